@@ -1,7 +1,7 @@
 //! NEON.
 
 use super::Vectorised;
-use super::simd::{Register, intrinsics, inverse::inverse, pivoted, product::product};
+use super::simd::{Register, elimination, intrinsics, inverse::inverse, product::product};
 use crate::batch::{Job, Level};
 use core::arch::aarch64::*;
 use core::mem::transmute;
@@ -42,7 +42,7 @@ macro_rules! neon {
 
             #[inline(always)]
             fn pivoted_inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<[[Self; N]; N]> {
-                pivoted::inverse::<$register, N>(m)
+                elimination::inverse::<$register, N>(m)
             }
 
             #[inline]

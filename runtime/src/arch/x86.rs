@@ -1,7 +1,7 @@
 //! SSE2, AVX2 with FMA, and AVX-512.
 
 use super::Vectorised;
-use super::simd::{Lanes, Register, intrinsics, inverse::inverse, pivoted, product::product};
+use super::simd::{Lanes, Register, elimination, intrinsics, inverse::inverse, product::product};
 use crate::batch::{Job, Level};
 use core::arch::asm;
 use core::arch::x86_64::*;
@@ -28,7 +28,7 @@ fn prevent_gathers(entries: usize) {
     }
 }
 
-/// `Register::pinned`.
+/// `Register::pinned` and `pinned_integer`.
 macro_rules! pinned {
     ($register:ty, $class:ident, $feature:literal) => {
         #[inline(always)]
@@ -42,6 +42,13 @@ macro_rules! pinned {
             }
             // SAFETY: the processor has this register; see `Register`.
             unsafe { through_register(a) }
+        }
+
+        #[inline(always)]
+        fn pinned_integer(mut value: i64) -> i64 {
+            // SAFETY: it is only a comment.
+            unsafe { asm!("/* {} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags)) };
+            value
         }
     };
 }
@@ -75,7 +82,7 @@ macro_rules! vectorised {
 
             #[inline(always)]
             fn pivoted_inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<[[Self; N]; N]> {
-                if HAS_AVX2 { pivoted::inverse::<$avx, N>(m) } else { pivoted::inverse::<$sse, N>(m) }
+                if HAS_AVX2 { elimination::inverse::<$avx, N>(m) } else { elimination::inverse::<$sse, N>(m) }
             }
 
             #[inline]
@@ -106,14 +113,13 @@ vectorised!(f64: __m128d, __m256d, __m512d; four lanes: __m256d);
 
 /// The methods of a register whose masks are registers too.
 macro_rules! bitwise {
-    ($fused:ident $and:ident $or:ident $xor:ident $and_not:ident $signs:ident $max:ident) => {
+    ($fused:ident $and:ident $or:ident $xor:ident $and_not:ident $signs:ident) => {
         type Bits = Self;
         intrinsics! {
             fused(a: Self, b: Self, c: Self) -> Self = $fused(a, b, c);
             and(a: Self, b: Self) -> Self = $and(a, b);
             xor(a: Self, b: Self) -> Self = $xor(a, b);
             select(mask: Self, yes: Self, no: Self) -> Self = $or($and(mask, yes), $and_not(mask, no));
-            larger(a: Self, b: Self) -> Self = $max(a, b);
             both(a: Self, b: Self) -> Self = $and(a, b);
             either(a: Self, b: Self) -> Self = $or(a, b);
             differ(a: Self, b: Self) -> Self = $xor(a, b);
@@ -175,18 +181,18 @@ macro_rules! sse {
 sse!(
     __m128, f32, _mm_cmplt_ps _mm_cmple_ps,
     { _mm_add_ps _mm_sub_ps _mm_mul_ps _mm_div_ps _mm_sqrt_ps _mm_shuffle_ps::<0x88>, _mm_shuffle_ps::<0xdd> },
-    { _mm_fmadd_ps _mm_and_ps _mm_or_ps _mm_xor_ps _mm_andnot_ps _mm_movemask_ps _mm_max_ps }
+    { _mm_fmadd_ps _mm_and_ps _mm_or_ps _mm_xor_ps _mm_andnot_ps _mm_movemask_ps }
 );
 sse!(
     __m128d, f64, _mm_cmplt_pd _mm_cmple_pd,
     { _mm_add_pd _mm_sub_pd _mm_mul_pd _mm_div_pd _mm_sqrt_pd _mm_unpacklo_pd, _mm_unpackhi_pd },
-    { _mm_fmadd_pd _mm_and_pd _mm_or_pd _mm_xor_pd _mm_andnot_pd _mm_movemask_pd _mm_max_pd }
+    { _mm_fmadd_pd _mm_and_pd _mm_or_pd _mm_xor_pd _mm_andnot_pd _mm_movemask_pd }
 );
 
 impl Register for __m256 {
     type Number = f32;
     intrinsics!(_mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_sqrt_ps _mm256_shuffle_ps::<0x88>, _mm256_shuffle_ps::<0xdd>);
-    bitwise!(_mm256_fmadd_ps _mm256_and_ps _mm256_or_ps _mm256_xor_ps _mm256_andnot_ps _mm256_movemask_ps _mm256_max_ps);
+    bitwise!(_mm256_fmadd_ps _mm256_and_ps _mm256_or_ps _mm256_xor_ps _mm256_andnot_ps _mm256_movemask_ps);
     pinned!(__m256, ymm_reg, "avx");
     wide!("avx2,fma", _mm256_cmp_ps, __m128, 2);
 }
@@ -194,7 +200,7 @@ impl Register for __m256 {
 impl Register for __m256d {
     type Number = f64;
     intrinsics!(_mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_sqrt_pd _mm256_unpacklo_pd, _mm256_unpackhi_pd);
-    bitwise!(_mm256_fmadd_pd _mm256_and_pd _mm256_or_pd _mm256_xor_pd _mm256_andnot_pd _mm256_movemask_pd _mm256_max_pd);
+    bitwise!(_mm256_fmadd_pd _mm256_and_pd _mm256_or_pd _mm256_xor_pd _mm256_andnot_pd _mm256_movemask_pd);
     pinned!(__m256d, ymm_reg, "avx");
     wide!("avx2,fma", _mm256_cmp_pd, __m128d, 2);
 }

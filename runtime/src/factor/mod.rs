@@ -6,6 +6,7 @@
 mod balanced;
 mod cholesky;
 mod eigen;
+pub(crate) mod elimination;
 mod jacobi;
 mod lu;
 mod pivoted;
@@ -20,7 +21,7 @@ pub use qr::Qr;
 pub use svd::{Polar, Svd};
 
 pub(crate) use balanced::Balanced;
-pub(crate) use pivoted::{Pivoted, swap_if};
+pub(crate) use pivoted::Pivoted;
 
 use crate::element::parts;
 use crate::{Element, Matrix, RealOrComplex};

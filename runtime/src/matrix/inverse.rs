@@ -3,7 +3,7 @@
 use super::Matrix;
 use super::determinant::{self, CLOSED_FORM_LIMIT};
 use crate::element::parts;
-use crate::factor::{Balanced, Pivoted};
+use crate::factor::{Balanced, elimination};
 use crate::shape::Square;
 use crate::{Commutative, Element, Field, Mask, Real, RealOrComplex};
 use smallmatrix_macros::closed_form;
@@ -11,8 +11,8 @@ use smallmatrix_macros::closed_form;
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The inverse, not checked: a closed form up to 4x4, and pivoted above.
     ///
-    /// A singular matrix gives infinities or NaN, and so may one whose determinant is out of
-    /// range. [`try_inverse`](Self::try_inverse) has neither problem.
+    /// A singular matrix gives infinities, NaN or huge entries, and so may one whose determinant
+    /// is out of range. [`try_inverse`](Self::try_inverse) has neither problem.
     #[inline(always)]
     pub fn inverse(self) -> Self
     where
@@ -33,10 +33,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         let inverse = if const { R <= CLOSED_FORM_LIMIT } {
             adjugate(wide) * <T::Wide>::reciprocal(determinant)
         } else {
-            out_of_line!(T, {
-                let pivoted = Pivoted::new(wide.0);
-                Matrix(pivoted.inverse()) * <T::Wide>::quotient(pivoted.determinant(), determinant)
-            })
+            unchecked(wide) * <T::Wide>::quotient(determinant::in_field(wide.0), determinant)
         };
         Matrix::narrow(inverse).with_shape()
     }
@@ -103,14 +100,10 @@ pub fn unchecked<T: Field, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N
     if const { N <= CLOSED_FORM_LIMIT } {
         return closed(m).0;
     }
-    let grid = &m.0;
-    Matrix(out_of_line!(
-        T,
-        match T::vector_pivoted_inverse(grid) {
-            Some(inverse) => inverse,
-            None => Pivoted::new(*grid).inverse(),
-        }
-    ))
+    Matrix(match T::vector_pivoted_inverse(&m.0) {
+        Some(inverse) => inverse,
+        None => out_of_line!(T, elimination::inverse(m.0)),
+    })
 }
 
 /// Takes the unchecked inverse where that is provably good, which is nearly always.

@@ -28,10 +28,15 @@ macro_rules! for_type {
                 }
             }
 
-            /// An array of one lane has no vector code, so it takes the graph's own closed form.
+            /// An array of one lane has no vector code, so it takes the portable path.
             fn inverse<const N: usize>() {
-                for _ in 0..2000 {
-                    let m = awkward::<$float, N, N>();
+                for trial in 0..4000 {
+                    let mut m = awkward::<$float, N, N>();
+                    // The vector code ranks pivots as integers, and multiplies zeros that the portable code skips.
+                    for _ in 0..trial % 8 / 3 {
+                        let extremes = [$float::NAN, $float::INFINITY, -$float::MAX, $float::MIN_POSITIVE / 8.0];
+                        m[fastrand::usize(..N * N)] = fastrand::choice(extremes).unwrap();
+                    }
                     let portable = m.map(|entry| Array::new([entry]));
                     assert_eq!(bits(m.inverse()), bits(portable.inverse().map(|entry| entry[0])), "of\n{m}");
                     assert!(N > 4 || bits(m.inverse()) == bits(m.inverse_with(m.determinant())));
@@ -55,7 +60,9 @@ macro_rules! for_type {
                 inverse::<2>();
                 inverse::<3>();
                 inverse::<4>();
+                inverse::<5>();
                 inverse::<6>();
+                inverse::<8>();
             }
         }
     };

@@ -144,7 +144,8 @@ impl<R: Register> Element for Lanes<R> {
 
     #[inline(always)]
     fn subtract_product(sum: Self, a: Self, b: Self) -> Self {
-        if FUSES { Self::multiply_add(-a, b, sum) } else { sum - a * b }
+        // A subtraction, unlike the `xor` of `neg`, always merges into the multiply-add.
+        if FUSES { Self::multiply_add(Self(Self::sign_bit()) - a, b, sum) } else { sum - a * b }
     }
 
     #[inline(always)]

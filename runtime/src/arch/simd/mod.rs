@@ -1,9 +1,10 @@
 //! Vector code that is the same on every architecture, over the registers that each provides.
 
 mod apply;
+pub mod elimination;
 pub mod inverse;
 mod lanes;
-pub mod pivoted;
+
 pub mod product;
 mod transpose;
 
@@ -47,16 +48,16 @@ pub trait Register: Copy + Debug {
     fn evens(a: Self, b: Self) -> Self;
     fn odds(a: Self, b: Self) -> Self;
 
-    /// `a` where it exceeds `b`, and otherwise `b`.
-    #[inline(always)]
-    fn larger(a: Self, b: Self) -> Self {
-        Self::select(Self::less(b, a), a, b)
-    }
-
     /// The same value, hidden from the optimiser, which would merge cheap shuffles into dear ones.
     #[inline(always)]
     fn pinned(a: Self) -> Self {
         a
+    }
+
+    /// The same for an integer, whose comparisons the optimiser would turn into slower ones.
+    #[inline(always)]
+    fn pinned_integer(value: i64) -> i64 {
+        value
     }
 
     /// Each 128 bits come from `stride` numbers further on than the last.
