@@ -1,86 +1,54 @@
 //! Elimination on a matrix whose rows and columns are first scaled by powers of two.
-//!
-//! Rows are scaled *up*, until their largest entry is near the largest power `TOP`, which loses
-//! nothing however small the other entries are. Columns are then scaled to be near 1.
 
-use super::Pivoted;
-use crate::element::parts::{self, binade_of, larger, scaled, size, smaller};
+use super::scales::{Scales, rescaled};
+use super::{Pivoted, refine};
+use crate::element::parts::{self, binade_of, larger, peak, size};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
-/// The factors of the matrix whose entries are `a[i][j] * (TOP / rows[i]) * columns[j]`.
+/// A scaled matrix and its factors.
 #[derive(Clone, Copy)]
 pub struct Balanced<T: RealOrComplex, const N: usize> {
     entries: [[T; N]; N],
     pub pivoted: Pivoted<T, N>,
-    pub rows: [T::Part; N],
-    pub columns: [T::Part; N],
-}
-
-#[inline(always)]
-fn top<P: Real>() -> P {
-    P::ONE / P::MIN_SCALE
-}
-
-/// `TOP / binade`, which may overflow, as two factors of at least 1. The second exceeds 1 only
-/// if the first is `TOP`.
-#[inline(always)]
-fn lift<P: Real>(binade: P) -> [P; 2] {
-    [top::<P>() / larger(binade, P::ONE), P::ONE / smaller(binade, P::ONE)]
-}
-
-/// `value * p * q` for powers of two, in an order that leaves the range only if the result does.
-#[inline(always)]
-pub fn scaled_twice<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
-    let one = Element::ONE;
-    scaled(scaled(value, smaller(p, one) * larger(q, one)), larger(p, one) * smaller(q, one))
+    pub scales: Scales<T::Part, N>,
 }
 
 impl<T: RealOrComplex, const N: usize> Balanced<T, N> {
     /// The factors, and whether the matrix is finite and regular to working precision.
     #[inline(always)]
-    pub fn new(a: [[T; N]; N]) -> (Self, T::Condition) {
-        let rows = build!(i < N, binade_of(&[a[i]]));
-        let lifts = build!(i < N, lift(rows[i]));
-        let lifted = build!(i < N, j < N, scaled(scaled(a[i][j], lifts[i][0]), lifts[i][1]));
-        let columns = build!(j < N, <T::Part>::ONE / binade_of(&[build!(i < N, lifted[i][j])]));
-        let balanced = build!(i < N, j < N, scaled(lifted[i][j], columns[j]));
-        let pivoted = Pivoted::new(balanced);
-        let mut is_regular = is_clearly_regular(&balanced, &pivoted.factors);
-        if !is_regular.all() {
-            is_regular = is_regular | out_of_line!(T, sensitivity(&pivoted).less(<T::Part>::ONE / Real::EPSILON));
-        }
-        (Self { entries: balanced, pivoted, rows, columns }, is_regular)
+    pub fn new(a: &[[T; N]; N], scales: Scales<T::Part, N>) -> (Self, T::Condition) {
+        out_of_line!(T, {
+            let entries = scales.apply(a);
+            let pivoted = Pivoted::new(entries);
+            let mut is_regular = is_clearly_regular(&entries, &pivoted.factors);
+            if !is_regular.all() {
+                is_regular = is_regular | out_of_line!(T, sensitivity(&pivoted).less(<T::Part>::ONE / Real::EPSILON));
+            }
+            (Self { entries, pivoted, scales }, is_regular)
+        })
     }
 
     #[inline(always)]
     pub fn inverse(&self) -> [[T; N]; N] {
-        let (x, lifts) =
-            (refined(Matrix(self.entries), Matrix(self.pivoted.inverse())).0, build!(i < N, lift(self.rows[i])));
-        build!(j < N, i < N, scaled(scaled_twice(x[j][i], self.columns[j], lifts[i][0]), lifts[i][1]))
+        let x = refine::inverse(Matrix(self.entries), Matrix(self.pivoted.inverse())).0;
+        build!(j < N, i < N, rescaled(x[j][i], self.scales.columns[j], self.scales.rows[i]))
     }
 
-    /// The solution, and whether it is small enough for its residual to keep half the digits, which
-    /// makes it a solution even if the matrix is nearly singular.
+    /// The solution, and whether every equation holds to half the digits of its right-hand side,
+    /// which makes it a solution even if the matrix is nearly singular.
     #[inline(always)]
     pub fn solve<const K: usize>(&self, b: [[T; K]; N]) -> ([[T; K]; N], T::Condition) {
-        let one = <T::Part>::ONE;
-        let (lifts, drops) = (build!(i < N, lift(self.rows[i])), build!(i < N, one / self.rows[i]));
-        // A right-hand side is lifted like the rows unless that would overflow.
-        let sides = build!(k < K, {
-            let dropped = Matrix(build!(i < N, [scaled(b[i][k], drops[i])]));
-            let lifted = Matrix(build!(i < N, [scaled(scaled(b[i][k], lifts[i][0]), lifts[i][1])]));
-            let fits = binade_of(&dropped.0).less(one);
-            let side = Matrix::select(fits, lifted, dropped);
-            let unit = binade_of(&side.0);
-            (
-                side.map(inlined!(|entry| scaled(entry, one / unit))),
-                [Real::select(fits, unit, top()), Real::select(fits, one, unit)],
-            )
+        let (Scales { rows, columns }, a, one) = (self.scales, Matrix(self.entries), <T::Part>::ONE);
+        // Each right-hand side is scaled like one more column, which brings its largest entry near 1.
+        let units = build!(k < K, binade_of(&[build!(i < N, peak(b[i][k]).sqrt() * rows[i])]));
+        let sides = Matrix(build!(i < N, k < K, rescaled(b[i][k], rows[i], one / units[k])));
+        let (x, mut is_settled) = refine::solution(a, sides, inlined!(|rest| Matrix(self.pivoted.solve(rest.0))));
+        let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
+        each!(i < N, k < K, {
+            let side = Real::select(size(b[i][k]).equal(Element::ZERO), one, size(sides.0[i][k]));
+            is_settled = is_settled & noise.0[i][k].less(side);
         });
-        let x = self.pivoted.solve(build!(i < N, k < K, sides[k].0.0[i][0]));
-        let largest = binade_of(&x);
-        let is_settled = (largest * largest * Real::EPSILON).less(one) & parts::all_finite(&self.pivoted.factors);
-        (build!(j < N, k < K, scaled(scaled_twice(x[j][k], self.columns[j], sides[k].1[0]), sides[k].1[1])), is_settled)
+        (build!(j < N, k < K, rescaled(x.0[j][k], columns[j], units[k])), is_settled)
     }
 }
 
@@ -96,28 +64,6 @@ fn sensitivity<T: RealOrComplex, const N: usize>(pivoted: &Pivoted<T, N>) -> T::
         sum = sum + bound * size(inverse[j][i]);
     });
     sum
-}
-
-/// Scaling cannot always lead to good pivots in a sparse matrix. Newton's iteration does not depend
-/// on scale, and repairs an inverse whose residual is more than rounding error in some entry.
-#[inline(always)]
-fn refined<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>, mut x: Matrix<T, N, N>) -> Matrix<T, N, N> {
-    const MAX_STEPS: usize = 5;
-    // A step adds noise of its own in proportion to this condition number.
-    let condition = a.map(size).dot(x.transpose().map(size));
-    let tolerance = (condition + <T::Part>::from_f64(16.0 * N as f64)) * Real::EPSILON;
-    for _ in 0..MAX_STEPS {
-        let (residual, mut is_off) = (Matrix::<T, N, N>::identity() - a * x, <T::Condition>::uniform(false));
-        each!(i < N, j < N, {
-            is_off = is_off
-                | (a.row(i).map(size).dot(x.column(j).map(size).transpose()) * tolerance).less(size(residual.0[i][j]))
-        });
-        if !is_off.any() {
-            break;
-        }
-        each!(i < N, { x.set_row(i, Matrix::select(is_off, x.row(i) + x.row(i) * residual, x.row(i))) });
-    }
-    x
 }
 
 /// Bounds [`sensitivity`] without the inverse, whose entries are minors over the determinant.

@@ -1,10 +1,9 @@
-//! LU factorisation and linear systems.
+//! LU factorisation.
 
-use super::balanced::scaled_twice;
-use super::{Balanced, WidePart, narrow_checked, opaque};
-use crate::element::parts::{larger, scaled, smaller};
+use super::scales::{Scales, rescaled};
+use super::{Balanced, WidePart, opaque};
 use crate::shape::Square;
-use crate::{Element, Matrix, Real, RealOrComplex};
+use crate::{Element, Mask, Matrix, RealOrComplex};
 
 /// `P * A = L * U`, with partial pivoting after rows and columns are balanced by powers of two.
 ///
@@ -12,7 +11,7 @@ use crate::{Element, Matrix, Real, RealOrComplex};
 /// Let S be the sum of `(|L| |U|)[i][j] * |(LU)⁻¹[j][i]|`. A relative error ε in each step of the
 /// elimination can change the determinant by S·ε of itself. The matrix counts as singular to
 /// working precision when S·ε reaches 1. S is `N` for any triangular matrix, and scaling rows or
-/// columns leaves it as it is.
+/// columns leaves it as it is. No matrix is refused merely for pivots that its scale made poor.
 #[must_use]
 pub struct Lu<T: RealOrComplex, const N: usize>(#[cfg(not(doc))] Balanced<T::Wide, N>, #[cfg(doc)] T);
 
@@ -37,40 +36,16 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: RealOrComplex,
         (): Square<R, C>,
     {
-        let (balanced, valid) = out_of_line!(T, Balanced::new(self.with_shape::<R, R>().widen().0));
-        (Lu(balanced), valid)
-    }
-
-    /// The `x` for which `self * x == b`, where `b` has one column or several.
-    ///
-    /// It is `None` if `x` would not be finite, and where [`lu`](Self::lu) is, with one exception: a
-    /// nearly singular system is solved if `x` stays small enough for the residual to keep half the
-    /// digits, as happens when `b` is consistent with it.
-    ///
-    /// ```
-    /// # use smallmatrix::{matrix, vector};
-    /// assert_eq!(matrix![0.0, 2.0; 4.0, 0.0].solve(vector![2.0, 8.0]), Some(vector![2.0, 1.0]));
-    /// ```
-    #[inline(always)]
-    pub fn solve<const K: usize>(self, b: Matrix<T, R, K>) -> Option<Matrix<T, R, K>>
-    where
-        T: RealOrComplex<Condition = bool>,
-        (): Square<R, C>,
-    {
-        let (x, valid) = self.solve_masked(b);
-        valid.then_some(x)
-    }
-
-    /// [`solve`](Self::solve) for lanes: the result, and where it is valid.
-    #[inline(always)]
-    pub fn solve_masked<const K: usize>(self, b: Matrix<T, R, K>) -> (Matrix<T, R, K>, T::Condition)
-    where
-        T: RealOrComplex,
-        (): Square<R, C>,
-    {
-        let (lu, valid) = self.lu_masked();
-        let (x, is_settled) = lu.solve_wide(b);
-        narrow_checked(x, valid | is_settled)
+        let a = &self.with_shape::<R, R>().widen().0;
+        out_of_line!(T, {
+            // Plain scales come first, since only their pivots keep `L * U` near `P * A` in norm.
+            let plain = Scales::plain(a);
+            let (mut balanced, mut valid) = Balanced::new(a, plain);
+            if !valid.all() {
+                (balanced, valid) = Balanced::new(a, plain.matched(a, !valid));
+            }
+            (Lu(balanced), valid)
+        })
     }
 }
 
@@ -78,7 +53,7 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// The `x` for which `A * x == b`. Unlike [`Matrix::solve`], it does not check that `x` is finite.
     #[inline(always)]
     pub fn solve<const K: usize>(&self, b: Matrix<T, N, K>) -> Matrix<T, N, K> {
-        Matrix::narrow(Matrix(self.solve_wide(b).0))
+        Matrix::narrow(Matrix(out_of_line!(T, self.0.solve(b.widen().0).0)))
     }
 
     /// The inverse of `A`. Unlike [`Matrix::try_inverse`], it does not check that it is finite.
@@ -102,12 +77,12 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// `L`, with ones on its diagonal.
     #[inline(always)]
     pub fn lower(&self) -> Matrix<T, N, N> {
-        let (factors, rows, identity) = (&self.0.pivoted.factors, self.row_units(), Matrix::<_, N, N>::identity().0);
+        let (factors, rows, identity) = (&self.0.pivoted.factors, self.row_scales(), Matrix::<_, N, N>::identity().0);
         let one = <WidePart<T>>::ONE;
         Matrix::narrow(Matrix(build!(
             i < N,
             k < N,
-            if k < i { scaled_twice(factors[i][k], rows[i][0], one / rows[k][0]) } else { identity[i][k] }
+            if k < i { rescaled(factors[i][k], one / rows[i][0], rows[k][0]) } else { identity[i][k] }
         )))
     }
 
@@ -118,24 +93,19 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     }
 
     #[inline(always)]
-    fn solve_wide<const K: usize>(&self, b: Matrix<T, N, K>) -> ([[T::Wide; K]; N], T::Condition) {
-        out_of_line!(T, self.0.solve(b.widen().0))
-    }
-
-    #[inline(always)]
     fn wide_upper(&self) -> [[T::Wide; N]; N] {
-        let (factors, rows, one) = (&self.0.pivoted.factors, self.row_units(), <WidePart<T>>::ONE);
-        build!(k < N, j < N, {
-            // The column's unit is `MIN_SCALE / columns[j]`, which alone may underflow.
-            let (column, tiny) = (self.0.columns[j], <WidePart<T>>::MIN_SCALE);
-            let unit = [tiny / smaller(column, one), one / larger(column, one)];
-            if j < k { Element::ZERO } else { scaled(scaled_twice(factors[k][j], rows[k][0], unit[0]), unit[1]) }
-        })
+        let (factors, rows, one) = (&self.0.pivoted.factors, self.row_scales(), <WidePart<T>>::ONE);
+        let columns = self.0.scales.columns;
+        build!(
+            k < N,
+            j < N,
+            if j < k { Element::ZERO } else { rescaled(factors[k][j], one / rows[k][0], one / columns[j]) }
+        )
     }
 
     /// The scale of each row of `P * A`.
     #[inline(always)]
-    fn row_units(&self) -> [[WidePart<T>; 1]; N] {
-        self.0.pivoted.permute(build!(i < N, [self.0.rows[i]]))
+    fn row_scales(&self) -> [[WidePart<T>; 1]; N] {
+        self.0.pivoted.permute(build!(i < N, [self.0.scales.rows[i]]))
     }
 }

@@ -9,8 +9,12 @@ mod eigen;
 pub(crate) mod elimination;
 mod jacobi;
 mod lu;
+mod matching;
 mod pivoted;
 mod qr;
+mod refine;
+mod scales;
+mod solve;
 mod svd;
 mod triangular;
 
@@ -22,6 +26,7 @@ pub use svd::{Polar, Svd};
 
 pub(crate) use balanced::Balanced;
 pub(crate) use pivoted::Pivoted;
+pub(crate) use scales::Scales;
 
 use crate::element::parts;
 use crate::{Element, Matrix, RealOrComplex};

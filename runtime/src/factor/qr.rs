@@ -2,7 +2,7 @@
 
 use super::triangular::backward;
 use super::{WidePart, narrow_checked, opaque};
-use crate::element::parts::{binade_of, divided, from_real, scaled, size, square};
+use crate::element::parts::{binade_of, divided, from_real, larger, scaled, size, smaller, square};
 use crate::shape::{Min, Tall};
 use crate::{Element, Matrix, Real, RealOrComplex};
 
@@ -86,12 +86,19 @@ impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Qr<T, R, 
             let sides = build!(s < S, binade_of(&b.column(s).0));
             let b = Matrix(build!(i < R, s < S, scaled(b.0[i][s], one / sides[s])));
             let x = back_substitute(r, self.0.q.with_shape::<R, C>().adjoint() * b);
-            let x = build!(j < C, s < S, super::balanced::scaled_twice(x.0[j][s], one / self.0.units[j], sides[s]));
+            let x = build!(j < C, s < S, scaled_twice(x.0[j][s], one / self.0.units[j], sides[s]));
             let lengths = Matrix([build!(j < C, r.column(j).map(size).sum())]);
             let condition = (lengths * back_substitute(r, Matrix::<_, C, C>::identity()).map(size)).sum();
             narrow_checked(x, (condition * <WidePart<T>>::from_f64(R as f64) * Real::EPSILON).less(one))
         })
     }
+}
+
+/// `value * p * q` for powers of two, in an order that leaves the range only if the result does.
+#[inline(always)]
+fn scaled_twice<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
+    let one = Element::ONE;
+    scaled(scaled(value, smaller(p, one) * larger(q, one)), larger(p, one) * smaller(q, one))
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 use super::Matrix;
 use super::determinant::{self, CLOSED_FORM_LIMIT};
 use crate::element::parts;
-use crate::factor::{Balanced, elimination};
+use crate::factor::{Balanced, Scales, elimination};
 use crate::shape::Square;
 use crate::{Commutative, Element, Field, Mask, Real, RealOrComplex};
 use smallmatrix_macros::closed_form;
@@ -106,16 +106,21 @@ pub fn unchecked<T: Field, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N
     })
 }
 
-/// Takes the unchecked inverse where that is provably good, which is nearly always.
+/// The unchecked inverse, and whether it is provably good, which is nearly always.
+#[inline(always)]
+pub fn quick<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
+    if const { N <= CLOSED_FORM_LIMIT } {
+        let (inverse, determinant) = closed(m);
+        (inverse, closed_form_is_safe(m, determinant))
+    } else {
+        let inverse = unchecked(m);
+        (inverse, elimination_is_safe(m, inverse))
+    }
+}
+
 #[inline(always)]
 fn checked<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
-    let (quick, is_safe) = if const { N <= CLOSED_FORM_LIMIT } {
-        let (quick, determinant) = closed(m);
-        (quick, closed_form_is_safe(m, determinant))
-    } else {
-        let quick = unchecked(m);
-        (quick, elimination_is_safe(m, quick))
-    };
+    let (quick, is_safe) = quick(m);
     if is_safe.all() {
         return (quick, is_safe);
     }
@@ -126,7 +131,7 @@ fn checked<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N
 #[inline(always)]
 fn balanced<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
     out_of_line!(T, {
-        let (balanced, is_regular) = Balanced::new(m.0);
+        let (balanced, is_regular) = Balanced::new(&m.0, Scales::best(&m.0));
         let inverse = balanced.inverse();
         (Matrix(inverse), is_regular & parts::all_finite(&inverse))
     })

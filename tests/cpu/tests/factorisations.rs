@@ -104,42 +104,52 @@ fn inverses<T: Format, const N: usize>() {
     }
 }
 
-fn scaling_does_not_make_singular<T: Format, const N: usize>() {
-    let mut refusals = 0;
+/// Powers of two for the rows and the columns, which share the exponent range in some proportion.
+fn uneven_scales<T: Format, const N: usize>() -> (Vector<f64, N>, Vector<f64, N>) {
+    let whole = T::MAX_EXPONENT as i32 - 16;
+    let (rows, columns) = fastrand::choice([(whole / 2, whole / 2), (0, whole), (whole, 0), (12, 12)]).unwrap();
+    let powers = |limit: i32| Vector::from_fn(|_, _| 2.0_f64.powi(fastrand::i32(-limit..=limit)));
+    (powers(rows), powers(columns))
+}
+
+fn scaled<T: Format, const N: usize>(
+    a: Matrix<f64, N, N>,
+    rows: Vector<f64, N>,
+    columns: Vector<f64, N>,
+) -> Matrix<T, N, N> {
+    Matrix::from_fn(|i, j| T::from_f64(a[(i, j)] * rows[i] * columns[j]))
+}
+
+fn scaling_changes_nothing<T: Format, const N: usize>() {
+    let (identity, tolerance) = (Matrix::<f64, N, N>::identity(), 4.0 * (8 + 2 * N) as f64 * T::EPSILON.value());
     for trial in 0..TRIALS {
-        let keeps = |i: usize, j: usize| [true, i <= j, i.abs_diff(j) <= 1, fastrand::bool()][trial % 4];
-        let base = Matrix::<f64, N, N>::from_fn(|i, j| {
-            if i == j {
-                2.0
-            } else if keeps(i, j) {
-                (fastrand::f64() + 0.1) / N as f64
-            } else {
-                0.0
-            }
-        })
-        .map(T::from_f64);
-        let half_range = || {
-            Vector::<f64, N>::from_fn(|_, _| {
-                2.0_f64.powi(fastrand::i32(..).rem_euclid(T::MAX_EXPONENT as i32 - 16) - T::MAX_EXPONENT as i32 / 2 + 8)
-            })
+        let keeps = |i: usize, j: usize| {
+            [true, i <= j, i.abs_diff(j) <= 1, fastrand::bool(), fastrand::usize(..N) < 2][trial % 5]
         };
-        let (rows, columns) = (half_range(), half_range());
-        let a = Matrix::<T, N, N>::from_fn(|i, j| T::from_f64(base[(i, j)].value() * rows[i] * columns[j]));
-        let Some(x) = a.try_inverse() else {
-            // The manual's stated limit: irregular sparsity with both sides scaled this far.
-            refusals += 1;
-            assert!(trial % 4 == 3 && N > 8 && refusals <= 2, "called singular: {a:?}");
-            continue;
-        };
-        let (unit, tolerance) = (base.cast::<f64>().inverse(), 200.0 * T::EPSILON.value());
-        let error = Matrix::<f64, N, N>::from_fn(|j, i| x[(j, i)].value() * columns[j] * rows[i]) - unit;
-        // With irregular zeros, entries that are negligible at their actual scale may be less exact.
-        let rescaled =
-            |m: Matrix<f64, N, N>| largest(Matrix::<f64, N, N>::from_fn(|j, i| m[(j, i)] / columns[j] / rows[i]));
-        assert!(
-            largest(error) <= tolerance || (trial % 4 >= 2 && rescaled(error) <= tolerance * rescaled(unit)),
-            "{a:?}"
-        );
+        let dominant = Matrix::<f64, N, N>::from_fn(|i, j| match (i == j, keeps(i, j)) {
+            (true, _) => 2.0,
+            (_, true) => T::from_f64((2.0 * fastrand::f64() - 1.0) / N as f64).value(),
+            _ => 0.0,
+        });
+        let mut order: Vec<usize> = (0..N).collect();
+        fastrand::shuffle(&mut order);
+        let base = Matrix::<f64, N, N>::from_fn(|i, j| dominant[(order[i], j)]);
+        // Newton's iteration needs no pivots, and converges from here since the diagonal dominates.
+        let start = Matrix::<f64, N, N>::from_fn(|j, i| if j == order[i] { 0.5 } else { 0.0 });
+        let unit = (0..7).fold(start, |x, _| x + x * (identity - base * x));
+
+        let (rows, columns) = uneven_scales::<T, N>();
+        let a = scaled::<T, N>(base, rows, columns);
+        let x = a.try_inverse().unwrap_or_else(|| panic!("called singular: {a:?}"));
+        let error = scaled::<f64, N>(x.cast(), columns, rows) - unit;
+        // With zeros in the matrix, what is negligible at its actual scale may be less exact.
+        let actual = |m| largest(scaled::<f64, N>(m, columns.map(f64::recip), rows.map(f64::recip)));
+        assert!(largest(error) <= tolerance || (trial % 5 > 0 && actual(error) <= tolerance * actual(unit)), "{a:?}");
+
+        let b = random::<T, N, 1>().cast::<f64>();
+        let x = a.solve(b.component_mul(rows).map(T::from_f64)).unwrap().cast::<f64>();
+        assert_close(x.component_mul(columns), unit * b, tolerance);
+        assert!(a.lu().is_some(), "{a:?}");
     }
 }
 
@@ -151,7 +161,11 @@ fn singular_is_refused<T: Format, const N: usize>() {
                 if j < rank && !(sparse && fastrand::bool()) { fastrand::i32(-9..10).into() } else { 0.0 }
             })
         };
-        let (a, ..) = stored::<T, N, N>(integers() * integers().transpose(), 12);
+        let (singular, (rows, columns)) = (integers() * integers().transpose(), uneven_scales::<T, N>());
+        let uneven = scaled::<T, N>(singular, rows, columns);
+        let b = Matrix::<T, N, 3>::from_fn(|i, _| T::from_f64(rows[i] * fastrand::f64()));
+        assert!(uneven.try_inverse().is_none() && uneven.lu().is_none() && uneven.solve(b).is_none(), "{uneven:?}");
+        let (a, ..) = stored::<T, N, N>(singular, 12);
         assert!(
             a.try_inverse().is_none()
                 && a.lu().is_none()
@@ -256,7 +270,7 @@ macro_rules! sizes {
     )*};
     (@ $float:ident $size:literal) => {
         inverses::<$float, $size>();
-        scaling_does_not_make_singular::<$float, $size>();
+        scaling_changes_nothing::<$float, $size>();
         singular_is_refused::<$float, $size>();
         eigen_and_polar::<$float, $size>();
         svd_and_qr::<$float, $size, $size, $size>();
@@ -319,6 +333,14 @@ fn a_row_may_span_the_whole_range() {
     assert_close(a.solve(vector![0.0, 1e-20]).unwrap(), vector![0.0, 1e10], 1e4);
 }
 
+#[test]
+fn a_sparse_matrix_keeps_what_links_its_scales() {
+    // Beside the largest in its row, the first entry of row 1 is out of range. Two entries of the inverse need it.
+    let a = matrix![<f32> 1e-30, 0, 0; 1e-30, 1e30, 0; 0, 1e30, 1e-30];
+    let (x, expected) = (a.try_inverse().unwrap(), matrix![<f32> 1e30, 0, 0; -1e-30, 1e-30, 0; 1e30, -1e30, 1e30]);
+    assert!(x.iter().zip(&expected).all(|(x, expected)| (x - expected).abs() <= 1e-6 * expected.abs()), "{x:?}");
+}
+
 fn complex<const N: usize>() {
     type M<const N: usize> = Matrix<Complex<f64>, N, N>;
     for scale in [1.0, 1e-290, 1e290] {
@@ -376,7 +398,23 @@ fn lanes<const N: usize>() {
     }
     for _ in 0..20 {
         let (ordinary, v) = (random::<f32, N, N>(), random::<f32, N, 1>());
-        let mut inputs = [ordinary, v * v.transpose(), ordinary * 1e-30, Matrix::uniform(f32::NAN), Matrix::identity()];
+        let [sparse, other] = [(); 2].map(|()| {
+            let (rows, columns) = uneven_scales::<f32, N>();
+            scaled(
+                Matrix::from_fn(|i, j| if i == j || fastrand::bool() { fastrand::f64() } else { 0.0 }),
+                rows,
+                columns,
+            )
+        });
+        let mut inputs = [
+            ordinary,
+            v * v.transpose(),
+            ordinary * 1e-30,
+            Matrix::uniform(f32::NAN),
+            Matrix::identity(),
+            sparse,
+            other,
+        ];
         fastrand::shuffle(&mut inputs);
         let together = all::<_, N>(Matrix::from_fn(|i, j| Array::new(inputs.map(|input| input[(i, j)]))));
         for (lane, input) in inputs.into_iter().enumerate() {

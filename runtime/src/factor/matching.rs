@@ -1,0 +1,98 @@
+//! The Hungarian method, on masks: it matches rows to columns for the largest product of entries.
+//!
+//! Its dual variables are scales under which the matched entries are 1 and no other is larger
+//! (Olschowka and Neumaier, 1996). Indices are numbers here, since they differ from lane to lane.
+
+use super::scales::Scales;
+use crate::element::parts::{larger, peak};
+use crate::{Element, Mask, Real};
+
+/// Counts from 1, so that zero means none.
+#[inline(always)]
+pub fn index<P: Real>(k: usize) -> P {
+    P::from_f64((k + 1) as f64)
+}
+
+/// The largest value, and the index of the first like it.
+#[inline(always)]
+pub fn largest<P: Real, const N: usize>(values: [P; N]) -> (P, P) {
+    let (mut best, mut at) = (values[0], index(0));
+    each!(k < N, { (best, at) = (larger(values[k], best), P::select(best.less(values[k]), index(k), at)) });
+    (best, at)
+}
+
+/// `values[at]`, or zero for none.
+#[inline(always)]
+fn read<P: Real, const N: usize>(values: [P; N], at: P) -> P {
+    let mut value = P::ZERO;
+    each!(k < N, { value = P::select(at.equal(index(k)), values[k], value) });
+    value
+}
+
+/// In the wanted lanes, the least row scales that need no column scale above 1. They are not yet
+/// powers of two, and not finite if every matching takes a zero.
+#[inline(always)]
+pub fn least_row_scales<T: Element<Part = P>, P: Real, const N: usize>(
+    a: &[[T; N]; N],
+    is_wanted: P::Mask,
+) -> Scales<P, N> {
+    let mut scales = Scales { rows: [P::ONE; N], columns: [P::ONE; N] };
+    // The row that each column is matched to.
+    let (mut owners, mut start) = ([P::ZERO; N], P::ZERO);
+    for _ in 0..N {
+        start = start + P::ONE;
+        let (mut column, sources) = search(a, &mut scales, owners, P::select(is_wanted, start, P::ZERO));
+        // Back along the path, each row takes the column that it reached and gives up its own.
+        for _ in 0..N {
+            let (row, mut given_up) = (read(sources, column), P::ZERO);
+            each!(j < N, {
+                given_up = P::select(owners[j].equal(row) & P::ZERO.less(row), index(j), given_up);
+                owners[j] = P::select(column.equal(index(j)), row, owners[j]);
+            });
+            column = given_up;
+            if !P::ZERO.less(column).any() {
+                break;
+            }
+        }
+    }
+    scales
+}
+
+/// Grows a tree from `row` until it reaches a column without an owner. Each step scales the tree's
+/// rows up and its columns down, just enough to bring an entry in a new column to 1. Returns the
+/// last column, and the row from which each was reached.
+#[inline(always)]
+fn search<T: Element<Part = P>, P: Real, const N: usize>(
+    a: &[[T; N]; N],
+    scales: &mut Scales<P, N>,
+    owners: [P; N],
+    mut row: P,
+) -> (P, [P; N]) {
+    let none = [<P::Mask>::uniform(false); N];
+    let (mut has_row, mut has_column, mut last) = (none, none, P::ZERO);
+    // Of each column outside the tree, the root of its largest entry in the tree's rows.
+    let (mut sizes, mut sources) = ([P::ZERO; N], [P::ZERO; N]);
+    for _ in 0..N {
+        let (is_searching, row_scale) = (P::ZERO.less(row), read(scales.rows, row));
+        if !is_searching.any() {
+            break;
+        }
+        each!(j < N, {
+            let size = read(build!(i < N, peak(a[i][j])), row).sqrt() * row_scale * scales.columns[j];
+            let is_larger = !has_column[j] & sizes[j].less(size);
+            (sizes[j], sources[j]) = (P::select(is_larger, size, sizes[j]), P::select(is_larger, row, sources[j]));
+        });
+        let (size, column) = largest(sizes);
+        let fall = P::select(is_searching, size, P::ONE);
+        let rise = P::ONE / fall;
+        each!(k < N, {
+            has_row[k] = has_row[k] | row.equal(index(k));
+            scales.rows[k] = P::select(has_row[k], scales.rows[k] * rise, scales.rows[k]);
+            scales.columns[k] = P::select(has_column[k], scales.columns[k] * fall, scales.columns[k]);
+            has_column[k] = has_column[k] | column.equal(index(k));
+            sizes[k] = P::select(has_column[k], P::ZERO, sizes[k] * rise);
+        });
+        (last, row) = (P::select(is_searching, column, last), P::select(is_searching, read(owners, column), P::ZERO));
+    }
+    (last, sources)
+}

@@ -1,0 +1,70 @@
+//! Iterative refinement. Its test does not depend on scale, so it mends what poor pivots have cost.
+
+use crate::element::parts::size;
+use crate::{Mask, Matrix, Real, RealOrComplex, Vector};
+
+/// Nearly every result needs no step, or one. The rest serve entries that should be exactly zero.
+const MAX_STEPS: usize = 5;
+
+/// `b - a * x`, and whether each entry of it is within `tolerance` of its terms.
+#[inline(always)]
+fn residual<T: RealOrComplex, const N: usize>(
+    a: Matrix<T, N, N>,
+    x: Vector<T, N>,
+    b: Vector<T, N>,
+    tolerance: T::Part,
+) -> (Vector<T, N>, T::Condition) {
+    let (residual, terms, mut is_small) = (b - a * x, a.map(size) * x.map(size), Mask::uniform(true));
+    each!(i < N, { is_small = is_small & size(residual[i]).less_equal(terms[i] * tolerance) });
+    (residual, is_small)
+}
+
+/// Solves `a * x == b` with an approximate solver, correcting each column until its residual is
+/// rounding error. Also returns whether all columns got there.
+#[inline(always)]
+pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
+    a: Matrix<T, N, N>,
+    b: Matrix<T, N, K>,
+    solve: impl Fn(Matrix<T, N, K>) -> Matrix<T, N, K>,
+) -> (Matrix<T, N, K>, T::Condition) {
+    let tolerance = <T::Part>::from_f64(2.0 + N as f64 / 2.0) * Real::EPSILON;
+    let (mut x, mut rest) = (Matrix::<T, N, K>::zero(), b);
+    let (mut is_done, mut are_done) = ([<T::Condition>::uniform(false); K], <T::Condition>::uniform(false));
+    for _ in 0..=MAX_STEPS {
+        let corrected = x + solve(rest);
+        are_done = Mask::uniform(true);
+        each!(k < K, {
+            x.set_column(k, Matrix::select(is_done[k], x.column(k), corrected.column(k)));
+            let (column, is_small) = residual(a, x.column(k), b.column(k), tolerance);
+            rest.set_column(k, column);
+            (is_done[k], are_done) = (is_small, are_done & is_small);
+        });
+        if are_done.all() {
+            break;
+        }
+    }
+    (x, are_done)
+}
+
+/// Newton's iteration on an inverse, one column at a time so that a GPU holds no third matrix.
+#[inline(always)]
+pub fn inverse<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>, mut x: Matrix<T, N, N>) -> Matrix<T, N, N> {
+    // A step adds noise of its own in proportion to this condition number.
+    let condition = a.map(size).dot(x.transpose().map(size));
+    let tolerance = (condition + <T::Part>::from_f64(16.0 * N as f64)) * Real::EPSILON;
+    for _ in 0..MAX_STEPS {
+        let mut has_changed = false;
+        each!(j < N, {
+            let column = x.column(j);
+            let (rest, is_small) = residual(a, column, Matrix::<T, N, N>::identity().column(j), tolerance);
+            if !is_small.all() {
+                has_changed = true;
+                x.set_column(j, Matrix::select(is_small, column, column + x * rest));
+            }
+        });
+        if !has_changed {
+            break;
+        }
+    }
+    x
+}

@@ -1,0 +1,69 @@
+//! Linear systems.
+
+use super::{Balanced, Scales, narrow_checked, refine};
+use crate::element::parts::all_finite;
+use crate::matrix::inverse;
+use crate::shape::Square;
+use crate::{Element, Mask, Matrix, RealOrComplex};
+
+/// Above this size the inverse has no vector code, and is seldom provably good.
+const QUICK_LIMIT: usize = 8;
+
+impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
+    /// The `x` for which `self * x == b`, where `b` has one column or several.
+    ///
+    /// It is `None` if `x` would not be finite, or if the matrix is singular to working precision, as
+    /// [`Lu`](super::Lu) defines that. There is one exception: a nearly singular system is solved if
+    /// `x` stays small enough for the residual to keep half the digits, as happens when `b` is
+    /// consistent with it.
+    ///
+    /// ```
+    /// # use smallmatrix::{matrix, vector};
+    /// assert_eq!(matrix![0.0, 2.0; 4.0, 0.0].solve(vector![2.0, 8.0]), Some(vector![2.0, 1.0]));
+    /// ```
+    #[inline(always)]
+    pub fn solve<const K: usize>(self, b: Matrix<T, R, K>) -> Option<Matrix<T, R, K>>
+    where
+        T: RealOrComplex<Condition = bool>,
+        (): Square<R, C>,
+    {
+        let (x, valid) = self.solve_masked(b);
+        valid.then_some(x)
+    }
+
+    /// [`solve`](Self::solve) for lanes: the result, and where it is valid.
+    #[inline(always)]
+    pub fn solve_masked<const K: usize>(self, b: Matrix<T, R, K>) -> (Matrix<T, R, K>, T::Condition)
+    where
+        T: RealOrComplex,
+        (): Square<R, C>,
+    {
+        let (x, valid) = checked(self.with_shape::<R, R>().widen(), b.widen());
+        narrow_checked(x.0, valid)
+    }
+}
+
+/// Refines from the unchecked inverse where that is provably good, which is nearly always.
+#[inline(always)]
+fn checked<T: RealOrComplex, const N: usize, const K: usize>(
+    a: Matrix<T, N, N>,
+    b: Matrix<T, N, K>,
+) -> (Matrix<T, N, K>, T::Condition) {
+    let (mut quick, mut is_safe) = (b, <T::Condition>::uniform(false));
+    if const { N <= QUICK_LIMIT } {
+        let (inverse, is_good) = inverse::quick(a);
+        if is_good.any() {
+            let (x, is_done) = refine::solution(a, b, inlined!(|rest| inverse * rest));
+            (quick, is_safe) = (x, is_good & is_done & all_finite(&x.0));
+        }
+    }
+    if is_safe.all() {
+        return (quick, is_safe);
+    }
+    let (careful, valid) = out_of_line!(T, {
+        let (balanced, is_regular) = Balanced::new(&a.0, Scales::best(&a.0));
+        let (x, is_settled) = balanced.solve(b.0);
+        (Matrix(x), is_regular | is_settled)
+    });
+    (Matrix::select(is_safe, quick, careful), is_safe | valid)
+}
