@@ -7,8 +7,12 @@ use quote::quote;
 use syn::{Error, Result};
 
 /// Expands `operation` to an expression over `m: Matrix<T, N, N>`, with one arm for each size.
+/// `limit` expands to the largest size.
 pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let operation: Ident = syn::parse2(input)?;
+    if operation == "limit" {
+        return Ok(quote!(#CLOSED_FORM_LIMIT));
+    }
     let runtime = quote!(crate);
     let mut arms = TokenStream::new();
     for size in 1..=CLOSED_FORM_LIMIT {

@@ -41,13 +41,19 @@ macro_rules! each {
     };
 }
 
-/// `each_of!(k, count, { .. })` is `each!` for a count of up to 32 that is a constant expression,
-/// which cannot be a generic argument. Steps past the count never reach LLVM, whose inliner would
-/// copy them all before dropping them.
+/// `each_of!(k, count, { .. })` is `each!` for a count that is a constant expression, which cannot
+/// be a generic argument. It unrolls up to 32 steps. Those past the count never reach LLVM, whose
+/// inliner would copy them all before dropping them.
 macro_rules! each_of {
     ($index:ident, $count:expr, $body:block) => {{
         let mut step = $crate::unroll::as_step(inlined!(|$index| $body));
-        each_of!(@steps step, $count, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+        if const { 32 < $count } {
+            for index in 0..$count {
+                step(index);
+            }
+        } else {
+            each_of!(@steps step, $count, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+        }
     }};
     (@steps $step:ident, $count:expr, $($index:literal)*) => { $(if const { $index < $count } { $step($index); })* };
 }

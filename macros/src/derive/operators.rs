@@ -136,7 +136,7 @@ impl Derived<'_> {
                 bounds: quote!((): #runtime::shape::Multiplies<#sizes>),
                 ..Operator::new("Mul", left, right)
             };
-            self.binary(operator, &Output { ty, is_self: false }, quote!(#runtime::__private::product(self, #other)))
+            self.binary(operator, &Output { ty, is_self: false }, quote!(#runtime::SmallMatrix::product(self, #other)))
         };
         [
             side(&self.ty, &matrix, quote!(#rows, #columns, #height, #width), self.matrix(rows, &width)),
@@ -149,7 +149,7 @@ impl Derived<'_> {
     fn self_product(&self) -> TokenStream {
         let (runtime, element, other, size) = (&self.runtime, &self.storage.element, local("other"), self.layout.rows);
         let operator = Operator::new("Mul", &self.ty, &self.ty);
-        let general = self.output_from(quote!(#runtime::__private::product(self, #other)));
+        let general = self.output_from(quote!(#runtime::SmallMatrix::product(self, #other)));
         if self.layout.is_dense() && size.pow(3) > MAX_UNROLLED_TERMS {
             return self.binary(operator, &self.output(true, (size, size)), general);
         }

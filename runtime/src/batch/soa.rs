@@ -1,7 +1,7 @@
 //! The structure-of-arrays container.
 
 use super::Item;
-use super::store::{InLanes, Store, assemble, disassemble, for_each_word, numbers};
+use super::store::{InLanes, Store, assemble, disassemble, numbers};
 use crate::Element;
 use crate::arch::{Lanes, Register};
 use core::fmt;
@@ -143,9 +143,7 @@ impl<I: Item> Store for Soa<I> {
     #[inline(always)]
     fn lanes<R: Register<Number = I::Number>>(&self, index: usize) -> InLanes<I, R> {
         let (block, lane) = (self.block(index), index % BLOCK / R::WIDTH * R::WIDTH);
-        assemble::<I, _>(inlined!(|words| {
-            for_each_word::<I>(inlined!(|k| words[k] = Lanes::load(&block[k].0[lane..])))
-        }))
+        assemble::<I, _>(inlined!(|words| { each_of!(k, I::WORDS, { words[k] = Lanes::load(&block[k].0[lane..]) }) }))
     }
 
     #[inline(always)]
@@ -153,7 +151,7 @@ impl<I: Item> Store for Soa<I> {
         let (block, lane) = (self.block_mut(index), index % BLOCK / R::WIDTH * R::WIDTH);
         disassemble::<I, _>(
             lanes,
-            inlined!(|words| { for_each_word::<I>(inlined!(|k| words[k].store(&mut block[k].0[lane..])),) }),
+            inlined!(|words| each_of!(k, I::WORDS, { words[k].store(&mut block[k].0[lane..]) })),
         );
     }
 }

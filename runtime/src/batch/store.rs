@@ -88,17 +88,6 @@ pub fn disassemble<I: Item, U: Real>(value: I::With<U>, drain: impl FnOnce(&[U])
     }));
 }
 
-#[inline(always)]
-pub fn for_each_word<I: Item>(mut visit: impl FnMut(usize)) {
-    if const { I::WORDS > 32 } {
-        for k in 0..I::WORDS {
-            visit(k);
-        }
-    } else {
-        each_of!(k, I::WORDS, { visit(k) });
-    }
-}
-
 /// Stands for `[U; I::WORDS]`, which stable Rust cannot write.
 #[inline(always)]
 fn with_words<I: Item, U: Real, O>(work: impl FnOnce(&mut [U]) -> O) -> O {
@@ -111,7 +100,7 @@ fn with_words<I: Item, U: Real, O>(work: impl FnOnce(&mut [U]) -> O) -> O {
     // SAFETY: the room is aligned for `U` and large enough, and each word is written before the
     // slice is made.
     work(unsafe {
-        for_each_word::<I>(inlined!(|k| first.add(k).write(U::ZERO)));
+        each_of!(k, I::WORDS, { first.add(k).write(U::ZERO) });
         slice::from_raw_parts_mut(first, I::WORDS)
     })
 }

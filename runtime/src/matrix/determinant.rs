@@ -7,7 +7,7 @@ use crate::{Commutative, Element, Field};
 use smallmatrix_macros::closed_form;
 
 /// The largest size that has closed forms.
-pub const CLOSED_FORM_LIMIT: usize = 4;
+pub const CLOSED_FORM_LIMIT: usize = closed_form!(limit);
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The determinant: a closed form up to 4x4, and pivoted above.

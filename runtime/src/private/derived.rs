@@ -1,6 +1,5 @@
 //! The parts of a derived struct's operations that need no expansion.
 
-use crate::shape::Multiplies;
 use crate::{Element, Entry, Matrix, RealOrComplex, SmallMatrix};
 use core::ops::Div;
 
@@ -33,19 +32,6 @@ pub fn widen<M: SmallMatrix<R, C>, const R: usize, const C: usize>(matrix: M) ->
 #[inline(always)]
 pub fn narrow<M: SmallMatrix<R, C>, const R: usize, const C: usize>(entries: [[Wide<M, R, C>; C]; R]) -> M {
     M::from_matrix(Matrix(Element::narrow_all(entries)))
-}
-
-#[inline(always)]
-pub fn product<A, B, const R: usize, const C: usize, const H: usize, const W: usize>(
-    a: A,
-    b: B,
-) -> Matrix<A::Element, R, W>
-where
-    A: SmallMatrix<R, C>,
-    B: SmallMatrix<H, W, Element = A::Element>,
-    (): Multiplies<R, C, H, W>,
-{
-    a.product(b)
 }
 
 #[inline(always)]

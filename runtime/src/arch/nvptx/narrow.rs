@@ -122,6 +122,7 @@ mod sixteen_bits {
         operation: Operation,
         operands: [&[[T; C]; R]; 3],
     ) -> Option<[[T; C]; R]> {
+        // Asking first, with any operands, keeps the code below out of kernels that cannot use it.
         T::pair(operation, [0; 3])?;
         let mut result = *operands[0];
         each!(i < R, j < C, {

@@ -50,14 +50,7 @@ impl<R: Register> Lanes<R> {
     /// The last tile overlaps the one before it, so that no access leaves its item.
     #[inline(always)]
     fn for_each_tile<I: Item>(mut visit: impl FnMut(usize)) {
-        let first = |tile: usize| (tile * Self::SIDE).min(I::WORDS - Self::SIDE);
-        if const { I::WORDS > 32 * Self::SIDE } {
-            for tile in 0..I::WORDS.div_ceil(Self::SIDE) {
-                visit(first(tile));
-            }
-        } else {
-            each_of!(tile, I::WORDS.div_ceil(Self::SIDE), { visit(first(tile)) });
-        }
+        each_of!(tile, I::WORDS.div_ceil(Self::SIDE), { visit((tile * Self::SIDE).min(I::WORDS - Self::SIDE)) });
     }
 
     /// Transposes the square that each 128 bits of the first `SIDE` registers make.
