@@ -37,6 +37,8 @@ SIZE(f64_6, double, 6)
 using Factors = M<float, 3, 7>;
 
 PEER(eigen_cholesky, Square_f32_6, Square_f32_6, Square_f32_6, out = a.llt().matrixL())
+PEER(eigen_solve_3, Square_f32_3, Column_f32_3, Column_f32_3, out = a.partialPivLu().solve(b))
+PEER(eigen_solve_6, Square_f32_6, Column_f32_6, Column_f32_6, out = a.partialPivLu().solve(b))
 PEER(eigen_svd, Square_f32_3, Square_f32_3, Factors,
      Eigen::JacobiSVD<Square_f32_3> svd(a, Eigen::ComputeFullU | Eigen::ComputeFullV);
      out << svd.matrixU(), svd.singularValues(), svd.matrixV())

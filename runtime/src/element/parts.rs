@@ -68,6 +68,13 @@ pub fn scaled<T: Element>(value: T, factor: T::Part) -> T {
     T::from_parts(inlined!(|k| T::part(value, k) * factor))
 }
 
+/// `value * p * q` for powers of two, in an order that leaves the range only if the result does.
+#[inline(always)]
+pub fn scaled_twice<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
+    let one = Element::ONE;
+    scaled(scaled(value, smaller(p, one) * larger(q, one)), larger(p, one) * smaller(q, one))
+}
+
 #[inline(always)]
 pub fn divided<T: Element<Part: Real>>(value: T, divisor: T::Part) -> T {
     T::from_parts(inlined!(|k| T::part(value, k) / divisor))

@@ -2,7 +2,7 @@
 
 use super::pivoted::swap_if;
 use crate::element::parts::binade_of;
-use crate::{Matrix, Real};
+use crate::{Mask, Matrix, Real};
 
 /// Convergence is quadratic and takes under a dozen sweeps; the bound is for safety.
 pub const MAX_SWEEPS: usize = 30;
@@ -49,13 +49,14 @@ impl<T: Real> Rotation<T> {
     }
 }
 
-/// The matrix with its largest entry near 1, and the factor that scales results back. That factor
-/// is NaN if an entry is not finite.
+/// The matrix with its largest entry near 1, and the factor that scales results back. Both are
+/// NaN if an entry is not finite.
 #[inline(always)]
 pub fn normalised<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> (Matrix<T, R, C>, T) {
-    let unit = binade_of(&a.0);
-    let a = a * (T::ONE / unit);
-    (a, unit + a.sum() * T::ZERO)
+    // The matrix goes through this sum too. A sum that only the results needed would be put off
+    // until then, and a GPU would hold the whole input meanwhile.
+    let unit = binade_of(&a.0) + Matrix([build!(i < R, (a.row(i) * T::ZERO).sum())]).sum();
+    (a * (T::ONE / unit), unit)
 }
 
 /// Sorts `keys` upwards, and calls `swap` for each exchange that it makes in some lanes.
@@ -65,8 +66,11 @@ pub fn sort<T: Real, const N: usize>(keys: [T; N], mut swap: impl FnMut(T::Mask,
     each!(p < N, q < N, {
         if p < q {
             let is_reversed = keys[q][0].less(keys[p][0]);
-            swap_if(is_reversed, &mut keys, p, q);
-            swap(is_reversed, p, q);
+            // Long vectors are worth a branch, which also keeps a GPU from putting their swaps off.
+            if N <= 4 || is_reversed.any() {
+                swap_if(is_reversed, &mut keys, p, q);
+                swap(is_reversed, p, q);
+            }
         }
     });
     Matrix(keys).into()

@@ -1,7 +1,8 @@
 //! LU factorisation.
 
 use super::scales::{Scales, rescaled};
-use super::{Balanced, WidePart, opaque};
+use super::singularity::{factor, or_regular};
+use super::{Pivoted, WidePart, opaque};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, RealOrComplex};
 
@@ -13,7 +14,14 @@ use crate::{Element, Mask, Matrix, RealOrComplex};
 /// working precision when S·ε reaches 1. S is `N` for any triangular matrix, and scaling rows or
 /// columns leaves it as it is. No matrix is refused merely for pivots that its scale made poor.
 #[must_use]
-pub struct Lu<T: RealOrComplex, const N: usize>(#[cfg(not(doc))] Balanced<T::Wide, N>, #[cfg(doc)] T);
+pub struct Lu<T: RealOrComplex, const N: usize>(#[cfg(not(doc))] Factors<T::Wide, N>, #[cfg(doc)] T);
+
+#[derive(Clone, Copy)]
+struct Factors<T: RealOrComplex, const N: usize> {
+    /// Of the scaled matrix.
+    pivoted: Pivoted<T, N>,
+    scales: Scales<T::Part, N>,
+}
 
 opaque!(Lu<N>);
 
@@ -36,30 +44,39 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: RealOrComplex,
         (): Square<R, C>,
     {
-        let a = &self.with_shape::<R, R>().widen().0;
+        let a = self.with_shape::<R, R>().widen();
         out_of_line!(T, {
             // Plain scales come first, since only their pivots keep `L * U` near `P * A` in norm.
-            let plain = Scales::plain(a);
-            let (mut balanced, mut valid) = Balanced::new(a, plain);
-            if !valid.all() {
-                (balanced, valid) = Balanced::new(a, plain.matched(a, !valid));
+            let (mut scales, mut is_matched) = (Scales::plain(&a.0), false);
+            loop {
+                let (pivoted, is_clear) = factor(&scales.apply(a).0);
+                let valid = or_regular(is_clear, &pivoted);
+                if valid.all() || is_matched {
+                    return (Lu(Factors { pivoted, scales }), valid);
+                }
+                (scales, is_matched) = (scales.matched(&a.0, !valid), true);
             }
-            (Lu(balanced), valid)
         })
     }
 }
 
 impl<T: RealOrComplex, const N: usize> Lu<T, N> {
-    /// The `x` for which `A * x == b`. Unlike [`Matrix::solve`], it does not check that `x` is finite.
+    /// The `x` for which `A * x == b`. Unlike [`Matrix::solve`], it neither refines `x` nor
+    /// checks that it is finite.
     #[inline(always)]
     pub fn solve<const K: usize>(&self, b: Matrix<T, N, K>) -> Matrix<T, N, K> {
-        Matrix::narrow(Matrix(out_of_line!(T, self.0.solve(b.widen().0).0)))
+        let Factors { pivoted, scales } = &self.0;
+        Matrix::narrow(out_of_line!(T, {
+            let (sides, units) = scales.apply_to_sides(b.widen());
+            scales.apply_to_solution(Matrix(pivoted.solve(sides.0)), units)
+        }))
     }
 
-    /// The inverse of `A`. Unlike [`Matrix::try_inverse`], it does not check that it is finite.
+    /// The inverse of `A`. Unlike [`Matrix::try_inverse`], it neither refines it nor checks that it
+    /// is finite.
     #[inline(always)]
     pub fn inverse(&self) -> Matrix<T, N, N> {
-        Matrix::narrow(Matrix(out_of_line!(T, self.0.inverse())))
+        Matrix::narrow(out_of_line!(T, self.0.scales.apply_to_inverse(Matrix(self.0.pivoted.inverse()))))
     }
 
     /// The determinant of `A`: the product of the pivots.

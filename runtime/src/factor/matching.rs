@@ -5,7 +5,7 @@
 
 use super::scales::Scales;
 use crate::element::parts::{larger, peak};
-use crate::{Element, Mask, Real};
+use crate::{Mask, Real, RealOrComplex};
 
 /// Counts from 1, so that zero means none.
 #[inline(always)]
@@ -23,17 +23,18 @@ pub fn largest<P: Real, const N: usize>(values: [P; N]) -> (P, P) {
 
 /// `values[at]`, or zero for none.
 #[inline(always)]
-fn read<P: Real, const N: usize>(values: [P; N], at: P) -> P {
-    let mut value = P::ZERO;
-    each!(k < N, { value = P::select(at.equal(index(k)), values[k], value) });
+fn read<T: RealOrComplex, const N: usize>(values: [T; N], at: T::Part) -> T {
+    let mut value = T::ZERO;
+    each!(k < N, { value = T::choose(at.equal(index(k)), values[k], value) });
     value
 }
 
 /// In the wanted lanes, the least row scales that need no column scale above 1. They are not yet
 /// powers of two, and not finite if every matching takes a zero.
 #[inline(always)]
-pub fn least_row_scales<T: Element<Part = P>, P: Real, const N: usize>(
+pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     a: &[[T; N]; N],
+    is_transposed: bool,
     is_wanted: P::Mask,
 ) -> Scales<P, N> {
     let mut scales = Scales { rows: [P::ONE; N], columns: [P::ONE; N] };
@@ -41,7 +42,7 @@ pub fn least_row_scales<T: Element<Part = P>, P: Real, const N: usize>(
     let (mut owners, mut start) = ([P::ZERO; N], P::ZERO);
     for _ in 0..N {
         start = start + P::ONE;
-        let (mut column, sources) = search(a, &mut scales, owners, P::select(is_wanted, start, P::ZERO));
+        let (mut column, sources) = search(a, is_transposed, &mut scales, owners, P::select(is_wanted, start, P::ZERO));
         // Back along the path, each row takes the column that it reached and gives up its own.
         for _ in 0..N {
             let (row, mut given_up) = (read(sources, column), P::ZERO);
@@ -62,8 +63,9 @@ pub fn least_row_scales<T: Element<Part = P>, P: Real, const N: usize>(
 /// rows up and its columns down, just enough to bring an entry in a new column to 1. Returns the
 /// last column, and the row from which each was reached.
 #[inline(always)]
-fn search<T: Element<Part = P>, P: Real, const N: usize>(
+fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     a: &[[T; N]; N],
+    is_transposed: bool,
     scales: &mut Scales<P, N>,
     owners: [P; N],
     mut row: P,
@@ -78,7 +80,9 @@ fn search<T: Element<Part = P>, P: Real, const N: usize>(
             break;
         }
         each!(j < N, {
-            let size = read(build!(i < N, peak(a[i][j])), row).sqrt() * row_scale * scales.columns[j];
+            // Choosing after reading keeps a GPU from holding a transposed copy.
+            let entry = if is_transposed { read(a[j], row) } else { read(build!(i < N, a[i][j]), row) };
+            let size = peak(entry).sqrt() * row_scale * scales.columns[j];
             let is_larger = !has_column[j] & sizes[j].less(size);
             (sizes[j], sources[j]) = (P::select(is_larger, size, sizes[j]), P::select(is_larger, row, sources[j]));
         });

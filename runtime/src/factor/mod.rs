@@ -3,7 +3,7 @@
 //! Each algorithm is written once, with masks for branches, so it runs on scalars, on lanes and on
 //! GPUs, and a lane's result does not depend on its neighbours. Narrow floats compute in `f32`.
 
-mod balanced;
+pub(crate) mod balanced;
 mod cholesky;
 mod eigen;
 pub(crate) mod elimination;
@@ -14,6 +14,7 @@ mod pivoted;
 mod qr;
 mod refine;
 mod scales;
+mod singularity;
 mod solve;
 mod svd;
 mod triangular;
@@ -24,9 +25,7 @@ pub use lu::Lu;
 pub use qr::Qr;
 pub use svd::{Polar, Svd};
 
-pub(crate) use balanced::Balanced;
 pub(crate) use pivoted::Pivoted;
-pub(crate) use scales::Scales;
 
 use crate::element::parts;
 use crate::{Element, Matrix, RealOrComplex};

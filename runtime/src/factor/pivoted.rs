@@ -90,9 +90,19 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
         backward(&self.factors, rows, inlined!(|i, value| T::quotient(value, self.factors[i][i])))
     }
 
-    /// The inverse of `L * U`.
+    /// Like [`solve`](Self::solve) without its divisions, for repeated use.
     #[inline(always)]
-    pub fn inverse_of_factors(&self) -> [[T; N]; N] {
+    pub fn solver<const K: usize>(&self) -> impl Fn(Matrix<T, N, K>) -> Matrix<T, N, K> {
+        let scales = build!(i < N, T::reciprocal(self.factors[i][i]));
+        #[inline(always)]
+        move |rows| {
+            let rows = forward(&self.factors, self.permute(rows.0), inlined!(|_, value| value));
+            Matrix(backward(&self.factors, rows, inlined!(|i, value| value * scales[i])))
+        }
+    }
+
+    #[inline(always)]
+    pub fn inverse(&self) -> [[T; N]; N] {
         // Forward substitution on the identity, without the zeros above the diagonal.
         let mut x = Matrix::<T, N, N>::identity().0;
         each!(i < N, k < N, {
@@ -103,12 +113,7 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
             }
         });
         let scales = build!(i < N, T::reciprocal(self.factors[i][i]));
-        backward(&self.factors, x, inlined!(|i, value| value * scales[i]))
-    }
-
-    #[inline(always)]
-    pub fn inverse(&self) -> [[T; N]; N] {
-        let mut columns = Matrix(self.inverse_of_factors()).transpose().0;
+        let mut columns = Matrix(backward(&self.factors, x, inlined!(|i, value| value * scales[i]))).transpose().0;
         each!(step < N, back < N, {
             let (k, i) = (N - 1 - step, N - 1 - back);
             if i > k {

@@ -2,7 +2,7 @@
 
 use super::triangular::backward;
 use super::{WidePart, narrow_checked, opaque};
-use crate::element::parts::{binade_of, divided, from_real, larger, scaled, size, smaller, square};
+use crate::element::parts::{binade_of, divided, from_real, scaled, scaled_twice, size, square};
 use crate::shape::{Min, Tall};
 use crate::{Element, Matrix, Real, RealOrComplex};
 
@@ -41,7 +41,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         out_of_line!(T, {
             let a = self.widen();
             let units = build!(j < C, binade_of(&a.column(j).0));
-            let (q, r) = householder(build!(i < R, j < C, scaled(a.0[i][j], <WidePart<T>>::ONE / units[j])));
+            let (q, r, _) = householder(build!(i < R, j < C, scaled(a.0[i][j], <WidePart<T>>::ONE / units[j])));
             Qr(Factors { q, r, units })
         })
     }
@@ -94,13 +94,6 @@ impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Qr<T, R, 
     }
 }
 
-/// `value * p * q` for powers of two, in an order that leaves the range only if the result does.
-#[inline(always)]
-fn scaled_twice<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
-    let one = Element::ONE;
-    scaled(scaled(value, smaller(p, one) * larger(q, one)), larger(p, one) * smaller(q, one))
-}
-
 #[inline(always)]
 fn back_substitute<T: RealOrComplex, const N: usize, const S: usize>(
     r: Matrix<T, N, N>,
@@ -127,14 +120,15 @@ impl<T: RealOrComplex, const R: usize> Reflection<T, R> {
     }
 }
 
-/// The largest entry must be near 1, so that what underflows when squared is negligible.
+/// `Q`, `R`, and the determinant of a square `Q`. The largest entry must be near 1, so that what
+/// underflows when squared is negligible.
 #[inline(always)]
 pub fn householder<T: RealOrComplex, const R: usize, const C: usize, const K: usize>(
     mut a: [[T; C]; R],
-) -> (Matrix<T, R, K>, Matrix<T, K, C>) {
+) -> (Matrix<T, R, K>, Matrix<T, K, C>, T) {
     let (zero, one, tiny) = (<T::Part>::ZERO, <T::Part>::ONE, <T::Part>::MIN_POSITIVE / Real::EPSILON);
     let mut reflections = [Reflection { v: [T::ZERO; R], weight: zero }; K];
-    let mut q = [[T::ZERO; K]; R];
+    let (mut q, mut determinant) = ([[T::ZERO; K]; R], T::ONE);
     each!(k < K, {
         let head = a[k][k];
         let head_length = if T::PARTS == 1 { size(head) } else { square(head).sqrt() };
@@ -160,7 +154,8 @@ pub fn householder<T: RealOrComplex, const R: usize, const C: usize, const K: us
             });
             diagonal_phase = T::choose(is_done, phase, -phase);
         }
-        q[k][k] = diagonal_phase;
+        // A reflection and the change of sign that comes with it cancel in the determinant.
+        (q[k][k], determinant) = (diagonal_phase, determinant * phase);
         a[k] = build!(j < C, if j > k { diagonal_phase.conjugate() * a[k][j] } else { T::ZERO });
         a[k][k] = from_real(length);
     });
@@ -170,5 +165,5 @@ pub fn householder<T: RealOrComplex, const R: usize, const C: usize, const K: us
             reflections[k].apply(k, &mut q, j);
         }
     });
-    (Matrix(q), Matrix(build!(k < K, a[k])))
+    (Matrix(q), Matrix(build!(k < K, a[k])), determinant)
 }

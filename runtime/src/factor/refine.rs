@@ -14,8 +14,12 @@ fn residual<T: RealOrComplex, const N: usize>(
     b: Vector<T, N>,
     tolerance: T::Part,
 ) -> (Vector<T, N>, T::Condition) {
-    let (residual, terms, mut is_small) = (b - a * x, a.map(size) * x.map(size), Mask::uniform(true));
-    each!(i < N, { is_small = is_small & size(residual[i]).less_equal(terms[i] * tolerance) });
+    let (mut residual, mut is_small) = (b, Mask::uniform(true));
+    each!(i < N, {
+        let (row, sizes) = (a.row(i), a.row(i).map(size));
+        residual[i] = b[i] - (row * x)[0];
+        is_small = is_small & size(residual[i]).less_equal((sizes * x.map(size))[0] * tolerance);
+    });
     (residual, is_small)
 }
 

@@ -3,8 +3,8 @@
 //! A factor may lie beyond the exponent range, so each is held as its square root.
 
 use super::matching;
-use crate::element::parts::{all_finite, binade, binade_of, larger, peak, scaled, smaller};
-use crate::{Element, Mask, Matrix, Real};
+use crate::element::parts::{all_finite, binade, binade_of, larger, peak, scaled, scaled_twice, smaller};
+use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// Entry `(i, j)` is multiplied by `(rows[i] * columns[j])²`.
 #[derive(Clone, Copy)]
@@ -16,9 +16,14 @@ pub struct Scales<P, const N: usize> {
 /// `value * (p * q)²`, which leaves the range on the way only if the result does.
 #[inline(always)]
 pub fn rescaled<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
-    // An infinite factor would turn zero into NaN.
+    scaled_twice(scaled_twice(value, p, q), p, q)
+}
+
+/// A quicker [`rescaled`] for the matrix itself, in which only a zero can have a root out of range.
+#[inline(always)]
+fn scaled_entry<T: Element<Part: Real>>(entry: T, p: T::Part, q: T::Part) -> T {
     let root = smaller(p * q, top());
-    scaled(scaled(value, root), root)
+    scaled(scaled(entry, root), root)
 }
 
 #[inline(always)]
@@ -38,24 +43,55 @@ impl<P: Real, const N: usize> Scales<P, N> {
     pub fn plain<T: Element<Part = P>>(a: &[[T; N]; N]) -> Self {
         let (rows, lift) = (build!(i < N, root_for(a[i])), top::<P>().sqrt());
         // Columns are measured with every row at the top of the range, where nothing underflows.
-        let lifted = build!(j < N, i < N, rescaled(a[i][j], rows[i], lift));
-        Self { rows, columns: build!(j < N, root_for(lifted[j]) * lift) }
+        let columns = build!(j < N, root_for(build!(i < N, scaled_entry(a[i][j], rows[i], lift))) * lift);
+        Self { rows, columns }
     }
 
     /// The plain scales where they are good enough, and otherwise matched ones. They are not if
     /// several rows have their only large entries in the same column.
     #[inline(always)]
-    pub fn best<T: Element<Part = P>>(a: &[[T; N]; N]) -> Self {
+    pub fn best<T: RealOrComplex<RealPart = P>>(a: &[[T; N]; N]) -> Self {
         out_of_line!(T, {
             let plain = Self::plain(a);
-            let is_good = plain.is_moderate() & has_large_transversal(&plain.apply(a));
+            let is_good = plain.is_moderate() & plain.has_large_transversal(a);
             if is_good.all() { plain } else { plain.matched(a, !is_good) }
         })
     }
 
     #[inline(always)]
-    pub fn apply<T: Element<Part = P>>(&self, a: &[[T; N]; N]) -> [[T; N]; N] {
-        build!(i < N, j < N, rescaled(a[i][j], self.rows[i], self.columns[j]))
+    pub fn apply<T: Element<Part = P>>(&self, a: Matrix<T, N, N>) -> Matrix<T, N, N> {
+        Matrix(build!(i < N, j < N, self.entry(&a.0, i, j)))
+    }
+
+    #[inline(always)]
+    fn entry<T: Element<Part = P>>(&self, a: &[[T; N]; N], i: usize, j: usize) -> T {
+        scaled_entry(a[i][j], self.rows[i], self.columns[j])
+    }
+
+    /// From the inverse of the scaled matrix to that of the matrix.
+    #[inline(always)]
+    pub fn apply_to_inverse<T: Element<Part = P>>(&self, x: Matrix<T, N, N>) -> Matrix<T, N, N> {
+        Matrix(build!(j < N, i < N, rescaled(x.0[j][i], self.columns[j], self.rows[i])))
+    }
+
+    /// Scales each right-hand side like one more column, and returns the unit that it is then in.
+    #[inline(always)]
+    pub fn apply_to_sides<T: Element<Part = P>, const K: usize>(
+        &self,
+        b: Matrix<T, N, K>,
+    ) -> (Matrix<T, N, K>, [P; K]) {
+        let units = build!(k < K, binade_of(&[build!(i < N, peak(b.0[i][k]).sqrt() * self.rows[i])]));
+        (Matrix(build!(i < N, k < K, rescaled(b.0[i][k], self.rows[i], P::ONE / units[k]))), units)
+    }
+
+    /// From the solution of the scaled system to that of the system.
+    #[inline(always)]
+    pub fn apply_to_solution<T: Element<Part = P>, const K: usize>(
+        &self,
+        x: Matrix<T, N, K>,
+        units: [P; K],
+    ) -> Matrix<T, N, K> {
+        Matrix(build!(j < N, k < K, rescaled(x.0[j][k], self.columns[j], units[k])))
     }
 
     /// Whether the scales are too alike to make anything underflow that matters in the result.
@@ -70,50 +106,55 @@ impl<P: Real, const N: usize> Scales<P, N> {
         (most * column).less(least * P::from_f64(MAX_SPREAD))
     }
 
+    /// A cheap proof that a matching has little to gain: large entries, one in each row and column.
+    /// It tries the diagonal, and then gives each row its largest entry in a column that is left.
+    #[inline(always)]
+    fn has_large_transversal<T: Element<Part = P>>(&self, a: &[[T; N]; N]) -> P::Mask {
+        const MIN_PRODUCT: f64 = 1.0 / 1024.0;
+        let (enough, mut diagonal) = (P::from_f64(MIN_PRODUCT), P::ONE);
+        each!(k < N, { diagonal = diagonal * smaller(peak(self.entry(a, k, k)), P::ONE) });
+        if enough.less(diagonal).all() {
+            return Mask::uniform(true);
+        }
+        let (mut greedy, mut is_taken) = (P::ONE, [<P::Mask>::uniform(false); N]);
+        each!(i < N, {
+            let (best, column) =
+                matching::largest(build!(j < N, P::select(is_taken[j], P::ZERO, peak(self.entry(a, i, j)))));
+            is_taken = build!(j < N, is_taken[j] | column.equal(matching::index(j)));
+            greedy = greedy * smaller(best, P::ONE);
+        });
+        enough.less(diagonal) | enough.less(greedy)
+    }
+
     /// Scales under which each row has an entry near 1 in a column of its own, and none is larger.
-    /// Unwanted lanes keep `self`, as does a matrix whose every matching takes a zero.
+    /// Unwanted lanes keep `self`. A matrix whose every matching takes a zero is left unscaled.
     ///
     /// A sparse matrix has many such scales. The geometric mean of those with the least rows and
     /// those with the least columns keeps each error in the inverse small beside its row and column.
     #[inline(always)]
-    pub fn matched<T: Element<Part = P>>(self, a: &[[T; N]; N], is_wanted: P::Mask) -> Self {
-        out_of_line!(T, {
-            let (mut a, mut mean) = (Matrix(*a), Self { rows: [P::ONE; N], columns: [P::ONE; N] });
-            for _ in 0..2 {
-                let Self { rows, columns } = matching::least_row_scales(&a.0, is_wanted);
-                // Both are transposed for the second pass, and so are back in place after it.
+    pub fn matched<T: RealOrComplex<RealPart = P>>(self, a: &[[T; N]; N], is_wanted: P::Mask) -> Self {
+        let matched = out_of_line!(T, {
+            let mut mean = Self { rows: [P::ONE; N], columns: [P::ONE; N] };
+            for pass in 0..2 {
+                let Self { rows, columns } = matching::least_row_scales(a, pass == 1, is_wanted);
+                // Each pass exchanges rows and columns, so they are back in place after both.
                 mean = Self {
                     rows: build!(k < N, mean.columns[k] * columns[k].sqrt()),
                     columns: build!(k < N, mean.rows[k] * rows[k].sqrt()),
                 };
-                a = a.transpose();
             }
-            let is_found = is_wanted & all_finite(&[mean.rows, mean.columns]);
-            let keep = |new: P, old: P| P::select(is_found, binade(new * P::TWO.sqrt()), old);
-            Self {
-                rows: build!(k < N, keep(mean.rows[k], self.rows[k])),
-                columns: build!(k < N, keep(mean.columns[k], self.columns[k])),
-            }
-        })
+            let is_found = all_finite(&[mean.rows, mean.columns]);
+            let Matrix([rows, columns]) = Matrix([mean.rows, mean.columns]).map(inlined!(|root| P::select(
+                is_found,
+                binade(root * P::TWO.sqrt()),
+                P::ONE
+            )));
+            Self { rows, columns }
+        });
+        // For single numbers this folds away, so a GPU need not hold `self` meanwhile.
+        Self {
+            rows: build!(k < N, P::select(is_wanted, matched.rows[k], self.rows[k])),
+            columns: build!(k < N, P::select(is_wanted, matched.columns[k], self.columns[k])),
+        }
     }
-}
-
-/// A cheap proof that a matching has little to gain: large entries, one in each row and column.
-/// It tries the diagonal, and then gives each row its largest entry in a column that is left.
-#[inline(always)]
-fn has_large_transversal<T: Element<Part: Real>, const N: usize>(a: &[[T; N]; N]) -> <T::Part as Real>::Mask {
-    const MIN_PRODUCT: f64 = 1.0 / 1024.0;
-    let (one, enough) = (<T::Part>::ONE, <T::Part>::from_f64(MIN_PRODUCT));
-    let mut diagonal = one;
-    each!(k < N, { diagonal = diagonal * smaller(peak(a[k][k]), one) });
-    if enough.less(diagonal).all() {
-        return Mask::uniform(true);
-    }
-    let (mut greedy, mut free) = (one, [one; N]);
-    each!(i < N, {
-        let (best, column) = matching::largest(build!(j < N, peak(a[i][j]) * free[j]));
-        free = build!(j < N, Real::select(column.equal(matching::index(j)), Element::ZERO, free[j]));
-        greedy = greedy * smaller(best, one);
-    });
-    enough.less(diagonal) | enough.less(greedy)
 }

@@ -1,6 +1,6 @@
 //! Linear systems.
 
-use super::{Balanced, Scales, narrow_checked, refine};
+use super::{balanced, narrow_checked, refine};
 use crate::element::parts::all_finite;
 use crate::matrix::inverse;
 use crate::shape::Square;
@@ -60,10 +60,6 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     if is_safe.all() {
         return (quick, is_safe);
     }
-    let (careful, valid) = out_of_line!(T, {
-        let (balanced, is_regular) = Balanced::new(&a.0, Scales::best(&a.0));
-        let (x, is_settled) = balanced.solve(b.0);
-        (Matrix(x), is_regular | is_settled)
-    });
+    let (careful, valid) = balanced::solution(a, b);
     (Matrix::select(is_safe, quick, careful), is_safe | valid)
 }

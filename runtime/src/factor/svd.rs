@@ -5,7 +5,6 @@ use super::jacobi::{MAX_SWEEPS, Rotation, normalised, sort};
 use super::pivoted::swap_if;
 use super::qr::householder;
 use crate::element::parts::{larger, smaller};
-use crate::matrix::determinant;
 use crate::shape::{Min, Square};
 use crate::{Element, Mask, Matrix, Real, Vector};
 
@@ -49,10 +48,10 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         (): Min<R, C, K>,
     {
         if const { R >= C } {
-            let Svd { u, values, v } = tall(self.widen().with_shape::<R, K>());
+            let Svd { u, values, v } = tall(self.widen().with_shape::<R, K>()).0;
             Svd { u, values, v: v.with_shape() }.narrow()
         } else {
-            let Svd { u, values, v } = tall(self.widen().transpose().with_shape::<C, K>());
+            let Svd { u, values, v } = tall(self.widen().transpose().with_shape::<C, K>()).0;
             Svd { u: v.with_shape(), values, v: u }.narrow()
         }
     }
@@ -64,7 +63,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        tall(self.widen().with_shape::<R, R>()).without_reflections().narrow()
+        without_reflections(self.widen().with_shape::<R, R>()).narrow()
     }
 
     /// The polar decomposition. The symmetric factor is positive semidefinite, so the orthogonal one
@@ -75,7 +74,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        tall(self.widen().with_shape::<R, R>()).polar()
+        tall(self.widen().with_shape::<R, R>()).0.polar()
     }
 
     /// The polar decomposition whose orthogonal factor is the nearest *rotation*. The symmetric
@@ -86,7 +85,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        tall(self.widen().with_shape::<R, R>()).without_reflections().polar()
+        without_reflections(self.widen().with_shape::<R, R>()).polar()
     }
 }
 
@@ -99,32 +98,37 @@ impl<W: Real, const R: usize, const C: usize, const K: usize> Svd<W, R, C, K> {
 
 impl<W: Real, const N: usize> Svd<W, N, N, N> {
     #[inline(always)]
-    fn without_reflections(mut self) -> Self {
-        each!(side < 2, {
-            let factor = if side == 0 { &mut self.u } else { &mut self.v };
-            let sign = W::select(determinant::in_field(factor.0).less(W::ZERO), -W::ONE, W::ONE);
-            factor.set_column(N - 1, factor.column(N - 1) * sign);
-            self.values[N - 1] = self.values[N - 1] * sign;
-        });
-        self
-    }
-
-    #[inline(always)]
     fn polar<T: Element<Wide = W>>(self) -> Polar<T, N> {
-        let stretch = Matrix(build!(i < N, k < N, self.v.0[i][k] * self.values[k])) * self.v.transpose();
-        // Carries NaN over from the values.
-        let orthogonal =
-            self.u * self.v.transpose() * W::select(self.values[0].equal(self.values[0]), W::ONE, self.values[0]);
+        // Row by row, so that a GPU holds no fourth matrix.
+        let stretch = build!(i < N, {
+            let row = self.v.row(i).component_mul(self.values.transpose());
+            build!(j < N, if j <= i { row.dot(self.v.row(j)) } else { W::ZERO })
+        });
+        let mut orthogonal = self.u * self.v.transpose();
+        if const { N == 1 } {
+            // A larger `u` is already NaN if the input is not finite.
+            orthogonal *= W::select(self.values[0].equal(self.values[0]), W::ONE, self.values[0]);
+        }
         Polar {
             orthogonal: Matrix::narrow(orthogonal),
-            symmetric: Matrix::narrow(Matrix(build!(i < N, j < N, stretch.0[i.max(j)][i.min(j)]))),
+            symmetric: Matrix::narrow(Matrix(build!(i < N, j < N, stretch[i.max(j)][i.min(j)]))),
         }
     }
 }
 
-/// Rotates the columns until they are perpendicular; QR then gives `u`, whatever the rank.
 #[inline(always)]
-fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Svd<T, R, C, C> {
+fn without_reflections<T: Real, const N: usize>(a: Matrix<T, N, N>) -> Svd<T, N, N, N> {
+    let (mut svd, [u_sign, v_sign]) = tall(a);
+    svd.u.set_column(N - 1, svd.u.column(N - 1) * u_sign);
+    svd.v.set_column(N - 1, svd.v.column(N - 1) * v_sign);
+    svd.values[N - 1] = svd.values[N - 1] * u_sign * v_sign;
+    svd
+}
+
+/// Rotates the columns until they are perpendicular; QR then gives `u`, whatever the rank. Also
+/// returns the determinants of `u` and `v`, for a square matrix.
+#[inline(always)]
+fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> (Svd<T, R, C, C>, [T; 2]) {
     out_of_line!(T, {
         let (a, unit) = normalised(a);
         let (mut columns, mut v) = (a.transpose().0, Matrix::<T, C, C>::identity().0);
@@ -133,19 +137,20 @@ fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Svd<T, R
             v = diagonalise(a.transpose() * a).1;
             columns = (Matrix(v) * a.transpose()).0;
         }
-        let squares = orthogonalise(&mut columns, &mut v);
+        let (squares, mut v_sign) = (orthogonalise(&mut columns, &mut v), T::ONE);
         sort(
             build!(k < C, -squares[k]),
             inlined!(|condition, p, q| {
                 swap_if(condition, &mut columns, p, q);
                 swap_if(condition, &mut v, p, q);
+                v_sign = T::select(condition, -v_sign, v_sign);
             }),
         );
-        let (u, r) = householder::<T, R, C, C>(Matrix(columns).transpose().0);
+        let (u, r, u_sign) = householder::<T, R, C, C>(Matrix(columns).transpose().0);
         let mut values = build!(k < C, r.0[k][k]);
         // Equal values may come out of order by rounding.
         each!(k < C, { values[k] = smaller(values[k.saturating_sub(1)], values[k]) });
-        Svd { u, values: Vector::from(values) * unit, v: Matrix(v).transpose() }
+        (Svd { u, values: Vector::from(values) * unit, v: Matrix(v).transpose() }, [u_sign, v_sign])
     })
 }
 

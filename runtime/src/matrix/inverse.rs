@@ -3,7 +3,7 @@
 use super::Matrix;
 use super::determinant::{self, CLOSED_FORM_LIMIT};
 use crate::element::parts;
-use crate::factor::{Balanced, Scales, elimination};
+use crate::factor::{balanced, elimination};
 use crate::shape::Square;
 use crate::{Commutative, Element, Field, Mask, Real, RealOrComplex};
 use smallmatrix_macros::closed_form;
@@ -124,17 +124,8 @@ fn checked<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N
     if is_safe.all() {
         return (quick, is_safe);
     }
-    let (careful, valid) = balanced(m);
+    let (careful, valid) = balanced::inverse(m);
     (Matrix::select(is_safe, quick, careful), is_safe | valid)
-}
-
-#[inline(always)]
-fn balanced<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
-    out_of_line!(T, {
-        let (balanced, is_regular) = Balanced::new(&m.0, Scales::best(&m.0));
-        let inverse = balanced.inverse();
-        (Matrix(inverse), is_regular & parts::all_finite(&inverse))
-    })
 }
 
 /// Cofactors are as accurate as pivoting when the determinant's terms cancel by few bits. The

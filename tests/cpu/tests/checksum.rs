@@ -34,10 +34,14 @@ fn one_checksum_on_every_target() {
             .as_slice());
             add(bits(b * b * b.inverse() * b.try_inverse().unwrap_or_default() * b.column(0)).as_slice());
             add(bits(c * c.inverse()).as_slice());
+            // Entries this uneven are scaled by a matching.
+            let uneven = a.component_mul(matrix![<T> 1, 1e-20, 0; 1e-9, 1e-30, 1; 1, 0, 1e-25]);
+            add(bits(uneven.try_inverse().unwrap()).as_slice());
+            add(bits(uneven.solve(a).unwrap()).as_slice());
         }
     }
     let mut checksum = 0;
     workload::<f32>(&mut checksum);
     workload::<f64>(&mut checksum);
-    assert_eq!(checksum, 0xb990_f14b_338d_9b94);
+    assert_eq!(checksum, 0xb84c_ad88_4914_a522);
 }

@@ -180,6 +180,7 @@ fn singular_is_refused<T: Format, const N: usize>() {
         assert!(a.try_inverse().is_none() && a.lu().is_none() && a.cholesky().is_none() && a.try_normalize().is_none());
         assert!(Matrix::<T, N, N>::identity().solve(a).is_none() && a.qr().solve(Vector::<T, N>::ones()).is_none());
         assert!(a.symmetric_eigen().values[0].value().is_nan() && a.svd().values[0].value().is_nan());
+        assert!(a.polar().orthogonal.iter().chain(&a.polar_rotation().symmetric).all(|entry| entry.value().is_nan()));
     }
     // Regular, but its inverse is too large.
     assert!((Matrix::<T, N, N>::identity() * T::from_f64(T::MIN_POSITIVE.value() / 16.0)).try_inverse().is_none());

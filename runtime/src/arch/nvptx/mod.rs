@@ -70,7 +70,7 @@ macro_rules! __gpu_entry {
                 $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
                 let result = $crate::__private::MaybeUninit::new($kernel::<$number>($($name),*));
                 // SAFETY: the launch gives `length` results and blocks of `BLOCK_THREADS`.
-                unsafe { warp.store(results, result) }
+                unsafe { $crate::device::Warp::again(length).store(results, result) }
             }
         };
     };

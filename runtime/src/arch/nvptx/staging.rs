@@ -54,7 +54,7 @@ pub unsafe fn store_staged<I: Copy>(items: *mut I, length: usize, item: Option<I
         None => MaybeUninit::uninit(),
     };
     // SAFETY: the caller's promise.
-    unsafe { Warp::new(length).store(items, item) }
+    unsafe { Warp::again(length).store(items, item) }
 }
 
 /// This thread's place in its warp, and the items that the warp handles.
@@ -87,15 +87,35 @@ impl Warp {
     /// The calling thread's warp, in a launch over `length` items.
     #[inline(always)]
     pub fn new(length: usize) -> Self {
-        let stage: usize;
-        // SAFETY: these only read the thread's coordinate and the address of the stage.
+        // SAFETY: it only reads the thread's coordinate.
+        let thread = unsafe { nvptx::_thread_idx_x() } as usize;
+        Self::at(thread - thread % LANES, thread % LANES, length)
+    }
+
+    /// The same warp, worked out from other sources. Addresses that the stores shared with the loads
+    /// would take dozens of registers for the whole kernel.
+    #[inline(always)]
+    pub fn again(length: usize) -> Self {
+        let lane: u32;
+        // SAFETY: these only read the thread's coordinates.
         let thread = unsafe {
-            asm!("mov.u64 {}, smallmatrix_stage;", out(reg64) stage, options(pure, nomem, nostack));
+            asm!("mov.u32 {}, %laneid;", out(reg32) lane, options(nomem, nostack));
             nvptx::_thread_idx_x() as usize
         };
-        let lane = thread % LANES;
-        let first = thread_index() - lane;
-        Self { lane, first, rows: length.saturating_sub(first).min(LANES), stage: stage + (thread - lane) * MAX_WIDTH }
+        Self::at(thread - lane as usize, lane as usize % LANES, length)
+    }
+
+    /// `leader` is the index in its block of the warp's first thread.
+    #[inline(always)]
+    fn at(leader: usize, lane: usize, length: usize) -> Self {
+        let stage: usize;
+        // SAFETY: these only read the block's coordinates and the address of the stage.
+        let block_start = unsafe {
+            asm!("mov.u64 {}, smallmatrix_stage;", out(reg64) stage, options(pure, nomem, nostack));
+            nvptx::_block_idx_x() as usize * nvptx::_block_dim_x() as usize
+        };
+        let first = block_start + leader;
+        Self { lane, first, rows: length.saturating_sub(first).min(LANES), stage: stage + leader * MAX_WIDTH }
     }
 
     /// Whether all its threads are past the end.

@@ -48,7 +48,7 @@ pub fn inverse<V: Register, const N: usize>(m: &[[V::Number; N]; N]) -> Option<[
     });
     Some(build!(i < N, {
         // SAFETY: `order` is a permutation, whatever the numbers, so each row was written.
-        unsafe { placed[i].assume_init_ref() }.to_array()
+        unsafe { placed[i].assume_init_ref() }.numbers()
     }))
 }
 
@@ -77,7 +77,7 @@ impl<V: Register, const N: usize> Row<V, N> {
 
     /// Reads whole registers, since a load that spans two recent stores must wait for both.
     #[inline(always)]
-    fn to_array(&self) -> [V::Number; N] {
+    fn numbers(&self) -> [V::Number; N] {
         let row = Self::new(inlined!(|r| self.register(r).pinned()));
         build!(j < N, row.at(Column(j)))
     }

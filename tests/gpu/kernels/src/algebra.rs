@@ -45,11 +45,13 @@ pub fn solvers<T, V: RealOrComplex + MadeOf<T>, const N: usize>(tape: &mut Tape<
     put!(tape: checked(tape.take::<Matrix<V, N, N>>().try_inverse_masked()));
     let (a, b): (Matrix<V, N, N>, Vector<V, N>) = (tape.take(), tape.take());
     put!(tape: checked(a.solve_masked(b)));
+    let (lu, valid) = tape.take::<Matrix<V, N, N>>().lu_masked();
+    put!(tape: checked((lu.solve(tape.take::<Vector<V, N>>()), valid)));
     let root: Matrix<V, N, N> = tape.take();
     let (cholesky, valid) = (root * root.adjoint()).cholesky_masked();
-    put!(tape: checked((cholesky.lower(), valid)), checked((cholesky.solve(b), valid)));
+    put!(tape: checked((cholesky.lower(), valid)), checked((cholesky.solve(tape.take::<Vector<V, N>>()), valid)));
     let qr = tape.take::<Matrix<V, N, N>>().qr();
-    put!(tape: qr.q(), qr.r(), checked(qr.solve_masked(b)));
+    put!(tape: qr.q(), qr.r(), checked(qr.solve_masked(tape.take::<Vector<V, N>>())));
 }
 
 #[inline(always)]

@@ -86,11 +86,11 @@ cases! {
     Algebra solvers2 for [f32 f64] solvers::<T, T, 2>;
     Algebra solvers3 for [f16 f32 f64] solvers::<T, T, 3>;
     Large solvers4 for [f32 f64] solvers::<T, T, 4>;
-    Large solvers6 for [f32] solvers::<T, T, 6>;
+    Large solvers6 for [f32 f64] solvers::<T, T, 6>;
     Large complex_solvers3 for [f32] solvers::<T, Complex<T>, 3>;
     Algebra spectra2 for [f32 f64] spectra::<T, 2>;
     Algebra spectra3 for [f16 f32 f64] spectra::<T, 3>;
     Large spectra4 for [f32 f64] spectra::<T, 4>;
-    Large spectra6 for [f32] spectra::<T, 6>;
+    Large spectra6 for [f32 f64] spectra::<T, 6>;
     Algebra formulas for [f16 f32 f64] formulas::<T>;
 }

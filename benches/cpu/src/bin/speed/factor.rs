@@ -59,6 +59,29 @@ where
     });
 }
 
+/// # Safety
+/// `peer` must solve a system of this size.
+unsafe fn solve<const N: usize>(peer: eigen::Function)
+where
+    Const<N>: DimMin<Const<N>, Output = Const<N>>,
+{
+    compare(&format!("{N}x{N} solve"), 1e-4, || {
+        let (a, b) = (items(random::<f32, N, N>), items(random::<f32, N, 1>));
+        let nalgebra = (convert::<_, SMatrix<f32, N, N>>(&a), convert::<_, SMatrix<f32, N, 1>>(&b));
+        vec![
+            Contender::each("ours", (a.clone(), b.clone()), |a, b| a.solve(*b), |x| numbers(x.unwrap_or_default())),
+            Contender::each(
+                "nalgebra",
+                nalgebra,
+                |a, b| a.lu().solve(b),
+                |x| numbers(x.map_or(Vector::<f32, N>::zero(), Matrix::from)),
+            ),
+            // SAFETY: the caller's promise.
+            unsafe { eigen::contender::<_, N, 1, 1>(peer, (&a, &b), numbers) },
+        ]
+    });
+}
+
 pub fn run() {
     try_inverse::<3>("3x3 try_inverse", random);
     try_inverse::<4>("4x4 try_inverse", random);
@@ -66,6 +89,11 @@ pub fn run() {
         Matrix::translation(random() * 100.0) * Matrix::<f32, 4, 4>::rotation_about(1.0, random())
     });
     try_inverse::<6>("6x6 try_inverse", random);
+    // SAFETY: each function's name gives its size.
+    unsafe {
+        solve::<3>(eigen::function!(solve 3));
+        solve::<6>(eigen::function!(solve 6));
+    }
     compare("6x6 Cholesky", 1e-5, || {
         let a = items(random::<f32, 6, 6>)
             .iter()
