@@ -31,6 +31,8 @@ pub fn or_regular<T: RealOrComplex, const N: usize>(
 #[inline(always)]
 fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Part {
     let (reciprocals, mut sum) = (build!(k < N, T::reciprocal(factors[k][k])), <T::Part>::ZERO);
+    // Each pivot cancels its reciprocal below, so one that is zero or infinite is caught here.
+    each!(k < N, { sum = sum + size(factors[k][k] * reciprocals[k]) * Element::ZERO });
     // One column of the inverse at a time, so that a GPU does not hold them all.
     for at in 0..N {
         let mut x =
