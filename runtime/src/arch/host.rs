@@ -11,6 +11,10 @@ pub fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
     work()
 }
 
+/// Matters only on a GPU.
+#[inline(always)]
+pub fn keep_rolled() {}
+
 /// Expands to a kernel's entry point on a GPU.
 #[doc(hidden)]
 #[macro_export]

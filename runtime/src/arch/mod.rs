@@ -9,9 +9,9 @@ mod host;
 #[cfg(target_arch = "nvptx64")]
 mod nvptx;
 #[cfg(not(target_arch = "nvptx64"))]
-pub use host::{device, out_of_line};
+pub use host::{device, keep_rolled, out_of_line};
 #[cfg(target_arch = "nvptx64")]
-pub use nvptx::{device, out_of_line};
+pub use nvptx::{device, keep_rolled, out_of_line};
 
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", not(feature = "portable")))]
 mod aarch64;

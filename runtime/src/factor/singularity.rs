@@ -2,6 +2,7 @@
 
 use super::Pivoted;
 use super::triangular::forward;
+use crate::arch::keep_rolled;
 use crate::element::parts::{self, larger, size};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -35,6 +36,7 @@ fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Pa
     each!(k < N, { sum = sum + size(factors[k][k] * reciprocals[k]) * Element::ZERO });
     // One column of the inverse at a time, so that a GPU does not hold them all.
     for at in 0..N {
+        keep_rolled();
         let mut x =
             forward(factors, build!(i < N, [if i == at { T::ONE } else { T::ZERO }]), inlined!(|_, value| value));
         each!(step < N, {

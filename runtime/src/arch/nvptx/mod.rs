@@ -25,6 +25,13 @@ pub fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
     work()
 }
 
+/// First in a loop's body, it keeps ptxas from overlapping the steps, which takes more registers.
+#[inline(always)]
+pub fn keep_rolled() {
+    // SAFETY: it is only a hint.
+    unsafe { core::arch::asm!(".pragma \"nounroll\";", options(nomem, nostack)) }
+}
+
 macro_rules! math {
     ($float:ident, $own:ident) => {
         impl Math for $float {
