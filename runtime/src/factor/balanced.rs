@@ -5,7 +5,7 @@ use super::refine;
 use super::scales::Scales;
 use super::singularity::{factor, or_regular};
 use crate::element::parts::{self, size};
-use crate::{Element, Matrix, Real, RealOrComplex};
+use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// The inverse at any scale, and whether it is valid.
 #[inline(always)]
@@ -29,15 +29,21 @@ pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
 ) -> (Matrix<T, N, K>, T::Condition) {
     out_of_line!(T, {
         let scales = Scales::best(&a.0);
-        let (a, (sides, units)) = (scales.apply(a), scales.apply_to_sides(b));
+        let (a, (mut columns, units)) = (scales.apply(a), scales.apply_to_sides(b));
         let is_zero = b.map(inlined!(|entry| size(entry).equal(Element::ZERO)));
         let (pivoted, is_clear) = factor(&a.0);
-        let (x, mut is_settled) = refine::solution(a, sides, pivoted.solver());
-        let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
-        each!(i < N, k < K, {
-            is_settled =
-                is_settled & noise.0[i][k].less(Real::select(is_zero.0[i][k], Element::ONE, size(sides.0[i][k])));
+        let (solve, mut is_settled) = (pivoted.solver(), <T::Condition>::uniform(true));
+        each!(k < K, {
+            let side = columns.column(k);
+            let (x, is_done) = refine::solution(a, side, solve);
+            let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
+            each!(i < N, {
+                // A zero has no digits, and is held to those of the largest, which is near 1.
+                let limit = Real::select(is_zero.0[i][k], Element::ONE, size(side[i]));
+                is_settled = is_settled & is_done & noise[i].less(limit);
+            });
+            columns.set_column(k, x);
         });
-        (scales.apply_to_solution(x, units), or_regular(is_clear | is_settled, &pivoted))
+        (scales.apply_to_solution(columns, units), or_regular(is_clear | is_settled, &pivoted))
     })
 }

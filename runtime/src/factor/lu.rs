@@ -12,7 +12,8 @@ use crate::{Element, Mask, Matrix, RealOrComplex};
 /// Let S be the sum of `(|L| |U|)[i][j] * |(LU)⁻¹[j][i]|`. A relative error ε in each step of the
 /// elimination can change the determinant by S·ε of itself. The matrix counts as singular to
 /// working precision when S·ε reaches 1. S is `N` for any triangular matrix, and scaling rows or
-/// columns leaves it as it is. No matrix is refused merely for pivots that its scale made poor.
+/// columns leaves it as it is. A matrix that fails is tried again, with its scales taken from a
+/// matching of rows to columns, in case its scale only led to poor pivots.
 #[must_use]
 pub struct Lu<T: RealOrComplex, const N: usize>(#[cfg(not(doc))] Factors<T::Wide, N>, #[cfg(doc)] T);
 
@@ -85,7 +86,7 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
         T::narrow(self.0.pivoted.with_factors(self.wide_upper()).determinant())
     }
 
-    /// `P`. Pivots are chosen by their size relative to their rows.
+    /// `P`. Pivots are chosen by their size after scaling.
     #[inline(always)]
     pub fn permutation(&self) -> Matrix<T, N, N> {
         Matrix(self.0.pivoted.permute(Matrix::<T, N, N>::identity().0))

@@ -1,7 +1,7 @@
 //! Gaussian elimination with partial pivoting, over any field.
 
 use super::triangular::{backward, forward};
-use crate::{Field, Mask, Matrix};
+use crate::{Field, Mask, Matrix, Vector};
 
 /// `P * A = L * U`.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
 
     /// Like [`solve`](Self::solve) without its divisions, for repeated use.
     #[inline(always)]
-    pub fn solver<const K: usize>(&self) -> impl Fn(Matrix<T, N, K>) -> Matrix<T, N, K> {
+    pub fn solver(&self) -> impl Copy + Fn(Vector<T, N>) -> Vector<T, N> {
         let scales = build!(i < N, T::reciprocal(self.factors[i][i]));
         #[inline(always)]
         move |rows| {

@@ -23,31 +23,24 @@ fn residual<T: RealOrComplex, const N: usize>(
     (residual, is_small)
 }
 
-/// Solves `a * x == b` with an approximate solver, correcting each column until its residual is
-/// rounding error. Also returns whether all columns got there.
+/// Solves `a * x == b` with an approximate solver, and corrects `x` until its residual is rounding
+/// error. Also returns whether it got there.
 #[inline(always)]
-pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
+pub fn solution<T: RealOrComplex, const N: usize>(
     a: Matrix<T, N, N>,
-    b: Matrix<T, N, K>,
-    solve: impl Fn(Matrix<T, N, K>) -> Matrix<T, N, K>,
-) -> (Matrix<T, N, K>, T::Condition) {
+    b: Vector<T, N>,
+    solve: impl Fn(Vector<T, N>) -> Vector<T, N>,
+) -> (Vector<T, N>, T::Condition) {
     let tolerance = <T::Part>::from_f64(2.0 + N as f64 / 2.0) * Real::EPSILON;
-    let (mut x, mut rest) = (Matrix::<T, N, K>::zero(), b);
-    let (mut is_done, mut are_done) = ([<T::Condition>::uniform(false); K], <T::Condition>::uniform(false));
+    let (mut x, mut rest, mut is_done) = (Vector::zero(), b, Mask::uniform(false));
     for _ in 0..=MAX_STEPS {
-        let corrected = x + solve(rest);
-        are_done = Mask::uniform(true);
-        each!(k < K, {
-            x.set_column(k, Matrix::select(is_done[k], x.column(k), corrected.column(k)));
-            let (column, is_small) = residual(a, x.column(k), b.column(k), tolerance);
-            rest.set_column(k, column);
-            (is_done[k], are_done) = (is_small, are_done & is_small);
-        });
-        if are_done.all() {
+        x = Matrix::select(is_done, x, x + solve(rest));
+        (rest, is_done) = residual(a, x, b, tolerance);
+        if is_done.all() {
             break;
         }
     }
-    (x, are_done)
+    (x, is_done)
 }
 
 /// Newton's iteration on an inverse, one column at a time so that a GPU holds no third matrix.

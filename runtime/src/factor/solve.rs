@@ -14,8 +14,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// It is `None` if `x` would not be finite, or if the matrix is singular to working precision, as
     /// [`Lu`](super::Lu) defines that. There is one exception: a nearly singular system is solved if
-    /// `x` stays small enough for the residual to keep half the digits, as happens when `b` is
-    /// consistent with it.
+    /// every equation holds to half its digits, as happens when `b` is consistent with it.
     ///
     /// ```
     /// # use smallmatrix::{matrix, vector};
@@ -53,8 +52,12 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     if const { N <= QUICK_LIMIT } {
         let (inverse, is_good) = inverse::quick(a);
         if is_good.any() {
-            let (x, is_done) = refine::solution(a, b, inlined!(|rest| inverse * rest));
-            (quick, is_safe) = (x, is_good & is_done & all_finite(&x.0));
+            is_safe = is_good;
+            each!(k < K, {
+                let (x, is_done) = refine::solution(a, b.column(k), inlined!(|rest| inverse * rest));
+                quick.set_column(k, x);
+                is_safe = is_safe & is_done & all_finite(&x.0);
+            });
         }
     }
     if is_safe.all() {

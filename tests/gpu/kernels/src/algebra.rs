@@ -55,6 +55,12 @@ pub fn solvers<T, V: RealOrComplex + MadeOf<T>, const N: usize>(tape: &mut Tape<
 }
 
 #[inline(always)]
+pub fn many_sides<T: Real + MadeOf<T>, const N: usize>(tape: &mut Tape<T>) {
+    let (a, b): (Matrix<T, N, N>, Matrix<T, N, N>) = (tape.take(), tape.take());
+    put!(tape: checked(a.solve_masked(b)));
+}
+
+#[inline(always)]
 pub fn spectra<T: Real + MadeOf<T>, const N: usize>(tape: &mut Tape<T>) {
     let eigen = tape.take::<Matrix<T, N, N>>().symmetric_eigen();
     put!(tape: eigen.values, eigen.vectors);

@@ -87,6 +87,7 @@ cases! {
     Algebra solvers3 for [f16 f32 f64] solvers::<T, T, 3>;
     Large solvers4 for [f32 f64] solvers::<T, T, 4>;
     Large solvers6 for [f32 f64] solvers::<T, T, 6>;
+    Large many_sides6 for [f32] many_sides::<T, 6>;
     Large complex_solvers3 for [f32] solvers::<T, Complex<T>, 3>;
     Algebra spectra2 for [f32 f64] spectra::<T, 2>;
     Algebra spectra3 for [f16 f32 f64] spectra::<T, 3>;
