@@ -48,7 +48,8 @@ macro_rules! each_of {
     ($index:ident, $count:expr, $body:block) => {{
         let mut step = $crate::unroll::as_step(inlined!(|$index| $body));
         if const { 32 < $count } {
-            for index in 0..$count {
+            let count: usize = $count;
+            for index in 0..count {
                 step(index);
             }
         } else {

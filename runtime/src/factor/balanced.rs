@@ -1,9 +1,9 @@
 //! Inverses and solutions at any scale: rows and columns are scaled by powers of two, then
 //! eliminated, and the result is refined.
 
-use super::refine;
 use super::scales::Scales;
 use super::singularity::{factor, or_regular};
+use super::{map_columns, refine};
 use crate::element::parts::{self, size};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -29,21 +29,30 @@ pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
 ) -> (Matrix<T, N, K>, T::Condition) {
     out_of_line!(T, {
         let scales = Scales::best(&a.0);
-        let (a, (mut columns, units)) = (scales.apply(a), scales.apply_to_sides(b));
-        let is_zero = b.map(inlined!(|entry| size(entry).equal(Element::ZERO)));
+        let (a, (sides, units)) = (scales.apply(a), scales.apply_to_sides(b));
+        let mut is_settled = <T::Condition>::uniform(true);
+        // A right-hand side that has underflowed keeps none of its digits.
+        each!(i < N, k < K, { is_settled = is_settled & (is_zero(b.0[i][k]) | !is_zero(sides.0[i][k])) });
         let (pivoted, is_clear) = factor(&a.0);
-        let (solve, mut is_settled) = (pivoted.solver(), <T::Condition>::uniform(true));
-        each!(k < K, {
-            let side = columns.column(k);
-            let (x, is_done) = refine::solution(a, side, solve);
-            let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
-            each!(i < N, {
-                // A zero has no digits, and is held to those of the largest, which is near 1.
-                let limit = Real::select(is_zero.0[i][k], Element::ONE, size(side[i]));
-                is_settled = is_settled & is_done & noise[i].less(limit);
-            });
-            columns.set_column(k, x);
-        });
-        (scales.apply_to_solution(columns, units), or_regular(is_clear | is_settled, &pivoted))
+        let solve = pivoted.solver();
+        let x = map_columns(
+            sides,
+            inlined!(|side| {
+                let (x, is_done) = refine::solution(a, side, solve);
+                let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
+                each!(i < N, {
+                    // A zero has no digits, and is held to those of the largest, which is near 1.
+                    let limit = Real::select(is_zero(side[i]), Element::ONE, size(side[i]));
+                    is_settled = is_settled & is_done & noise[i].less(limit);
+                });
+                x
+            }),
+        );
+        (scales.apply_to_solution(x, units), or_regular(is_clear | is_settled, &pivoted))
     })
+}
+
+#[inline(always)]
+fn is_zero<T: RealOrComplex>(value: T) -> T::Condition {
+    size(value).equal(Element::ZERO)
 }

@@ -28,7 +28,7 @@ pub use svd::{Polar, Svd};
 pub(crate) use pivoted::Pivoted;
 
 use crate::element::parts;
-use crate::{Element, Matrix, RealOrComplex};
+use crate::{Element, Matrix, RealOrComplex, Vector};
 
 /// The real type in which `T` is computed on.
 type WidePart<T> = <<T as Element>::Wide as Element>::Part;
@@ -41,6 +41,20 @@ fn narrow_checked<T: RealOrComplex, const R: usize, const C: usize>(
 ) -> (Matrix<T, R, C>, T::Condition) {
     let result = Matrix::<T, R, C>::narrow(Matrix(wide));
     (result, valid & parts::all_finite(&result.widen().0))
+}
+
+/// Replaces each column, with one copy of `work`. The columns move past it, since an index that
+/// changed would need a stack frame on a GPU.
+#[inline(always)]
+fn map_columns<T: Element, const N: usize, const K: usize>(
+    mut m: Matrix<T, N, K>,
+    mut work: impl FnMut(Vector<T, N>) -> Vector<T, N>,
+) -> Matrix<T, N, K> {
+    for _ in 0..K {
+        let done = work(m.column(0));
+        m = Matrix(build!(i < N, k < K, if k + 1 < K { m.0[i][k + 1] } else { done[i] }));
+    }
+    m
 }
 
 /// `Clone`, `Copy`, and a `Debug` that shows only the name, since the storage is private.

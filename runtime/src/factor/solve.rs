@@ -1,6 +1,6 @@
 //! Linear systems.
 
-use super::{balanced, narrow_checked, refine};
+use super::{balanced, map_columns, narrow_checked, refine};
 use crate::element::parts::all_finite;
 use crate::matrix::inverse;
 use crate::shape::Square;
@@ -53,11 +53,14 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
         let (inverse, is_good) = inverse::quick(a);
         if is_good.any() {
             is_safe = is_good;
-            each!(k < K, {
-                let (x, is_done) = refine::solution(a, b.column(k), inlined!(|rest| inverse * rest));
-                quick.set_column(k, x);
-                is_safe = is_safe & is_done & all_finite(&x.0);
-            });
+            quick = map_columns(
+                b,
+                inlined!(|side| {
+                    let (x, is_done) = refine::solution(a, side, inlined!(|rest| inverse * rest));
+                    is_safe = is_safe & is_done & all_finite(&x.0);
+                    x
+                }),
+            );
         }
     }
     if is_safe.all() {

@@ -38,8 +38,11 @@ macro_rules! for_type {
                         m[fastrand::usize(..N * N)] = fastrand::choice(extremes).unwrap();
                     }
                     let portable = m.map(|entry| Array::new([entry]));
-                    assert_eq!(bits(m.inverse()), bits(portable.inverse().map(|entry| entry[0])), "of\n{m}");
-                    assert!(N > 4 || bits(m.inverse()) == bits(m.inverse_with(m.determinant())));
+                    let found = bits(m.inverse());
+                    assert_eq!(found, bits(portable.inverse().map(|entry| entry[0])), "of\n{m}");
+                    if const { N <= 4 } {
+                        assert_eq!(found, bits(m.inverse_with(m.determinant())));
+                    }
                 }
             }
 
@@ -62,6 +65,8 @@ macro_rules! for_type {
                 inverse::<4>();
                 inverse::<5>();
                 inverse::<6>();
+                // Unrolled but not optimised, the portable 8x8 needs megabytes of stack.
+                #[cfg(not(debug_assertions))]
                 inverse::<8>();
             }
         }
