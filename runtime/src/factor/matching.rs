@@ -1,7 +1,7 @@
 //! The Hungarian method, on masks: it matches rows to columns for the largest product of entries.
 //!
-//! Its dual variables are scales under which the matched entries are 1 and no other is larger
-//! (Olschowka and Neumaier, 1996). Indices are numbers here, since they differ from lane to lane.
+//! Its dual variables are scales under which the matched entries are 1 and no other is larger.
+//! Indices are numbers here, since they differ from lane to lane.
 
 use super::scales::Scales;
 use crate::element::parts::{larger, peak};
