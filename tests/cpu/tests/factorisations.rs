@@ -142,9 +142,9 @@ fn scaling_changes_nothing<T: Format, const N: usize>() {
         let a = scaled::<T, N>(base, rows, columns);
         let x = a.try_inverse().unwrap_or_else(|| panic!("called singular: {a:?}"));
         let error = scaled::<f64, N>(x.cast(), columns, rows) - unit;
-        // With zeros in the matrix, what is negligible at its actual scale may be less exact.
+        // Unless the matrix is dense or triangular, what is negligible at its actual scale may be less exact.
         let actual = |m| largest(scaled::<f64, N>(m, columns.map(f64::recip), rows.map(f64::recip)));
-        assert!(largest(error) <= tolerance || (trial % 5 > 0 && actual(error) <= tolerance * actual(unit)), "{a:?}");
+        assert!(largest(error) <= tolerance || (trial % 5 >= 2 && actual(error) <= tolerance * actual(unit)), "{a:?}");
 
         let b = random::<T, N, 1>().cast::<f64>();
         let x = a.solve(b.component_mul(rows).map(T::from_f64)).unwrap().cast::<f64>();
