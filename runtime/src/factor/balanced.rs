@@ -39,11 +39,12 @@ pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
             sides,
             inlined!(|side| {
                 let (x, is_done) = refine::solution(a, side, solve);
+                is_settled = is_settled & is_done;
                 let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
                 each!(i < N, {
                     // A zero has no digits, and is held to those of the largest, which is near 1.
                     let limit = Real::select(is_zero(side[i]), Element::ONE, size(side[i]));
-                    is_settled = is_settled & is_done & noise[i].less(limit);
+                    is_settled = is_settled & noise[i].less(limit);
                 });
                 x
             }),

@@ -3,7 +3,7 @@
 //! This is LU with each pivot taken from its *row*, which is as accurate as taking it from its
 //! column. Only rows of the result then change places, and vector code can store those anywhere.
 
-use super::pivoted::swap_if;
+use super::pivoted::{improvements, swap_if};
 use super::triangular::backward;
 use crate::{Field, Mask};
 
@@ -36,13 +36,7 @@ pub fn inverse<T: Field, const N: usize>(mut a: [[T; N]; N]) -> [[T; N]; N] {
 /// Returns, for each `j`, whether it exchanged columns `j - 1` and `j`.
 #[inline(always)]
 fn bring_pivot_forward<T: Field, const N: usize>(a: &mut [[T; N]; N], k: usize) -> [T::Condition; N] {
-    let (mut best, mut moves) = (a[k][k], [<T::Condition>::uniform(false); N]);
-    each!(j < N, {
-        if j > k {
-            moves[j] = T::outweighs(a[k][j], best);
-            best = T::choose(moves[j], a[k][j], best);
-        }
-    });
+    let mut moves = improvements(a[k], k);
     let mut is_found = <T::Condition>::uniform(false);
     each!(back < N, {
         let j = N - 1 - back;

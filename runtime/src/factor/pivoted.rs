@@ -25,19 +25,25 @@ pub fn swap_if<T: Field, const N: usize, const K: usize>(
     rows[b] = build!(j < K, T::choose(condition, first[j], second[j]));
 }
 
+/// Which candidates after `first` outweigh all before them. The last that does is the pivot.
+#[inline(always)]
+pub fn improvements<T: Field, const N: usize>(candidates: [T; N], first: usize) -> [T::Condition; N] {
+    let (mut best, mut improves) = (candidates[first], [<T::Condition>::uniform(false); N]);
+    each!(k < N, {
+        if k > first {
+            improves[k] = T::outweighs(candidates[k], best);
+            best = T::choose(improves[k], candidates[k], best);
+        }
+    });
+    improves
+}
+
 impl<T: Field, const N: usize> Pivoted<T, N> {
     #[inline(always)]
     pub fn new(mut a: [[T; N]; N]) -> Self {
         let mut swaps = [[<T::Condition>::uniform(false); N]; N];
         each!(k < N, {
-            let mut best = a[k][k];
-            each!(i < N, {
-                if i > k {
-                    swaps[k][i] = T::outweighs(a[i][k], best);
-                    best = T::choose(swaps[k][i], a[i][k], best);
-                }
-            });
-            // Of the rows that improved on those before them, the last is the pivot.
+            swaps[k] = improvements(build!(i < N, a[i][k]), k);
             let mut is_found = <T::Condition>::uniform(false);
             each!(back < N, {
                 let i = N - 1 - back;
@@ -86,8 +92,7 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
 
     #[inline(always)]
     pub fn solve<const K: usize>(&self, rows: [[T; K]; N]) -> [[T; K]; N] {
-        let rows = forward(&self.factors, self.permute(rows), inlined!(|_, value| value));
-        backward(&self.factors, rows, inlined!(|i, value| T::quotient(value, self.factors[i][i])))
+        self.substitute(rows, inlined!(|i, value| T::quotient(value, self.factors[i][i])))
     }
 
     /// Like [`solve`](Self::solve) without its divisions, for repeated use.
@@ -95,10 +100,13 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
     pub fn solver(&self) -> impl Copy + Fn(Vector<T, N>) -> Vector<T, N> {
         let scales = build!(i < N, T::reciprocal(self.factors[i][i]));
         #[inline(always)]
-        move |rows| {
-            let rows = forward(&self.factors, self.permute(rows.0), inlined!(|_, value| value));
-            Matrix(backward(&self.factors, rows, inlined!(|i, value| value * scales[i])))
-        }
+        move |rows| Matrix(self.substitute(rows.0, inlined!(|i, value| value * scales[i])))
+    }
+
+    /// `divide(i, value)` divides by pivot `i`.
+    #[inline(always)]
+    fn substitute<const K: usize>(&self, rows: [[T; K]; N], divide: impl Fn(usize, T) -> T) -> [[T; K]; N] {
+        backward(&self.factors, forward(&self.factors, self.permute(rows), inlined!(|_, value| value)), divide)
     }
 
     #[inline(always)]

@@ -71,7 +71,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
     /// From the inverse of the scaled matrix to that of the matrix.
     #[inline(always)]
     pub fn apply_to_inverse<T: Element<Part = P>>(&self, x: Matrix<T, N, N>) -> Matrix<T, N, N> {
-        Matrix(build!(j < N, i < N, rescaled(x.0[j][i], self.columns[j], self.rows[i])))
+        self.apply_to_solution(x, self.rows)
     }
 
     /// Scales each right-hand side like one more column, and returns the unit that it is then in.
@@ -143,18 +143,12 @@ impl<P: Real, const N: usize> Scales<P, N> {
                     columns: build!(k < N, mean.rows[k] * rows[k].sqrt()),
                 };
             }
-            let is_found = all_finite(&[mean.rows, mean.columns]);
-            let Matrix([rows, columns]) = Matrix([mean.rows, mean.columns]).map(inlined!(|root| P::select(
-                is_found,
-                binade(root * P::TWO.sqrt()),
-                P::ONE
-            )));
-            Self { rows, columns }
+            let roots = Matrix([mean.rows, mean.columns]);
+            let is_found = all_finite(&roots.0);
+            roots.map(inlined!(|root| P::select(is_found, binade(root * P::TWO.sqrt()), P::ONE)))
         });
         // For single numbers this folds away, so a GPU need not hold `self` meanwhile.
-        Self {
-            rows: build!(k < N, P::select(is_wanted, matched.rows[k], self.rows[k])),
-            columns: build!(k < N, P::select(is_wanted, matched.columns[k], self.columns[k])),
-        }
+        let Matrix([rows, columns]) = Matrix::select(is_wanted, matched, Matrix([self.rows, self.columns]));
+        Self { rows, columns }
     }
 }

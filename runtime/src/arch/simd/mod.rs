@@ -4,7 +4,6 @@ mod apply;
 pub mod elimination;
 pub mod inverse;
 mod lanes;
-
 pub mod product;
 mod transpose;
 
