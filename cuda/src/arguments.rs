@@ -1,5 +1,6 @@
 //! What may be passed to a kernel, and where its results may go.
 
+use crate::layouts::Passed;
 use crate::{Error, Gpu};
 use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, SyncOnDrop};
 use smallmatrix::device::{Each, Uniform};
@@ -54,6 +55,9 @@ pub trait Argument<Kind, Output>: Sealed<Kind> {
     const READS_RESULTS: bool = false;
 
     #[doc(hidden)]
+    const PASSED: Passed;
+
+    #[doc(hidden)]
     fn length(&self) -> Option<usize> {
         None
     }
@@ -65,6 +69,8 @@ pub trait Argument<Kind, Output>: Sealed<Kind> {
 impl<V> Sealed<Uniform<V>> for V {}
 
 impl<V: Copy, Output> Argument<Uniform<V>, Output> for V {
+    const PASSED: Passed = Passed { is_uniform: true, size: size_of::<V>() };
+
     fn add_to<'a>(&'a self, launch: &mut Launch<'a>) -> Result<(), Error> {
         // The function has no parameter for a value without bytes.
         launch.parameters.extend((size_of::<V>() > 0).then(|| Parameter::of(*self)));
@@ -76,6 +82,7 @@ impl<I> Sealed<Each<I>> for InPlace {}
 
 impl<I> Argument<Each<I>, I> for InPlace {
     const READS_RESULTS: bool = true;
+    const PASSED: Passed = Passed::each::<I>();
 
     fn add_to<'a>(&'a self, launch: &mut Launch<'a>) -> Result<(), Error> {
         launch.parameters.push(Parameter::of(launch.results));
@@ -104,6 +111,8 @@ macro_rules! device_inputs {
         impl<I> Sealed<Each<I>> for &$buffer {}
 
         impl<I, Output> Argument<Each<I>, Output> for &$buffer {
+            const PASSED: Passed = Passed::each::<I>();
+
             fn length(&self) -> Option<usize> {
                 Some(self.len())
             }
@@ -145,6 +154,8 @@ macro_rules! host_buffers {
         impl<I, $($generics)*> Sealed<Each<I>> for $buffer {}
 
         impl<I: Copy, Output, $($generics)*> Argument<Each<I>, Output> for &$buffer {
+            const PASSED: Passed = Passed::each::<I>();
+
             fn length(&self) -> Option<usize> {
                 Some(self.len())
             }
@@ -186,6 +197,9 @@ pub trait Arguments<Signature, Output>: Sealed<Signature> {
     const READS_RESULTS: bool;
 
     #[doc(hidden)]
+    const PASSED: &[Passed];
+
+    #[doc(hidden)]
     fn lengths(&self) -> Vec<usize>;
 
     #[doc(hidden)]
@@ -198,6 +212,7 @@ macro_rules! tuples {
 
         impl<Output, $($kind, $argument: Argument<$kind, Output>),*> Arguments<($($kind,)*), Output> for ($($argument,)*) {
             const READS_RESULTS: bool = $($argument::READS_RESULTS)||*;
+            const PASSED: &[Passed] = &[$($argument::PASSED),*];
 
             fn lengths(&self) -> Vec<usize> {
                 [$(self.$index.length()),*].into_iter().flatten().collect()

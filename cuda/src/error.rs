@@ -23,6 +23,26 @@ pub enum Error {
     OutOfMemory,
     /// Any other error of the driver.
     Driver(DriverError),
+    /// The PTX was built for another layout of an argument or of the result. Nothing was launched.
+    #[non_exhaustive]
+    Layout {
+        /// The entry point's name.
+        symbol: &'static str,
+        /// The argument's position from 0, or `None` for the result.
+        argument: Option<usize>,
+        /// Its size in this program.
+        host_bytes: usize,
+        /// Its size in the PTX.
+        gpu_bytes: usize,
+    },
+    /// An argument or the result holds a reference or a pointer. Nothing was launched.
+    #[non_exhaustive]
+    HoldsAddress {
+        /// The entry point's name.
+        symbol: &'static str,
+        /// The argument's position from 0, or `None` for the result.
+        argument: Option<usize>,
+    },
 }
 
 impl From<DriverError> for Error {
@@ -44,7 +64,19 @@ impl From<LengthMismatch> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |argument: &Option<usize>| argument.map_or("the result".into(), |k| format!("argument {}", k + 1));
         match self {
+            Self::Layout { symbol, argument, host_bytes, gpu_bytes } => write!(
+                formatter,
+                "{} of `{symbol}` has one layout here ({host_bytes} bytes) and another in the PTX ({gpu_bytes} bytes); \
+                 build the PTX again, from the same source and features",
+                name(argument)
+            ),
+            Self::HoldsAddress { symbol, argument } => write!(
+                formatter,
+                "{} of `{symbol}` holds a reference or a pointer, which a GPU cannot follow; store an index",
+                name(argument)
+            ),
             Self::NoDriver => {
                 write!(formatter, "NVIDIA's driver was not found; install one for CUDA 12 or later, or run on the CPU")
             }

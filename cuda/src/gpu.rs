@@ -1,6 +1,7 @@
 //! A stream on a GPU, and buffers of any `Copy` type.
 
 use crate::build::NOT_BUILT;
+use crate::layouts::Layouts;
 use crate::{Error, Module};
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, result, sys};
 use cudarc::nvrtc::Ptx;
@@ -43,13 +44,18 @@ impl Gpu {
 
     /// Loads what [`include_ptx!`](crate::include_ptx) or [`Build::compile`](crate::Build::compile) gives.
     ///
+    /// PTX is code, and is trusted as a library that you link is. A launch checks the function's text and
+    /// the layouts of its arguments, which catches PTX that is stale. It cannot catch PTX that was edited,
+    /// or a change in a helper that the function calls.
+    ///
     /// # Errors
     /// If the PTX was not built, or is for a newer GPU.
     pub fn load(&self, ptx: &str) -> Result<Module, Error> {
         if let Some(reason) = ptx.strip_prefix(NOT_BUILT) {
             return Err(Error::NotBuilt(reason.into()));
         }
-        Ok(Module { gpu: self.clone(), code: self.stream.context().load_module(Ptx::from_src(ptx.replace('\0', "")))? })
+        let code = self.stream.context().load_module(Ptx::from_src(ptx.replace('\0', "")))?;
+        Ok(Module { gpu: self.clone(), code, layouts: Arc::new(Layouts::read(ptx)) })
     }
 
     /// Copies items into a new buffer on the GPU.

@@ -13,6 +13,8 @@ mod error;
 #[cfg(feature = "launch")]
 mod gpu;
 #[cfg(feature = "launch")]
+mod layouts;
+#[cfg(feature = "launch")]
 mod module;
 
 pub use build::{Build, BuildError};

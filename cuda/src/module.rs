@@ -1,7 +1,9 @@
 //! Launching kernels.
 
 use crate::arguments::{Launch, Parameter};
+use crate::layouts::{Layouts, Passed};
 use crate::{Arguments, Error, Gpu, Results};
+use cudarc::driver::sys::CUresult;
 use cudarc::driver::{CudaModule, CudaSlice, DevicePtrMut, LaunchConfig, PushKernelArg};
 use smallmatrix::batch::LengthMismatch;
 use smallmatrix::device::{BLOCK_THREADS, EntryPoint};
@@ -12,6 +14,7 @@ use std::sync::Arc;
 pub struct Module {
     pub(crate) gpu: Gpu,
     pub(crate) code: Arc<CudaModule>,
+    pub(crate) layouts: Arc<Layouts>,
 }
 
 /// The output of [`Module::launch_new`], which has no items for `InPlace` to read.
@@ -26,7 +29,8 @@ impl Module {
     /// device buffers the work is only queued. Host slices are copied, and waited for.
     ///
     /// # Errors
-    /// If the lengths differ, the GPU is full, or the PTX lacks the kernel. `results` is then as it was.
+    /// If the lengths differ, the GPU is full, or the PTX lacks the kernel or has it for other layouts.
+    /// `results` is then as it was.
     pub fn launch<Signature, Output: Copy, A: Arguments<Signature, Output>>(
         &self,
         entry: EntryPoint<Signature, Output>,
@@ -35,8 +39,7 @@ impl Module {
     ) -> Result<(), Error> {
         let length = results.count();
         arguments.lengths().into_iter().try_for_each(|input| LengthMismatch::check(input, length))?;
-        results
-            .write_with(&self.gpu, A::READS_RESULTS, |address| self.queue(entry.symbol(), &arguments, address, length))
+        results.write_with(&self.gpu, A::READS_RESULTS, |address| self.queue(entry, &arguments, address, length))
     }
 
     /// Like [`launch`](Self::launch), into a new device buffer.
@@ -54,7 +57,7 @@ impl Module {
         // SAFETY: the kernel writes every item, and the buffer is dropped if it cannot be queued.
         let mut results = unsafe { self.gpu.allocate(length)? };
         let (address, written) = results.device_ptr_mut(self.gpu.stream());
-        self.queue(entry.symbol(), &arguments, address, length)?;
+        self.queue(entry, &arguments, address, length)?;
         drop(written);
         Ok(results)
     }
@@ -65,15 +68,20 @@ impl Module {
         &self.code
     }
 
-    fn queue<Signature, Output>(
+    fn queue<Signature, Output, Read, A: Arguments<Signature, Read>>(
         &self,
-        symbol: &'static str,
-        arguments: &impl Arguments<Signature, Output>,
+        entry: EntryPoint<Signature, Output>,
+        arguments: &A,
         results: u64,
         length: usize,
     ) -> Result<(), Error> {
+        let symbol = entry.symbol();
+        self.layouts.check(symbol, &[A::PASSED, &[Passed::each::<Output>()]].concat(), entry.fingerprints())?;
         self.gpu.stream().context().bind_to_thread()?;
-        let function = self.code.load_function(symbol).map_err(|_| Error::NoEntryPoint(symbol))?;
+        let function = self.code.load_function(symbol).map_err(|error| match error.0 {
+            CUresult::CUDA_ERROR_NOT_FOUND => Error::NoEntryPoint(symbol),
+            _ => error.into(),
+        })?;
         if length == 0 {
             return Ok(());
         }
@@ -88,8 +96,8 @@ impl Module {
             builder.arg(parameter.first_byte());
         }
         let shape = LaunchConfig { grid_dim: (blocks, 1, 1), block_dim: (BLOCK_THREADS, 1, 1), shared_mem_bytes: 0 };
-        // SAFETY: the symbol's hash ties it to the function whose signature typed these arguments,
-        // and every buffer has `length` items.
+        // SAFETY: the function was compiled for arguments of these kinds and layouts, and
+        // every buffer has `length` items.
         unsafe { builder.launch(shape)? };
         Ok(())
     }

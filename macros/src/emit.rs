@@ -1,6 +1,6 @@
 //! Turns the live part of a graph into straight-line Rust.
 
-use crate::algebra::{Graph, Grid, Node, NodeId, Value};
+use crate::algebra::{Graph, Grid, Node, NodeId, Overflow, Value};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -66,8 +66,13 @@ impl<'a> Emitter<'a> {
         while self.pending.len() <= value.node {
             self.emit_next();
         }
-        let (tokens, element) = (self.take(value.node).tokens, &self.element);
-        if value.negated { quote!(#element::negate(#tokens)) } else { tokens }
+        let tokens = self.take(value.node).tokens;
+        let element = &self.element;
+        match value.negated {
+            true if self.graph.is_flipped(value.node) => self.flipped_if(true, &tokens),
+            true => quote!(#element::negate(#tokens)),
+            false => tokens,
+        }
     }
 
     /// The grid as nested arrays.
@@ -87,7 +92,7 @@ impl<'a> Emitter<'a> {
 
     fn emit_next(&mut self) {
         let id = self.pending.len();
-        let expression = if self.uses[id] == 0 { None } else { self.expression(self.graph.node(id)) };
+        let expression = if self.uses[id] == 0 { None } else { self.expression(id) };
         self.pending.push(match expression {
             Some(Pending { tokens, depth, .. }) if self.uses[id] > 1 || depth > MAX_INLINE_DEPTH => {
                 let name = local(id);
@@ -99,24 +104,42 @@ impl<'a> Emitter<'a> {
     }
 
     /// `None` for a leaf.
-    fn expression(&mut self, node: Node) -> Option<Pending> {
+    fn expression(&mut self, id: NodeId) -> Option<Pending> {
+        let (node, overflow) = (self.graph.node(id), self.graph.overflow(id));
         let operands: Vec<Pending> = node.operands().into_iter().map(|id| self.take(id)).collect();
         let depth = 1 + operands.iter().map(|operand| operand.depth).max()?;
-        let is_infix = matches!(node, Node::Add(..) | Node::Subtract(..) | Node::Multiply(..) | Node::Divide(..));
+        let is_infix =
+            overflow == Overflow::Checked && matches!(node, Node::Add(..) | Node::Subtract(..) | Node::Multiply(..));
         let enclose =
             |Pending { tokens, is_infix: nested, .. }| if is_infix && nested { quote!((#tokens)) } else { tokens };
         let operands: Vec<TokenStream> = operands.into_iter().map(enclose).collect();
-        let (element, runtime) = (&self.element, self.runtime);
+        let (element, runtime, wraps) = (&self.element, self.runtime, overflow == Overflow::Wrapping);
+        let call = |name: TokenStream| quote!(#runtime::__private::#name::<#wraps, _>(#(#operands),*));
         let tokens = match (node, &operands[..]) {
-            (Node::Add(..), [a, b]) => quote!(#a + #b),
-            (Node::Subtract(..), [a, b]) => quote!(#a - #b),
-            (Node::Multiply(..), [a, b]) => quote!(#a * #b),
-            (Node::Divide(..), [a, b]) => quote!(#a / #b),
+            (Node::Add(..), [a, b]) if is_infix => quote!(#a + #b),
+            (Node::Subtract(..), [a, b]) if is_infix => quote!(#a - #b),
+            (Node::Multiply(..), [a, b]) if is_infix => quote!(#a * #b),
+            (Node::AddProduct(_), _) if overflow == Overflow::Checked => quote!(#element::add_product(#(#operands),*)),
+            (Node::Add(..), _) => call(quote!(sum)),
+            (Node::Subtract(..), _) => call(quote!(difference)),
+            (Node::Multiply(..), _) => call(quote!(product)),
+            (Node::AddProduct(_), _) => call(quote!(add_product)),
+            (Node::SubtractProduct(_), _) => call(quote!(subtract_product)),
+            (Node::Divide(above, below), [a, b]) => {
+                // Division does not wrap, so it takes the numbers that the user wrote.
+                let [above, below] = [above, below].map(|operand| self.graph.is_flipped(operand));
+                let (a, b) = (self.flipped_if(above, a), self.flipped_if(below, b));
+                let is_turned = self.graph.is_flipped(id) != (above != below);
+                self.flipped_if(above != below, &quote!(#runtime::__private::quotient::<#is_turned, _>(#a, #b)))
+            }
             (Node::Reciprocal(_), [a]) => quote!(#runtime::Field::reciprocal(#a)),
-            (Node::AddProduct(_), _) => quote!(#element::add_product(#(#operands),*)),
-            (Node::SubtractProduct(_), _) => quote!(#element::subtract_product(#(#operands),*)),
             _ => return None,
         };
         Some(Pending { tokens, depth, is_infix })
+    }
+
+    fn flipped_if(&self, condition: bool, value: &TokenStream) -> TokenStream {
+        let runtime = self.runtime;
+        if condition { quote!(#runtime::__private::flip(#value)) } else { value.clone() }
     }
 }

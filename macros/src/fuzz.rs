@@ -88,6 +88,8 @@ fn input_past_a_limit_is_refused() {
         (MATRIX, format!("{square} {} m", "let m = m * m;".repeat(1000)), "terms"),
         (MATRIX, format!("{square} {} m", "let m = m.inverse();".repeat(1000)), "terms"),
         (MATRIX, format!("let m = I1; {} m", "let m = m.hcat(m);".repeat(100)), "out of range"),
+        (MATRIX, format!("{square} ({})", "m,".repeat(2000)), "results"),
+        (MATRIX, format!("{square} {} m", "let _ = f(m);".repeat(2000)), "results"),
         (MATRIX, format!("{square} m * m"), "operations"),
         (DERIVE, "#[matrix(rows = 2, columns = 2)] struct M([[[f32; 60000]; 60000]; 60000]);".into(), "too many"),
     ] {

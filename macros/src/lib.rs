@@ -71,7 +71,7 @@ fn parse_matrix(input: ParseStream) -> Result<Tokens> {
 
 fn expand(parser: fn(ParseStream) -> Result<Tokens>, input: Tokens) -> Result<Tokens> {
     limits::check_nesting(&input)?;
-    parser.parse2(input)
+    parser.parse2(syntax::enclose_fragments(input))
 }
 
 fn expression(expansion: Result<Tokens>) -> TokenStream {

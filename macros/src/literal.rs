@@ -1,5 +1,6 @@
 //! `matrix![a, b; c, d]`, the type form, and `vector!`.
 
+use crate::emit::local;
 use crate::syntax::{Header, Number, Rows, error, parse_runtime};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -25,13 +26,17 @@ pub fn vector(input: ParseStream) -> Result<TokenStream> {
 fn build(runtime: &TokenStream, header: Option<Header>, rows: &Rows) -> Result<TokenStream> {
     let numbers = rows.0.iter().flatten().map(Number::parse).collect::<Result<Vec<_>>>()?;
     let only_integers = numbers.iter().all(|number| number.as_ref().is_some_and(|number| number.is_integer));
-    let takes_element_type = |number: &Number| header.is_some() || (number.is_integer && !only_integers);
+    let takes_element_type = |number: &Number| header.is_some() || number.is_integer;
     let entries = rows.0.iter().flatten().zip(numbers).map(|(entry, number)| {
         number.filter(takes_element_type).map_or_else(|| entry.to_token_stream(), |number| number.to_element(runtime))
     });
     let entries: Vec<TokenStream> = entries.collect();
     let arrays = entries.chunks(rows.shape().1).map(|row| quote!([#(#row),*]));
     header.iter().try_for_each(|header| header.check_shape(rows.shape()))?;
+    if only_integers && header.is_none() {
+        let (private, hint) = (quote!(#runtime::__private), local("hint"));
+        return Ok(quote!({ let #hint = #private::Hint(0); #private::integers(&#hint, [#(#arrays),*]) }));
+    }
     let arguments = header.map(|Header { element, sizes, .. }| match sizes {
         Some([rows, columns]) => quote!(::<#element, #rows, #columns>),
         None => quote!(::<#element, _, _>),

@@ -66,6 +66,21 @@ macro_rules! lanes {
 }
 pub(crate) use lanes;
 
+macro_rules! on_the_left {
+    ($operator:ident $method:ident, $scalar:ty, $($part:ident)?) => {
+        impl<$($part,)? const N: usize> $operator<Array<$scalar, N>> for $scalar
+        where
+            $scalar: Element + $operator<Output = $scalar>,
+        {
+            type Output = Array<$scalar, N>;
+            #[inline(always)]
+            fn $method(self, array: Array<$scalar, N>) -> Array<$scalar, N> {
+                <Array<$scalar, N> as $operator>::$method(Array::uniform(self), array)
+            }
+        }
+    };
+}
+
 macro_rules! arithmetic {
     ($($operator:ident $method:ident $assignment:ident $assign:ident $operation:ident,)*) => {$(
         impl<T: Element + $operator<Output = T>, const N: usize> $operator for Array<T, N> {
@@ -97,16 +112,12 @@ macro_rules! arithmetic {
 
         macro_rules! scalar_on_the_left {
             ($scalar:ty) => {
-                impl<const N: usize> $operator<Array<$scalar, N>> for $scalar {
-                    type Output = Array<$scalar, N>;
-                    #[inline(always)]
-                    fn $method(self, array: Self::Output) -> Self::Output {
-                        Array::uniform(self).$method(array)
-                    }
-                }
+                on_the_left!($operator $method, $scalar,);
             };
         }
         crate::element::for_each_number!(scalar_on_the_left);
+        on_the_left!($operator $method, crate::Complex<T>, T);
+        on_the_left!($operator $method, crate::Quaternion<T>, T);
     )*};
 }
 

@@ -14,9 +14,24 @@ pub const BLOCK_THREADS: u32 = 128;
 ///
 /// `Arguments` is a tuple of [`Each`] and [`Uniform`]. The function takes, in that order, a pointer
 /// or a value for each; then a pointer to the results and their number as a `usize`.
+///
+/// An item that holds a reference or a pointer has no entry point:
+///
+/// ```compile_fail,E0080
+/// # use smallmatrix::{Real, SmallMatrix, kernel};
+/// #[derive(Clone, Copy, SmallMatrix)]
+/// #[matrix(layout = [x])]
+/// struct Named<T> { x: T, #[matrix(skip)] name: &'static str }
+///
+/// #[kernel]
+/// fn value<T: Real>(item: Named<T>) -> T { item.x }
+///
+/// value::entry::<f32>();
+/// ```
 #[derive(Debug)]
 pub struct EntryPoint<Arguments, Output> {
     pub(crate) symbol: &'static str,
+    pub(crate) fingerprints: &'static [u64],
     pub(crate) signature: PhantomData<fn(Arguments) -> Output>,
 }
 
@@ -25,6 +40,13 @@ impl<Arguments, Output> EntryPoint<Arguments, Output> {
     #[must_use]
     pub const fn symbol(&self) -> &'static str {
         self.symbol
+    }
+
+    /// A digest of the layout of each argument, and then of the result.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn fingerprints(&self) -> &'static [u64] {
+        self.fingerprints
     }
 }
 

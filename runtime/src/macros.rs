@@ -68,6 +68,9 @@ pub use smallmatrix_macros::SmallMatrix;
 /// `#[kernel(gpu(f32, f16))]` lists the element types that get an entry point; the default is `f32`.
 /// `#[kernel(crate = path)]` says where this crate is.
 ///
+/// An item's result must not depend on [`Mask::any`](crate::Mask::any) or `all`, which look at its
+/// neighbours too. Choose with `select`.
+///
 /// Mark every helper that a kernel calls `#[inline(always)]`. One that is not inlined is compiled
 /// without the chosen vector instructions, and can run tens of times slower.
 pub use smallmatrix_macros::kernel;
@@ -86,7 +89,9 @@ pub use smallmatrix_macros::kernel;
 /// ```
 ///
 /// Each entry is evaluated once, in reading order. A literal that takes the element's type is
-/// rounded once, from its decimal text.
+/// rounded once, from its decimal text. If all entries are integers, the matrix is one of integers,
+/// unless a `let`, an argument or a field asks for floats: `let up: Vector<f32, 3> = vector![0, 1, 0]`.
+/// In an operand, a `const` or generic code, write the header.
 ///
 /// # Formulas
 /// A `matrix!` that starts with `let` becomes straight-line scalar code. Zeros, ones, signs and

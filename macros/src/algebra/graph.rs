@@ -74,8 +74,36 @@ pub struct Cost {
     pub divisions: usize,
 }
 
+/// When an integer operation is said to overflow. A node may hold the negation of what the user
+/// wrote, and the least signed integer has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    /// As for Rust's operator.
+    Checked,
+    /// The least integer may stand for its own negation.
+    Symmetric,
+    /// Never: the result is checked as a whole.
+    Wrapping,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    node: Node,
+    residue: Residue,
+    overflow: Overflow,
+    /// Whether it was first computed as the negation of what was asked for.
+    is_flipped: bool,
+}
+
+impl Entry {
+    const fn leaf(node: Node, residue: Residue) -> Self {
+        Self { node, residue, overflow: Overflow::Checked, is_flipped: false }
+    }
+}
+
 pub struct Graph {
-    nodes: Vec<(Node, Residue)>,
+    nodes: Vec<Entry>,
+    wraps: bool,
     known: HashMap<Node, NodeId>,
     commutative: bool,
 }
@@ -83,8 +111,8 @@ pub struct Graph {
 impl Graph {
     /// With `commutative`, `a * b` and `b * a` are one node.
     pub fn new(commutative: bool) -> Self {
-        let nodes = vec![(Node::Zero, Residue::ZERO), (Node::One, Residue::ONE)];
-        Self { nodes, known: HashMap::new(), commutative }
+        let nodes = vec![Entry::leaf(Node::Zero, Residue::ZERO), Entry::leaf(Node::One, Residue::ONE)];
+        Self { nodes, wraps: false, known: HashMap::new(), commutative }
     }
 
     pub fn len(&self) -> usize {
@@ -92,11 +120,32 @@ impl Graph {
     }
 
     pub fn node(&self, id: NodeId) -> Node {
-        self.nodes[id].0
+        self.nodes[id].node
+    }
+
+    pub fn overflow(&self, id: NodeId) -> Overflow {
+        self.nodes[id].overflow
+    }
+
+    pub fn is_flipped(&self, id: NodeId) -> bool {
+        self.nodes[id].is_flipped
+    }
+
+    /// Notes that an input is the negation of what the user wrote.
+    pub fn mark_flipped(&mut self, input: Value) {
+        self.nodes[input.node].is_flipped = true;
+    }
+
+    /// The operations that `build` adds may wrap.
+    pub fn wrapping(&mut self, build: impl FnOnce(&mut Self) -> Value) -> Value {
+        self.wraps = true;
+        let value = build(self);
+        self.wraps = false;
+        value
     }
 
     pub fn residue(&self, value: Value) -> Residue {
-        let residue = self.nodes[value.node].1;
+        let residue = self.nodes[value.node].residue;
         if value.negated { -residue } else { residue }
     }
 
@@ -107,7 +156,7 @@ impl Graph {
 
     /// A new value that is computed elsewhere but whose algebra is known.
     pub fn input_equal_to(&mut self, residue: Residue) -> Value {
-        self.nodes.push((Node::Input, residue));
+        self.nodes.push(Entry::leaf(Node::Input, residue));
         Value::of(self.len() - 1)
     }
 
@@ -124,9 +173,9 @@ impl Graph {
             _ if a == Value::ZERO => b,
             _ if b == Value::ZERO => a,
             _ if a.is_constant() && a == -b => Value::ZERO,
-            (false, true) => self.intern(Node::Subtract(a.node, b.node)),
-            (true, false) => self.intern(Node::Subtract(b.node, a.node)),
-            (both, _) => self.intern(Node::Add(a.node.min(b.node), a.node.max(b.node))).negated_if(both),
+            (false, true) => self.intern(Node::Subtract(a.node, b.node), false),
+            (true, false) => self.intern(Node::Subtract(b.node, a.node), false),
+            (both, _) => self.intern(Node::Add(a.node.min(b.node), a.node.max(b.node)), both),
         }
     }
 
@@ -139,7 +188,7 @@ impl Graph {
             a.negated_if(b.negated)
         } else {
             let (left, right) = self.factors(a, b);
-            self.intern(Node::Multiply(left, right)).negated_if(a.negated != b.negated)
+            self.intern(Node::Multiply(left, right), a.negated != b.negated)
         }
     }
 
@@ -153,23 +202,21 @@ impl Graph {
         let operands = [sum.node, left, right];
         let same_sign = sum.negated == (a.negated != b.negated);
         let node = if same_sign { Node::AddProduct(operands) } else { Node::SubtractProduct(operands) };
-        self.intern(node).negated_if(sum.negated)
+        self.intern(node, sum.negated)
     }
 
     /// The user's `/`, which truncates for integers and so proves almost nothing.
     pub fn divide(&mut self, a: Value, b: Value) -> Value {
-        let quotient = if b.node == Value::ONE.node || (a == Value::ZERO && b != Value::ZERO) {
-            Value::of(a.node)
-        } else {
-            self.intern(Node::Divide(a.node, b.node))
-        };
-        quotient.negated_if(a.negated != b.negated)
+        if b.node == Value::ONE.node || (a == Value::ZERO && b != Value::ZERO) {
+            return a.negated_if(b.negated);
+        }
+        self.intern(Node::Divide(a.node, b.node), a.negated != b.negated)
     }
 
     /// The reciprocal in a field, or `None` if the value is provably zero.
     pub fn reciprocal(&mut self, a: Value) -> Option<Value> {
         self.residue(a).reciprocal()?;
-        Some(if a.is_constant() { a } else { self.intern(Node::Reciprocal(a.node)).negated_if(a.negated) })
+        Some(if a.is_constant() { a } else { self.intern(Node::Reciprocal(a.node), a.negated) })
     }
 
     /// How often each node is read in computing `roots`; zero marks a dead node.
@@ -188,7 +235,7 @@ impl Graph {
 
     pub fn cost(&self, roots: &[Value]) -> Cost {
         let mut cost = Cost::default();
-        for (&(node, _), _) in self.nodes.iter().zip(self.uses(roots)).filter(|&(_, uses)| uses > 0) {
+        for (&Entry { node, .. }, _) in self.nodes.iter().zip(self.uses(roots)).filter(|&(_, uses)| uses > 0) {
             match node {
                 Node::Zero | Node::One | Node::Input => {}
                 Node::Add(..) | Node::Subtract(..) => cost.additions += 1,
@@ -207,17 +254,25 @@ impl Graph {
         if self.commutative && b.node < a.node { (b.node, a.node) } else { (a.node, b.node) }
     }
 
-    fn intern(&mut self, node: Node) -> Value {
+    fn intern(&mut self, node: Node, negated: bool) -> Value {
         let next = self.len();
         let id = *self.known.entry(node).or_insert(next);
         if id == next {
-            self.nodes.push((node, self.evaluate(node)));
+            let moves_a_sign = negated
+                || matches!(node, Node::SubtractProduct(_))
+                || node.operands().into_iter().any(|operand| self.is_flipped(operand));
+            let overflow = match (self.wraps, moves_a_sign) {
+                (true, _) => Overflow::Wrapping,
+                (_, true) => Overflow::Symmetric,
+                _ => Overflow::Checked,
+            };
+            self.nodes.push(Entry { node, residue: self.evaluate(node), overflow, is_flipped: negated });
         }
-        Value::of(id)
+        Value::of(id).negated_if(negated)
     }
 
     fn evaluate(&self, node: Node) -> Residue {
-        let at = |id: NodeId| self.nodes[id].1;
+        let at = |id: NodeId| self.nodes[id].residue;
         match node {
             Node::Zero | Node::One | Node::Input => unreachable!("leaves are not interned"),
             Node::Add(a, b) => at(a) + at(b),

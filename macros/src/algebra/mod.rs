@@ -8,7 +8,7 @@ mod residue;
 #[cfg(test)]
 mod tests;
 
-pub use graph::{Cost, Graph, Node, NodeId, Value};
+pub use graph::{Cost, Graph, Node, NodeId, Overflow, Value};
 pub use grid::Grid;
 pub use inverse::CLOSED_FORM_LIMIT;
 pub use layout::{Cell, Layout, Triangle};

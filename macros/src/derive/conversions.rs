@@ -76,7 +76,7 @@ impl Derived<'_> {
         tokens.extend(plain(quote!(#runtime::__private::HasLayout<#rows, #columns, #fingerprint>), quote!()));
         let (height, width, shape) = (local("ROWS"), local("COLUMNS"), quote!(#runtime::shape));
         let (sizes, block, fitted) = (
-            quote!(const #height: usize, const #width: usize),
+            quote!(const #height: #runtime::__private::usize, const #width: #runtime::__private::usize),
             quote!(#shape::Block<#element, #height, #width>),
             self.matrix(&height, &width),
         );

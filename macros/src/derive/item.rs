@@ -2,9 +2,10 @@
 
 use super::Derived;
 use super::fields::{Field, Role};
+use crate::algebra::stable_hash;
 use crate::emit::local;
 use crate::syntax::{Step, bare_type, names, text};
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{GenericParam, Ident, Member, Type, TypeParamBound, WherePredicate};
 
@@ -22,7 +23,7 @@ impl Derived<'_> {
             GenericParam::Const(parameter) => parameter.ident.to_token_stream(),
             GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
         });
-        let transposition = self.transposition(element);
+        let (transposition, fingerprint) = (self.transposition(element), self.fingerprint());
         let mut bounds = quote!(#element: #runtime::Real,);
         bounds.extend(
             self.input
@@ -38,9 +39,26 @@ impl Derived<'_> {
             quote! {
                 type Number = #element;
                 type With<#lanes: #runtime::Real> = #name<#(#arguments),*>;
+                const FINGERPRINT: #runtime::__private::Fingerprint = #fingerprint;
                 #transposition
             },
         )
+    }
+
+    fn fingerprint(&self) -> TokenStream {
+        let (runtime, fields) = (&self.runtime, &self.fields.all);
+        let private = quote!(#runtime::__private);
+        let spellings: String = fields.iter().map(|Field { member, ty, .. }| text(quote!(#member: #ty,))).collect();
+        let hash = stable_hash(&format!("{spellings} {}", self.layout.encode()));
+        let parts = fields.iter().map(|field @ Field { member, ty, .. }| {
+            let add_size = if spells_a_pointer(ty.to_token_stream()) { quote!(and_pointer) } else { quote!(and) };
+            let inner = self.struct_of_numbers(field).into_iter().flat_map(|(_, inner)| inner);
+            quote! {
+                .and(#private::offset_of!(Self, #member)).#add_size(#private::size_of::<#ty>())
+                #(.and(#private::offset_of!(Self, #member.#inner)))*
+            }
+        });
+        quote!(#private::Fingerprint::new(#hash) #(#parts)*)
     }
 
     /// The type parameter that is the element, if lanes can take its place.
@@ -92,13 +110,16 @@ impl Derived<'_> {
             initialisers.push(quote!(#member: #built));
         }
         Some(quote! {
-            const WORDS: usize = #(#counts)+*;
+            const WORDS: #runtime::__private::usize = #(#counts)+*;
+            // Sound because `from_words` compiles only if its literal fills every field with numbers.
+            const ONLY_NUMBERS: #runtime::__private::OnlyNumbers<Self> =
+                unsafe { #runtime::__private::OnlyNumbers::when(true) };
             #[inline(always)]
-            fn from_words<#lanes: #runtime::Real>(#words: &[#lanes], #at: usize) -> Self::With<#lanes> {
+            fn from_words<#lanes: #runtime::Real>(#words: &[#lanes], #at: #runtime::__private::usize) -> Self::With<#lanes> {
                 #name { #(#initialisers),* }
             }
             #[inline(always)]
-            fn to_words<#lanes: #runtime::Real>(#value: Self::With<#lanes>, #words: &mut [#lanes], #at: usize) {
+            fn to_words<#lanes: #runtime::Real>(#value: Self::With<#lanes>, #words: &mut [#lanes], #at: #runtime::__private::usize) {
                 #(#stores)*
             }
         })
@@ -119,4 +140,13 @@ fn holds_only(ty: &Type, element: &Ident) -> bool {
         Type::Array(array) => holds_only(&array.elem, element),
         other => *element == text(other),
     }
+}
+
+/// Catches the plain cases on the host. The GPU's compiler finds those behind a name.
+fn spells_a_pointer(ty: TokenStream) -> bool {
+    let mut in_type = ty.into_iter().take_while(|token| token.to_string() != ";" && token.to_string() != "PhantomData");
+    in_type.any(|token| match token {
+        TokenTree::Group(group) => group.delimiter() != Delimiter::Brace && spells_a_pointer(group.stream()),
+        other => ["&", "*", "fn", "NonNull"].contains(&other.to_string().as_str()),
+    })
 }

@@ -45,17 +45,17 @@ impl Derived<'_> {
             (self.matrix(&height, &width), self.matrix(rows, &total), self.matrix(&total, columns));
         [
             self.method("The `H` by `W` block whose top left entry is `(I, J)`.", quote! {
-                fn slice<const #top: usize, const #left: usize, const #height: usize, const #width: usize>(self) -> #sliced
+                fn slice<const #top: #runtime::__private::usize, const #left: #runtime::__private::usize, const #height: #runtime::__private::usize, const #width: #runtime::__private::usize>(self) -> #sliced
                 where (): #shape::Fits<#top, #left, #height, #width, #rows, #columns>
                 { #matrix.slice::<#top, #left, #height, #width>() }
             }),
             self.method("This matrix with another on its right.", quote! {
-                fn hcat<const #width: usize, const #total: usize>(self, #other: impl #shape::Block<#element, #rows, #width>) -> #wider
+                fn hcat<const #width: #runtime::__private::usize, const #total: #runtime::__private::usize>(self, #other: impl #shape::Block<#element, #rows, #width>) -> #wider
                 where (): #shape::Sum<#columns, #width, #total>
                 { #matrix.hcat(#other) }
             }),
             self.method("This matrix with another below it.", quote! {
-                fn vcat<const #height: usize, const #total: usize>(self, #other: impl #shape::Block<#element, #height, #columns>) -> #taller
+                fn vcat<const #height: #runtime::__private::usize, const #total: #runtime::__private::usize>(self, #other: impl #shape::Block<#element, #height, #columns>) -> #taller
                 where (): #shape::Sum<#rows, #height, #total>
                 { #matrix.vcat(#other) }
             }),
@@ -78,7 +78,8 @@ impl Derived<'_> {
             if size <= CLOSED_FORM_LIMIT {
                 let value = Grid::from_diagonal(&[grid.determinant(&mut graph)]);
                 let code = self.unrolled(&graph, &operands, &value);
-                determinant = quote!(#runtime::Element::narrow((#code)[0][0]));
+                let is_integer = quote!(const { #runtime::__private::Arithmetic::<#element>::IS_INTEGER });
+                determinant = quote!(if #is_integer { #determinant } else { #runtime::Element::narrow((#code)[0][0]) });
                 if let Some(result) = grid.inverse(&mut graph) {
                     output = self.output_holding(&result, &graph);
                     inverse = self.unrolled_into(&output, &graph, &operands, &result);

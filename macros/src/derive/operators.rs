@@ -113,7 +113,9 @@ impl Derived<'_> {
             .generics
             .type_params()
             .any(|parameter| crate::syntax::names(&element).contains(&parameter.ident));
-        for scalar in if is_generic { vec![quote!(f32), quote!(f64)] } else { vec![element.clone()] } {
+        for scalar in
+            if is_generic { vec![quote!(#private::f32), quote!(#private::f64)] } else { vec![element.clone()] }
+        {
             let same = quote!(#private::SameAs<#element>);
             let operator = Operator { bounds: quote!(#scalar: #same), ..Operator::new("Mul", &scalar, ty) };
             tokens.extend(self.binary(
@@ -130,7 +132,7 @@ impl Derived<'_> {
         let (height, width, other) = (local("ROWS"), local("COLUMNS"), local("other"));
         let matrix = self.matrix(&height, &width);
         let side = |left: &TokenStream, right: &TokenStream, sizes: TokenStream, ty: TokenStream| {
-            let generics = quote!(const #height: usize, const #width: usize);
+            let generics = quote!(const #height: #runtime::__private::usize, const #width: #runtime::__private::usize);
             let operator = Operator {
                 generics,
                 bounds: quote!((): #runtime::shape::Multiplies<#sizes>),

@@ -1,9 +1,12 @@
 //! What the type on a `let` says about its value.
 
+use super::probe::carrier;
 use super::statements::{Formula, Let};
 use crate::algebra::Layout;
 use crate::limits::check_size;
 use crate::syntax::{Attributes, Header, bare_type, error, literal_size, text, without_arguments};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, GenericArgument, Path, PathArguments, Result, Type};
 
@@ -31,6 +34,10 @@ const SCALARS: [&str; 21] = [
     "Element",
 ];
 
+/// A type that is followed by one of these is a scalar.
+const REAL_ITEMS: [&str; 5] = ["from_f64", "HALF", "TWO", "EPSILON", "MIN_POSITIVE"];
+const OWN_MACROS: [&str; 4] = ["matrix", "vector", "block", "cost"];
+
 #[derive(Clone)]
 pub enum Annotation {
     Scalar,
@@ -44,6 +51,26 @@ pub struct Annotations {
     pub layouts: Vec<Option<Layout>>,
     /// Types that are arguments of other annotations, as `T` is in `Vector<T, 3>`.
     elements: Vec<String>,
+    /// Plain names that may be type parameters, and that nothing but an annotation needs.
+    hidden: Vec<String>,
+}
+
+/// How the expansion names an annotated type.
+pub struct Named {
+    /// `_` if the type is hidden.
+    pub argument: TokenStream,
+    /// The `Check` of a hidden type.
+    pub carrier: Option<TokenStream>,
+}
+
+impl Named {
+    /// Gives a value this type.
+    pub fn pin(&self, value: TokenStream) -> TokenStream {
+        match &self.carrier {
+            Some(carrier) => quote!(#carrier.typed(#value)),
+            None => value,
+        }
+    }
 }
 
 enum Spelling {
@@ -52,10 +79,25 @@ enum Spelling {
 }
 
 impl Annotations {
-    pub fn survey(formula: &Formula) -> Result<Self> {
-        let types = formula.lets.iter().filter_map(|binding| binding.ty.as_ref());
-        let elements = types.filter_map(element_argument).map(text).collect();
-        let mut annotations = Self { derived: Vec::new(), layouts: Vec::new(), elements };
+    pub fn survey(formula: &Formula, body: &TokenStream) -> Result<Self> {
+        let types = || formula.lets.iter().filter_map(|binding| binding.ty.as_ref());
+        let words = words(body.clone());
+        let mut elements: Vec<String> = types().filter_map(element_argument).map(text).collect();
+        let is = |k: usize, choices: &[&str]| words.get(k).is_some_and(|word| choices.contains(&word.as_str()));
+        let is_used_as_element = |&k: &usize| {
+            let follows_header = k >= 3 && is(k - 3, &OWN_MACROS) && is(k - 2, &["!"]) && is(k - 1, &["<"]);
+            follows_header || (is(k + 1, &[":"]) && is(k + 3, &REAL_ITEMS))
+        };
+        elements.extend((0..words.len()).filter(is_used_as_element).map(|k| words[k].clone()));
+        let has_other_macro = (1..words.len()).any(|k| is(k, &["!"]) && !is(k - 1, &OWN_MACROS));
+        let spellings: Vec<String> = types().map(|ty| text(bare_type(ty))).collect();
+        let occurrences = |list: &[String], name: &String| list.iter().filter(|other| *other == name).count();
+        let is_hidden = |name: &&String| !has_other_macro && occurrences(&words, name) == occurrences(&spellings, name);
+        let mut hidden: Vec<String> = spellings.clone();
+        hidden.sort();
+        hidden.dedup();
+        let hidden = hidden.iter().filter(is_hidden).cloned().collect();
+        let mut annotations = Self { derived: Vec::new(), layouts: Vec::new(), elements, hidden };
         for binding in &formula.lets {
             if let Some(Spelling::Derived(path)) = annotations.spelling(binding)?
                 && annotations.position(&path).is_none()
@@ -71,10 +113,35 @@ impl Annotations {
             None => None,
             Some(Spelling::Known(annotation)) => Some(annotation),
             Some(Spelling::Derived(path)) => {
-                let layout = self.position(&path).and_then(|position| self.layouts.get(position)?.clone());
-                Some(Annotation::Matrix(layout.ok_or_else(|| unknown_layout(&binding.ty))?))
+                match self.position(&path).and_then(|position| self.layouts.get(position)?.clone()) {
+                    Some(layout) => Some(Annotation::Matrix(layout)),
+                    None if self.is_hidden(&path) => Some(Annotation::Scalar),
+                    None => return Err(unknown_layout(&binding.ty)),
+                }
             }
         })
+    }
+
+    pub fn is_hidden(&self, path: &Path) -> bool {
+        self.hidden.contains(&text(path)) && self.position(path).is_some()
+    }
+
+    /// The name of a hidden type that has no layout, and so is taken for a scalar.
+    pub fn guessed_scalar<'a>(&self, ty: &'a Type) -> Option<&'a Path> {
+        let Type::Path(syn::TypePath { path, .. }) = bare_type(ty) else { return None };
+        (self.is_hidden(path) && self.layouts.get(self.position(path)?)?.is_none()).then_some(path)
+    }
+
+    pub fn named(&self, ty: &Type, runtime: &TokenStream) -> Named {
+        let name = match bare_type(ty) {
+            Type::Path(path) if self.is_hidden(&path.path) => path.path.get_ident(),
+            _ => None,
+        };
+        let span = Span::call_site().located_at(ty.span());
+        let guess =
+            self.guessed_scalar(ty).map(|_| quote_spanned!(span=> .take_for_a_scalar_since_the_let_gives_no_layout()));
+        let carrier = name.map(carrier).map(|carrier| quote!(#runtime::__private::Check(#carrier) #guess));
+        Named { argument: if carrier.is_some() { quote!(_) } else { ty.to_token_stream() }, carrier }
     }
 
     fn position(&self, path: &Path) -> Option<usize> {
@@ -116,7 +183,16 @@ impl Annotations {
     }
 }
 
-fn unknown_layout(ty: impl quote::ToTokens) -> syn::Error {
+/// Every token but the brackets, as text.
+fn words(tokens: TokenStream) -> Vec<String> {
+    let flattened = tokens.into_iter().flat_map(|token| match token {
+        TokenTree::Group(group) => words(group.stream()),
+        other => vec![other.to_string()],
+    });
+    flattened.collect()
+}
+
+pub fn unknown_layout(ty: impl ToTokens) -> syn::Error {
     let name = text(&ty);
     error(
         ty,
@@ -143,14 +219,14 @@ pub fn element_argument(ty: &Type) -> Option<&Type> {
 }
 
 /// The shape of `Matrix` or one of its aliases, which are known by their spelling.
-fn dense_shape(ty: &Type) -> Result<Option<(usize, usize)>> {
+pub fn dense_shape(ty: &Type) -> Result<Option<(usize, usize)>> {
     if let Type::Macro(call) = bare_type(ty) {
         let header = call.mac.parse_body_with(Header::parse_optional)?;
         let Some([rows, columns]) = header.and_then(|header| header.sizes) else { return Ok(None) };
         return Ok(Some((literal_size(&rows)?, literal_size(&columns)?)));
     }
     let Some((name, arguments)) = arguments(ty) else { return Ok(None) };
-    let size = |argument: &GenericArgument| literal_size(&syn::parse2::<Expr>(quote::quote!(#argument))?);
+    let size = |argument: &GenericArgument| literal_size(&syn::parse2::<Expr>(quote!(#argument))?);
     Ok(match (name.as_bytes(), &arguments[..]) {
         (b"Matrix", [_, rows, columns]) => Some((size(rows)?, size(columns)?)),
         (b"Vector", [_, rows]) => Some((size(rows)?, 1)),

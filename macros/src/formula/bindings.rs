@@ -24,9 +24,9 @@ impl Evaluator<'_> {
         let (value, annotation) = (&statement.value, statement.ty.clone().zip(self.annotations.of(statement)?));
         let term = match &annotation {
             None => self.evaluate(value)?,
-            Some((ty, Annotation::Matrix(layout))) if !self.is_matrix(value) => {
+            Some((ty, Annotation::Matrix(layout))) if !self.is_matrix(value) || self.leaves_to_rust(value, ty) => {
                 self.spend(layout.cells.len(), ty)?;
-                Term::Matrix(self.outside_matrix(value, ty, layout))
+                Term::Matrix(self.outside_matrix(value, ty, layout)?)
             }
             Some((ty, Annotation::Matrix(layout))) => {
                 let grid = self.matrix(value)?;
@@ -94,7 +94,7 @@ impl Evaluator<'_> {
                     Some(binding) => binding.clone(),
                     None => Binding { term: self.evaluate(expression)?, annotation: None },
                 };
-                Ok(self.materialise(binding))
+                self.materialise(binding, expression)
             }
         }
     }

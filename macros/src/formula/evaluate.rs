@@ -1,14 +1,16 @@
 //! Evaluates a formula's expressions on the graph.
 
-use super::annotation::{Annotation, Annotations};
-use super::program::Program;
+use super::annotation::{Annotation, Annotations, unknown_layout};
+use super::places::Places;
+use super::program::{Code, Program};
 use super::statements::Formula;
 use crate::algebra::{Graph, Grid, Value};
 use crate::limits::{MAX_OPERATIONS, MAX_TERMS, check_size};
-use crate::syntax::{Number, bare, error};
+use crate::syntax::{Number, as_generated, bare, error};
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
-use std::collections::HashMap;
+use quote::{ToTokens, quote_spanned};
+use std::collections::{HashMap, HashSet};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, Result, Type, UnOp};
 
@@ -25,15 +27,29 @@ pub struct Binding {
     pub annotation: Option<(Type, Annotation)>,
 }
 
+/// What to do where tokens cannot tell whether a place has changed, or whose `from_diagonal` is meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    /// Leave it to plain Rust, which is always right but proves nothing.
+    Compute,
+    /// Assume what a proof needs, and have the compiler refuse the formula if it is not so.
+    Demand,
+}
+
 pub struct Evaluator<'a> {
     pub runtime: &'a TokenStream,
     pub graph: Graph,
     pub program: Program,
     pub annotations: &'a Annotations,
     pub bindings: HashMap<String, Binding>,
-    /// Literals and places such as `self.dt`, which give the same value each time.
+    /// Literals and determinants, which are computed once.
     pub repeatable: HashMap<String, Value>,
+    pub places: Places,
+    pub doubt: Doubt,
+    /// The sizes of the identities that have been named.
+    identities: HashSet<usize>,
     terms: usize,
+    entries_out: usize,
 }
 
 impl Term {
@@ -50,7 +66,7 @@ impl Term {
 /// form, which starts with `#context`, is the only view of hygiene that stable Rust gives.
 pub fn key(name: &Ident) -> String {
     let span = format!("{:?}", name.span());
-    format!("{name} {}", span.split(' ').next().filter(|context| context.starts_with('#')).unwrap_or(""))
+    format!("{} {}", name.unraw(), span.split(' ').next().filter(|context| context.starts_with('#')).unwrap_or(""))
 }
 
 /// The name of the macro that `expression` calls.
@@ -60,16 +76,19 @@ pub fn macro_name(expression: &Expr) -> Option<String> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(runtime: &'a TokenStream, annotations: &'a Annotations) -> Self {
-        let (bindings, repeatable) = (HashMap::new(), HashMap::new());
+    pub fn new(runtime: &'a TokenStream, annotations: &'a Annotations, doubt: Doubt) -> Self {
         Self {
             runtime,
             graph: Graph::new(true),
             program: Program::default(),
             annotations,
-            bindings,
-            repeatable,
+            bindings: HashMap::new(),
+            repeatable: HashMap::new(),
+            places: Places::default(),
+            doubt,
+            identities: HashSet::new(),
             terms: 0,
+            entries_out: 0,
         }
     }
 
@@ -93,7 +112,12 @@ impl<'a> Evaluator<'a> {
 
     pub fn named(&self, expression: &Expr) -> Option<&Binding> {
         let Expr::Path(path) = bare(expression) else { return None };
-        self.binding(path.path.get_ident()?)
+        self.binding(path.path.get_ident().filter(|_| path.attrs.is_empty())?)
+    }
+
+    /// The type of a name that is a scalar only because that type has no layout.
+    pub fn guessed_scalar(&self, expression: &Expr) -> Option<&syn::Path> {
+        self.annotations.guessed_scalar(&self.named(expression)?.annotation.as_ref()?.0)
     }
 
     /// Counts work before it is done, so that a huge formula is refused quickly.
@@ -104,6 +128,15 @@ impl<'a> Evaluator<'a> {
                 at,
                 format!("this takes the formula past {MAX_TERMS} terms; split it, or use `Matrix` for the dense part"),
             ));
+        }
+        Ok(())
+    }
+
+    /// Counts the entries that go to a result or to plain Rust.
+    pub fn write_out(&mut self, entries: usize, at: impl ToTokens) -> Result<()> {
+        self.entries_out += entries;
+        if self.entries_out > MAX_TERMS {
+            return Err(error(at, format!("this takes the formula past {MAX_TERMS} entries of results; split it")));
         }
         Ok(())
     }
@@ -151,13 +184,21 @@ impl<'a> Evaluator<'a> {
         }
         if let Some(size) = identity_size(expression) {
             check_size(size, size, expression.span())?;
+            if self.identities.insert(size) {
+                // As a pattern the name is a new variable, unless the user has a constant of that name.
+                let (runtime, name) = (self.runtime, as_generated(bare(expression).to_token_stream()));
+                let check = quote_spanned!(name.span()=> #runtime::__private::Check::pattern(|#name| ()).unclaimed(););
+                self.program.statements.push(Code::fixed(check));
+            }
             return Ok(Term::Matrix(Grid::identity(size)));
         }
         match bare(expression) {
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => Ok(match self.evaluate(&unary.expr)? {
-                Term::Scalar(value) => Term::Scalar(-value),
-                Term::Matrix(grid) => Term::Matrix(grid.map(|value| -value)),
-            }),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) && unary.attrs.is_empty() => {
+                Ok(match self.evaluate(&unary.expr)? {
+                    Term::Scalar(value) => Term::Scalar(-value),
+                    Term::Matrix(grid) => Term::Matrix(grid.map(|value| -value)),
+                })
+            }
             Expr::Binary(binary)
                 if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)) =>
             {
@@ -168,11 +209,12 @@ impl<'a> Evaluator<'a> {
             }
             Expr::MethodCall(call) => self.method(call),
             Expr::Index(index) if self.is_matrix(&index.expr) => self.index(index).map(Term::Scalar),
+            Expr::Index(index) if let Some(ty) = self.guessed_scalar(&index.expr) => Err(unknown_layout(ty)),
             Expr::Macro(call) if self.is_matrix(expression) => self.literal(&call.mac).map(Term::Matrix),
-            Expr::Call(call) if let Some(diagonal) = super::methods::diagonal_argument(call) => {
-                self.diagonal_matrix(diagonal).map(Term::Matrix)
+            Expr::Call(call) if super::methods::diagonal_argument(call).is_some() => {
+                self.diagonal_matrix(call).map(Term::Matrix)
             }
-            other => Ok(Term::Scalar(self.outside_scalar(other, None))),
+            other => self.outside_scalar(other, None).map(Term::Scalar),
         }
     }
 
@@ -223,7 +265,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// The `n` of `In`.
-fn identity_size(expression: &Expr) -> Option<usize> {
+pub fn identity_size(expression: &Expr) -> Option<usize> {
     let Expr::Path(path) = bare(expression) else { return None };
-    path.path.get_ident()?.to_string().strip_prefix('I')?.parse().ok()
+    path.path.get_ident().filter(|_| path.attrs.is_empty())?.unraw().to_string().strip_prefix('I')?.parse().ok()
 }

@@ -1,14 +1,15 @@
 //! The methods that a formula knows.
 
-use super::evaluate::{Evaluator, Term};
+use super::annotation::{dense_shape, unknown_layout};
+use super::evaluate::{Doubt, Evaluator, Term};
 use super::program::Code;
 use crate::algebra::{CLOSED_FORM_LIMIT, Grid, Layout, Triangle, Value};
 use crate::emit::local;
 use crate::limits::check_size;
-use crate::syntax::{bare, count, error, literal_size};
+use crate::syntax::{bare, bare_type, count, error, literal_size, text};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCall, ExprIndex, ExprMethodCall, Ident, Result};
+use syn::{Expr, ExprCall, ExprIndex, ExprMethodCall, Ident, Result, Type};
 
 /// Each method's name and number of arguments.
 const MATRIX_METHODS: [(&str, usize); 11] = [
@@ -32,10 +33,19 @@ pub fn gives_matrix(method: &Ident) -> bool {
     MATRIX_METHODS.iter().any(|(name, _)| method == name)
 }
 
-/// The `v` of `Matrix::from_diagonal(v)`.
+/// The `v` of `X::from_diagonal(v)`, whatever `X` is.
 pub fn diagonal_argument(call: &ExprCall) -> Option<&Expr> {
     let Expr::Path(function) = bare(&call.func) else { return None };
-    (function.path.segments.last()?.ident == "from_diagonal" && call.args.len() == 1).then(|| &call.args[0])
+    let has_owner = function.qself.is_some() || function.path.segments.len() > 1;
+    (has_owner && function.path.segments.last()?.ident == "from_diagonal" && call.args.len() == 1)
+        .then(|| &call.args[0])
+}
+
+/// Whether the function is spelt as `Matrix::from_diagonal` or `Matrix3x3::from_diagonal`.
+fn is_plainly_ours(call: &ExprCall) -> bool {
+    let spelling = text(bare(&call.func));
+    let size = spelling.strip_prefix("Matrix").and_then(|rest| rest.strip_suffix("::from_diagonal"));
+    size.is_some_and(|size| matches!(size.as_bytes(), [] | [b'1'..=b'4', b'x', b'1'..=b'4']))
 }
 
 impl Evaluator<'_> {
@@ -103,7 +113,18 @@ impl Evaluator<'_> {
         })
     }
 
-    pub fn diagonal_matrix(&mut self, diagonal: &Expr) -> Result<Grid> {
+    /// Whether the value of an annotated `let` is a call that may not be ours.
+    pub fn leaves_to_rust(&self, value: &Expr, ty: &Type) -> bool {
+        let Expr::Call(call) = bare(value) else { return false };
+        let (function, name) = (text(bare(&call.func)), text(bare_type(ty)));
+        let gives_the_type =
+            matches!(dense_shape(ty), Ok(Some(_))) || function.split("::").next() == name.split('<').next();
+        let is_ours = is_plainly_ours(call) || function.starts_with("Matrix::<");
+        self.doubt == Doubt::Compute && gives_the_type && !is_ours
+    }
+
+    pub fn diagonal_matrix(&mut self, call: &ExprCall) -> Result<Grid> {
+        let diagonal = &call.args[0];
         let vector = self.matrix(diagonal)?;
         if !vector.is_vector() {
             return Err(error(
@@ -111,10 +132,20 @@ impl Evaluator<'_> {
                 format!("a diagonal is a vector, but this is {}x{}", vector.rows, vector.columns),
             ));
         }
+        if !is_plainly_ours(call) {
+            let (runtime, function, size) = (self.runtime, &call.func, vector.values.len());
+            let (arithmetic, ours) = (local("arithmetic"), quote!(#runtime::Matrix::<_, #size, #size>::from_diagonal));
+            self.program.statements.push(Code::fixed(quote!(#arithmetic.require_ours(#ours, #function);)));
+        }
         Ok(Grid::from_diagonal(&vector.values))
     }
 
     fn scalar_method(&mut self, call: &ExprMethodCall) -> Result<Value> {
+        if let Some(ty) = self.guessed_scalar(&call.receiver)
+            && MATRIX_METHODS.iter().chain(&SCALAR_METHODS).any(|(name, _)| call.method == name)
+        {
+            return Err(unknown_layout(ty));
+        }
         if self.mentions_declared(&call.receiver)
             && call.args.is_empty()
             && REAL_FUNCTIONS.iter().any(|name| call.method == name)
@@ -125,16 +156,34 @@ impl Evaluator<'_> {
                 self.define(input, Code::scalar(argument).wrap(move |value| quote!(#runtime::Real::#function(#value))))
             );
         }
-        Ok(self.outside_scalar(&Expr::MethodCall(call.clone()), None))
+        self.outside_scalar(&Expr::MethodCall(call.clone()), None)
     }
 
     fn determinant(&mut self, m: Grid, at: &Ident) -> Result<Value> {
         self.spend(m.rows.pow(3), at)?;
         if m.rows <= CLOSED_FORM_LIMIT {
-            return Ok(m.determinant(&mut self.graph));
+            return Ok(self.closed_determinant(&m));
         }
         let (input, arithmetic) = (m.pivoted_determinant(&mut self.graph), local("arithmetic"));
         Ok(self.define(input, Code::grid(m).wrap(move |entries| quote!(#arithmetic.determinant(#entries)))))
+    }
+
+    /// The terms of an integer determinant may overflow although it fits, so the runtime takes those.
+    fn closed_determinant(&mut self, m: &Grid) -> Value {
+        let closed = self.graph.wrapping(|graph| m.determinant(graph));
+        if closed.node <= Value::ONE.node || m.values.iter().any(|entry| entry.node == closed.node) {
+            return closed;
+        }
+        if let Some(&known) = self.repeatable.get(&format!("{closed:?}")) {
+            return known;
+        }
+        let uses = self.graph.uses(&[closed]);
+        let needed =
+            m.map(|entry| if uses[entry.node] > 0 || entry.node <= Value::ONE.node { entry } else { Value::ZERO });
+        let (input, arithmetic) = (self.graph.input_equal_to(self.graph.residue(closed)), local("arithmetic"));
+        self.repeatable.insert(format!("{closed:?}"), input);
+        let parts = vec![Code::scalar(closed), Code::grid(needed)];
+        self.define(input, Code::join(parts, move |parts| quote!(#arithmetic.closed_determinant(#(#parts),*))))
     }
 
     fn inverse(&mut self, m: Grid, at: &Ident) -> Result<Grid> {

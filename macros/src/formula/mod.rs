@@ -6,18 +6,20 @@
 mod annotation;
 mod bindings;
 mod blocks;
+mod conditional;
 mod evaluate;
 mod methods;
 mod outside;
+mod places;
+mod probe;
 mod program;
 mod statements;
 
 use crate::algebra::Layout;
-use crate::emit::local;
 use crate::limits::MAX_DERIVED_TYPES;
 use crate::syntax::{error, parse_runtime};
 use annotation::Annotations;
-use evaluate::Evaluator;
+use evaluate::{Doubt, Evaluator};
 use proc_macro2::TokenStream;
 use quote::quote;
 use statements::Formula;
@@ -26,8 +28,11 @@ use syn::{LitStr, Result};
 
 /// `answers` holds the encoded layout of each type asked about so far.
 pub fn expand(runtime: &TokenStream, answers: Vec<LitStr>, body: TokenStream) -> Result<TokenStream> {
+    if let Some(both) = conditional::choose(runtime, &body)? {
+        return Ok(both);
+    }
     let formula: Formula = syn::parse2(body.clone())?;
-    let mut annotations = Annotations::survey(&formula)?;
+    let mut annotations = Annotations::survey(&formula, &body)?;
     if let Some(excess) = annotations.derived.get(MAX_DERIVED_TYPES) {
         return Err(error(
             excess,
@@ -35,20 +40,12 @@ pub fn expand(runtime: &TokenStream, answers: Vec<LitStr>, body: TokenStream) ->
         ));
     }
     if let Some(path) = annotations.derived.get(answers.len()) {
-        // The inner `use` shadows the outer one only if the type has a companion macro.
-        let probe = local("probe");
-        return Ok(quote!({
-            #[allow(unused_imports)]
-            use #runtime::__private::no_layout as #probe;
-            ({
-                #[allow(unused_imports)]
-                use #path as #probe;
-                (#probe!([#runtime::__private::resume_formula] [#runtime] [#(#answers)*] #body))
-            })
-        }));
+        let question = quote!([#runtime::__private::resume_formula] [#runtime] [#(#answers)*] #body);
+        return Ok(probe::ask(runtime, path, annotations.is_hidden(path), question));
     }
     annotations.layouts = answers.iter().map(|answer| Layout::decode(&answer.value())).collect();
-    Evaluator::new(runtime, &annotations).run(&formula)
+    let run = |doubt: Doubt| Evaluator::new(runtime, &annotations, doubt).run(&formula);
+    run(Doubt::Compute).or_else(|problem| run(Doubt::Demand).map_err(|_| problem))
 }
 
 /// Continues with the answer of a companion macro.

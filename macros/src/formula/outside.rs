@@ -1,16 +1,17 @@
 //! The border between the graph and plain Rust: values that come in, and values that go out.
 
-use super::annotation::{Annotation, element_argument};
+use super::annotation::{Annotation, element_argument, unknown_layout};
 use super::bindings::plain_name;
-use super::evaluate::{Binding, Evaluator, Term, key};
+use super::evaluate::{Binding, Doubt, Evaluator, Term, identity_size, key};
+use super::places::place_key;
 use super::program::Code;
 use crate::algebra::{Grid, Layout, Value};
 use crate::emit::{local, pattern};
-use crate::syntax::{Number, bare, error, literal_size, names, text};
+use crate::syntax::{Number, bare, error, names, text};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, PatTuple, Result, Type, UnOp};
+use syn::{Expr, PatTuple, Result, Type};
 
 impl Evaluator<'_> {
     /// Adds the statement that binds an input of the graph.
@@ -27,7 +28,7 @@ impl Evaluator<'_> {
     }
 
     pub fn number(&mut self, number: &Number) -> Value {
-        let key = format!("{:?}", number.residue());
+        let key = format!("{:?} {}", number.residue(), number.is_signed_minimum());
         let magnitude = if number.has_magnitude(0) {
             Value::ZERO
         } else if number.has_magnitude(1) {
@@ -35,48 +36,81 @@ impl Evaluator<'_> {
         } else if let Some(&known) = self.repeatable.get(&key) {
             known
         } else {
-            let (input, literal) = (self.graph.input_equal_to(number.residue()), number.abs().to_element(self.runtime));
-            let arithmetic = local("arithmetic");
+            let (input, runtime, arithmetic) =
+                (self.graph.input_equal_to(number.residue()), self.runtime, local("arithmetic"));
             self.repeatable.insert(key, input);
-            self.define(input, Code::fixed(quote!(#arithmetic.widen(#literal))))
+            let code = if number.is_signed_minimum() {
+                self.graph.mark_flipped(input);
+                let literal = number.to_element(runtime);
+                quote!(#runtime::__private::flip(#arithmetic.widen(#literal)))
+            } else {
+                let literal = number.abs().to_element(runtime);
+                quote!(#arithmetic.widen(#literal))
+            };
+            self.define(input, Code::fixed(code))
         };
         magnitude.negated_if(number.negative)
     }
 
     /// Evaluates Rust code once, as a scalar of type `ty` or else of the formula's element type.
-    pub fn outside_scalar(&mut self, expression: &Expr, ty: Option<&Type>) -> Value {
-        let key = self.place_key(expression).filter(|_| ty.is_none());
-        if let Some(&known) = key.as_ref().and_then(|key| self.repeatable.get(key)) {
-            return known;
+    pub fn outside_scalar(&mut self, expression: &Expr, ty: Option<&Type>) -> Result<Value> {
+        let place = place_key(expression).filter(|_| ty.is_none() && !self.is_rooted_in_formula(expression));
+        let borrow = |input: Value| local(format!("borrow{}", input.node));
+        match place.as_ref().and_then(|place| self.places.earlier(place)) {
+            Some(read) if !read.is_stale => return Ok(read.value),
+            Some(read) if self.doubt == Doubt::Demand => {
+                let borrow = borrow(read.value);
+                self.program.statements.push(Code::fixed(quote!(let _ = &#borrow;)));
+                return Ok(read.value);
+            }
+            _ => {}
         }
-        let (input, ty) = (self.graph.input(), ty.map(ToTokens::to_token_stream));
-        self.repeatable.extend(key.map(|key| (key, input)));
+        let (input, named) = (self.graph.input(), ty.map(|ty| self.annotations.named(ty, self.runtime)));
         let (arithmetic, span) = (local("arithmetic"), located_at(expression));
-        let code = self.rust(expression).wrap(move |value| match ty {
-            Some(ty) => quote_spanned!(span=> #arithmetic.typed_scalar::<#ty>(#value)),
+        let code = self.rust(expression)?.wrap(move |value| match named {
+            Some(named) => {
+                let (ty, value) = (&named.argument, named.pin(value));
+                quote_spanned!(span=> #arithmetic.typed_scalar::<#ty>(#value))
+            }
             None => quote_spanned!(span=> #arithmetic.scalar(#value)),
         });
-        self.define(input, code)
+        self.define(input, code);
+        if let Some(place) = place {
+            self.places.record(place, expression, input);
+            if self.doubt == Doubt::Demand {
+                // The closure borrows the place, so nothing can change it before its last use.
+                let borrow = borrow(input);
+                self.program.statements.push(Code::fixed(quote!(let #borrow = || #expression;)));
+            }
+        }
+        Ok(input)
     }
 
-    pub fn outside_matrix(&mut self, expression: &Expr, ty: &Type, layout: &Layout) -> Grid {
+    pub fn outside_matrix(&mut self, expression: &Expr, ty: &Type, layout: &Layout) -> Result<Grid> {
         self.note_element(ty, true);
-        let (arithmetic, arguments) = (local("arithmetic"), layout_arguments(ty, layout));
-        let code = self.rust(expression).wrap(move |value| quote!(#arithmetic.load::<#arguments>(#value)));
+        let named = self.annotations.named(ty, self.runtime);
+        let (arithmetic, arguments) = (local("arithmetic"), layout_arguments(&named.argument, layout));
+        let code = self.rust(expression)?.wrap(move |value| {
+            let value = named.pin(value);
+            quote!(#arithmetic.load::<#arguments>(#value))
+        });
         let grid = layout.instantiate(&mut self.graph);
         self.define_grid(&grid, code);
-        grid
+        Ok(grid)
     }
 
     /// A value from outside has the annotated type; a computed one is rounded to it as a result.
     pub fn annotated_scalar(&mut self, expression: &Expr, ty: &Type) -> Result<Term> {
         self.note_element(ty, false);
-        if self.is_matrix(expression) {
+        if self.is_matrix(expression) && (identity_size(expression).is_none() || self.named(expression).is_some()) {
+            if self.annotations.guessed_scalar(ty).is_some() {
+                return Err(unknown_layout(ty));
+            }
             let shape = self.evaluate(expression)?.describe();
             return Err(error(ty, format!("`{}` is a scalar, but the value is {shape}", text(ty))));
         }
         if Number::parse(expression)?.is_none() && !self.mentions_declared(expression) {
-            return Ok(Term::Scalar(self.outside_scalar(expression, Some(ty))));
+            return self.outside_scalar(expression, Some(ty)).map(Term::Scalar);
         }
         self.evaluate(expression)
     }
@@ -85,7 +119,7 @@ impl Evaluator<'_> {
     pub fn destructure(&mut self, tuple: &PatTuple, expression: &Expr) -> Result<()> {
         let parts: Vec<_> = tuple.elems.iter().map(|_| local(format!("part{}", self.graph.input().node))).collect();
         let all = quote!((#(#parts,)*));
-        let code = self.rust(expression).wrap(move |value| quote!(let #all = #value;));
+        let code = self.rust(expression)?.wrap(move |value| quote!(let #all = #value;));
         self.program.statements.push(code);
         for (name, part) in tuple.elems.iter().zip(parts) {
             let (input, arithmetic, span) = (self.graph.input(), local("arithmetic"), located_at(name));
@@ -97,43 +131,68 @@ impl Evaluator<'_> {
 
     /// The first annotation gives the formula its element type.
     pub fn note_element(&mut self, ty: &Type, is_matrix: bool) {
-        let runtime = self.runtime;
-        let element = if is_matrix { quote!(<#ty as #runtime::__private::HasElement>::Of) } else { quote!(#ty) };
-        self.program.element.get_or_insert(element);
+        let (runtime, named) = (self.runtime, self.annotations.named(ty, self.runtime));
+        let private = quote!(#runtime::__private);
+        self.program.arithmetic.get_or_insert(match (named.carrier, is_matrix) {
+            (Some(carrier), true) => quote!(#carrier.arithmetic_of_matrix()),
+            (Some(carrier), false) => quote!(#carrier.arithmetic()),
+            (None, true) => quote!(#private::Arithmetic::<<#ty as #private::HasElement>::Of>::NEW),
+            (None, false) => quote!(#private::Arithmetic::<#ty>::NEW),
+        });
     }
 
     /// Rounds a value of the graph to its annotated type, or to the formula's element.
-    pub fn materialise(&self, Binding { term, annotation }: Binding) -> Code {
-        let arithmetic = local("arithmetic");
+    pub fn materialise(&mut self, Binding { term, annotation }: Binding, at: impl ToTokens) -> Result<Code> {
+        let (runtime, arithmetic) = (self.runtime, local("arithmetic"));
         let is_spelt_out = |ty: &Type| !matches!(element_argument(ty), Some(Type::Infer(_)));
-        let conversion = match (&term, annotation.filter(|(ty, _)| is_spelt_out(ty))) {
-            (_, Some((ty, Annotation::Matrix(layout)))) => {
-                let arguments = layout_arguments(&ty, &layout);
+        let annotation = annotation.filter(|(ty, _)| is_spelt_out(ty));
+        let named = annotation.as_ref().map(|(ty, _)| self.annotations.named(ty, runtime));
+        let conversion = match (&term, annotation.zip(named.as_ref().map(|named| &named.argument))) {
+            (_, Some(((_, Annotation::Matrix(layout)), ty))) => {
+                let arguments = layout_arguments(ty, &layout);
                 quote!(store::<#arguments>)
             }
-            (_, Some((ty, Annotation::Scalar))) => quote!(typed_result::<#ty>),
+            (_, Some((_, ty))) => quote!(typed_result::<#ty>),
             (Term::Matrix(_), None) => quote!(matrix_result),
             (Term::Scalar(_), None) => quote!(scalar_result),
         };
         let code = match term {
             Term::Scalar(value) => Code::scalar(value),
-            Term::Matrix(grid) => Code::grid(grid),
+            Term::Matrix(grid) => {
+                self.write_out(grid.values.len(), at)?;
+                Code::grid(grid)
+            }
         };
-        code.wrap(move |value| quote!(#arithmetic.#conversion(#value)))
+        Ok(code.wrap(move |value| {
+            let value = quote!(#arithmetic.#conversion(#value));
+            named.map_or(value.clone(), |named| named.pin(value))
+        }))
     }
 
     /// `expression` as it stands, with the formula's names that it mentions in scope.
-    fn rust(&self, expression: &Expr) -> Code {
+    fn rust(&mut self, expression: &Expr) -> Result<Code> {
+        self.places.disturb(expression);
         let (names, values): (Vec<_>, Vec<_>) = self.declared_in(expression).into_iter().unzip();
-        let (values, expression) =
-            (values.into_iter().map(|value| self.materialise(value)).collect(), expression.to_token_stream());
-        Code::join(values, move |values| {
+        let values = values.into_iter().map(|value| self.materialise(value, expression)).collect::<Result<_>>()?;
+        let expression = expression.to_token_stream();
+        Ok(Code::join(values, move |values| {
             if names.is_empty() {
                 expression
             } else {
                 quote!({ #(let #names = #values; let _ = &#names;)* #expression })
             }
-        })
+        }))
+    }
+
+    /// Whether a place starts at one of the formula's own names.
+    fn is_rooted_in_formula(&self, place: &Expr) -> bool {
+        match bare(place) {
+            Expr::Field(field) => self.is_rooted_in_formula(&field.base),
+            Expr::Index(index) => self.is_rooted_in_formula(&index.expr),
+            Expr::Unary(unary) => self.is_rooted_in_formula(&unary.expr),
+            Expr::Path(path) => path.path.get_ident().is_some_and(|name| self.binding(name).is_some()),
+            _ => false,
+        }
     }
 
     pub fn mentions_declared(&self, expression: &Expr) -> bool {
@@ -145,27 +204,9 @@ impl Evaluator<'_> {
         let distinct = names(expression).into_iter().filter(|name| seen.insert(key(name)));
         distinct.filter_map(|name| self.binding(&name).cloned().map(|binding| (name, binding))).collect()
     }
-
-    /// Identifies `dt`, `self.dt`, `*dt` or `v[0]`, whose value does not depend on when it is read.
-    fn place_key(&self, expression: &Expr) -> Option<String> {
-        match bare(expression) {
-            Expr::Path(path) if self.named(expression).is_none() => {
-                Some(path.path.get_ident().map_or_else(|| text(path), key))
-            }
-            Expr::Field(field) => Some(format!("{}.{}", self.place_key(&field.base)?, text(&field.member))),
-            Expr::Index(index) => {
-                Some(format!("{}[{}]", self.place_key(&index.expr)?, literal_size(&index.index).ok()?))
-            }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                Some(format!("(*{})", self.place_key(&unary.expr)?))
-            }
-            Expr::Lit(literal) => Some(text(literal)),
-            _ => None,
-        }
-    }
 }
 
-fn layout_arguments(ty: &Type, layout: &Layout) -> TokenStream {
+fn layout_arguments(ty: &TokenStream, layout: &Layout) -> TokenStream {
     let (rows, columns, fingerprint) = (layout.rows, layout.columns, layout.fingerprint());
     quote!(#ty, #rows, #columns, #fingerprint)
 }

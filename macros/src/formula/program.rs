@@ -81,8 +81,8 @@ impl Code {
 #[derive(Default)]
 pub struct Program {
     pub statements: Vec<Code>,
-    /// The element type, from the first annotation.
-    pub element: Option<TokenStream>,
+    /// The runtime's `Arithmetic` for the element type, from the first annotation.
+    pub arithmetic: Option<TokenStream>,
 }
 
 impl Program {
@@ -101,9 +101,10 @@ impl Program {
             emitter.statement(tokens);
         }
         let result = result.emit(&mut emitter, cost);
-        let (element, body) = (self.element.unwrap_or(quote!(_)), emitter.finish(result));
+        let typed = self.arithmetic.unwrap_or(quote!(#runtime::__private::Arithmetic::<_>::NEW));
+        let body = emitter.finish(result);
         quote!({
-            let #arithmetic = #runtime::__private::Arithmetic::<#element>::NEW.commutative();
+            let #arithmetic = #typed.commutative();
             #body
         })
     }

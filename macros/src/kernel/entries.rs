@@ -5,7 +5,7 @@ use crate::algebra::stable_hash;
 use crate::syntax::text;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{ItemFn, Visibility};
+use syn::{ItemFn, Type, Visibility};
 
 impl Kernel<'_> {
     pub(super) fn entry(&self, visibility: &Visibility) -> TokenStream {
@@ -15,24 +15,29 @@ impl Kernel<'_> {
             Role::Item => quote!(#runtime::device::Each<#ty>),
             _ => quote!(#runtime::device::Uniform<#ty>),
         });
+        let of_item = |ty: &Type| quote!(<#ty as #runtime::batch::Item>::FINGERPRINT.for_launch());
+        let of_argument =
+            |argument: &Argument| if argument.role == Role::Fixed { quote!(0) } else { of_item(argument.ty) };
+        let fingerprints = self.arguments.iter().map(of_argument).chain([of_item(output)]);
         quote! {
             /// The kernel's GPU entry point, for `smallmatrix-cuda` to launch.
             #[must_use]
             #visibility const fn entry<#element: #runtime::Real>() -> #runtime::device::EntryPoint<(#(#signature,)*), #output>
             where #name: #private::BuiltFor<#element>
             {
-                #private::entry_point(<#name as #private::BuiltFor<#element>>::SYMBOL)
+                #private::entry_point(<#name as #private::BuiltFor<#element>>::SYMBOL, const { &[#(#fingerprints),*] })
             }
         }
     }
 
-    /// A symbol's name holds a hash of the function, so PTX built from other source cannot be launched.
+    /// A symbol's name holds a hash of the function, so that PTX built from another is not found.
     pub(super) fn entries(&self, function: &ItemFn) -> TokenStream {
         let Self { name, element, output, .. } = self;
         let (private, hash) = (self.private(), stable_hash(&text(function)) as u32);
         let parameters = self.arguments.iter().map(|Argument { name, ty, role }| match role {
             Role::Item => quote!(each #name: #ty),
-            _ => quote!(uniform #name: #ty),
+            Role::Uniform => quote!(uniform #name: #ty),
+            Role::Fixed => quote!(fixed #name: #ty),
         });
         let parameters = quote!(#(#parameters),*);
         let entries = self.options.elements.iter().map(|(spelling, ty)| {
@@ -43,7 +48,7 @@ impl Kernel<'_> {
             let symbol = format!("{plain}_{hash:08x}");
             quote! {
                 impl #private::BuiltFor<#ty> for #name {
-                    const SYMBOL: &'static str = #symbol;
+                    const SYMBOL: &'static #private::str = #symbol;
                 }
                 #private::gpu_entry! { #symbol, #name<#element = #ty>(#parameters) -> #output }
             }

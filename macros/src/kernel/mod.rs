@@ -1,11 +1,13 @@
 //! `#[kernel]`.
 
+mod conditional;
 mod entries;
 mod runners;
 mod signature;
 
 use crate::emit::local;
 use crate::limits::check_nesting;
+use crate::syntax::enclose_fragments;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use signature::{Argument, Kernel, Options, Role};
@@ -13,7 +15,13 @@ use syn::{FnArg, ItemFn, Result};
 
 /// After an error the function is still emitted, so that its callers add no errors of their own.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    let item = enclose_fragments(item);
     let function = check_nesting(&options).and_then(|()| signature::parse_function(item.clone()));
+    if let (Ok(function), Ok(Options { runtime, .. })) = (&function, Options::parse(options.clone()))
+        && let Some(both) = conditional::choose(&runtime, &options, function)
+    {
+        return both;
+    }
     let (mut tokens, namespace) = match function {
         Ok(function) => (plain_function(function.clone()), namespace(options, &function)),
         Err(problem) => (item, Err(problem)),
@@ -30,7 +38,7 @@ fn plain_function(mut function: ItemFn) -> TokenStream {
             argument.attrs.retain(|attribute| !attribute.path().is_ident("uniform"));
         }
     }
-    quote!(#[inline(always)] #[allow(clippy::inline_always)] #function)
+    quote!(#[inline(always)] #function)
 }
 
 /// An empty enum, not a module, since a module could not see items declared inside a function.
@@ -44,7 +52,6 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     quiet_name.set_span(proc_macro2::Span::call_site());
     Ok(quote! {
         #[doc = #doc]
-        #[allow(non_camel_case_types)]
         #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::marker::Copy)]
         #visibility enum #quiet_name {}
         impl #name { #runners #entry }

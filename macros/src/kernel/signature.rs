@@ -68,7 +68,8 @@ impl Options {
         let runtime = runtime.unwrap_or(quote!(::smallmatrix));
         let with_path = |name: String| {
             let ty = quote::format_ident!("{name}");
-            let path = if name == "f32" || name == "f64" { quote!(#ty) } else { quote!(#runtime::#ty) };
+            let path =
+                if name == "f32" || name == "f64" { quote!(#runtime::__private::#ty) } else { quote!(#runtime::#ty) };
             (name, path)
         };
         let elements = names.unwrap_or(vec!["f32".into()]).into_iter().map(with_path).collect();

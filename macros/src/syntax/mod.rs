@@ -1,17 +1,19 @@
 //! Pieces of syntax that several macros share.
 
 mod attributes;
+mod fragments;
 mod number;
 mod rows;
 
 pub use attributes::{Attributes, Place, Step};
+pub use fragments::enclose_fragments;
 pub use number::Number;
 pub use rows::{Header, Rows};
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
-use syn::{Error, Expr, Lit, Result, Type};
+use syn::{Attribute, Error, Expr, Lit, Result, Type};
 
 /// Parses the `[$crate]` that the public macros put first.
 pub fn parse_runtime(input: ParseStream) -> Result<TokenStream> {
@@ -25,7 +27,7 @@ pub fn bare(mut expression: &Expr) -> &Expr {
     loop {
         expression = match expression {
             Expr::Group(group) => &group.expr,
-            Expr::Paren(paren) => &paren.expr,
+            Expr::Paren(paren) if paren.attrs.is_empty() => &paren.expr,
             _ => return expression,
         };
     }
@@ -65,7 +67,7 @@ pub fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
 }
 
-/// The identifiers in `tokens`, apart from field and method names.
+/// The identifiers in `tokens`, apart from field and method names, and those that a format string captures.
 pub fn names(tokens: impl ToTokens) -> Vec<Ident> {
     let mut found = Vec::new();
     let mut dots = 0;
@@ -73,11 +75,39 @@ pub fn names(tokens: impl ToTokens) -> Vec<Ident> {
         match &token {
             TokenTree::Ident(name) if dots != 1 => found.push(name.clone()),
             TokenTree::Group(group) => found.extend(names(group.stream())),
+            TokenTree::Literal(literal) => found.extend(captures(&Lit::new(literal.clone()))),
             _ => {}
         }
         dots = if matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.') { dots + 1 } else { 0 };
     }
     found
+}
+
+/// The `k` of `"{k:.3}"`. A width or a precision is a `usize`, which a formula can also hold.
+fn captures(literal: &Lit) -> Vec<Ident> {
+    let Lit::Str(string) = literal else { return Vec::new() };
+    let value = string.value().replace("{{", "");
+    let holes = value.split('{').skip(1).filter_map(|rest| rest.split('}').next());
+    let words = holes.flat_map(|hole| hole.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    let names = words.filter_map(|word| syn::parse_str::<Ident>(word).ok());
+    names.map(|name| Ident::new(&name.to_string(), string.span())).collect()
+}
+
+/// The same tokens, at the same place, as lints see a macro's own. An `#[allow]` would clash with a `forbid`.
+pub fn as_generated(tokens: TokenStream) -> TokenStream {
+    let respanned = tokens.into_iter().map(|mut token| {
+        if !matches!(&token, TokenTree::Ident(name) if name == "$crate") {
+            token.set_span(Span::call_site().located_at(token.span()));
+        }
+        token
+    });
+    respanned.collect()
+}
+
+/// Removes the first `#[cfg(..)]`, and returns its condition.
+pub fn take_cfg(attributes: &mut Vec<Attribute>) -> Option<TokenStream> {
+    let position = attributes.iter().position(|attribute| attribute.path().is_ident("cfg"))?;
+    Some(attributes.remove(position).meta.require_list().ok()?.tokens.clone())
 }
 
 /// `a::B` for `a::B<T>`.

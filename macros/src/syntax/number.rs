@@ -61,10 +61,10 @@ impl Number {
     /// `None` for anything but a literal without a suffix, negated or not.
     pub fn parse(expression: &Expr) -> Result<Option<Self>> {
         let (digits, is_integer, span) = match bare(expression) {
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) && unary.attrs.is_empty() => {
                 return Ok(Self::parse(&unary.expr)?.map(|number| Self { negative: !number.negative, ..number }));
             }
-            Expr::Lit(literal) => match &literal.lit {
+            Expr::Lit(literal) if literal.attrs.is_empty() => match &literal.lit {
                 Lit::Int(integer) if integer.suffix().is_empty() => (integer.base10_digits(), true, integer.span()),
                 Lit::Float(float) if float.suffix().is_empty() => (float.base10_digits(), false, float.span()),
                 _ => return Ok(None),
@@ -82,6 +82,11 @@ impl Number {
     /// Whether the value, sign aside, is exactly `integer`.
     pub fn has_magnitude(&self, integer: u128) -> bool {
         self.magnitude.ratio() == Some((integer, 1))
+    }
+
+    /// Whether it is the least value of a signed integer type, whose magnitude that type lacks.
+    pub fn is_signed_minimum(&self) -> bool {
+        self.negative && [7, 15, 31, 63, 127].iter().any(|bits| self.has_magnitude(1 << bits))
     }
 
     pub fn abs(&self) -> Self {

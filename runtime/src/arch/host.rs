@@ -1,7 +1,8 @@
 //! Scalar functions and conversions on any CPU.
 
-use super::{Math, Narrow, own_sin_cos_f32, own_sin_cos_f64};
+use super::{HAS_FUSED, Math, Narrow, own_sin_cos_f32, own_sin_cos_f64};
 use crate::Tf32;
+use crate::element::rounding::multiply_add_to_odd_f64;
 
 /// Has items only on a GPU.
 pub mod device {}
@@ -30,10 +31,13 @@ macro_rules! __gpu_panic_handler {
 }
 
 macro_rules! math {
-    ($float:ident, $fma:ident, $sqrt:ident, $sincos:ident, $own:ident) => {
+    ($float:ident, $fma:ident, $sqrt:ident, $sincos:ident, $own:ident $(, $unfused:expr)?) => {
         impl Math for $float {
             #[inline(always)]
             fn fused(a: Self, b: Self, c: Self) -> Self {
+                $(if !HAS_FUSED {
+                    return $unfused(a, b, c);
+                })?
                 cfg_select! {
                     feature = "std" => a.mul_add(b, c),
                     _ => libm::$fma(a, b, c),
@@ -62,7 +66,8 @@ macro_rules! math {
     };
 }
 
-math!(f32, fmaf, sqrtf, sincosf, own_sin_cos_f32);
+// Without the instruction, the `f32` functions of std and libm round some subnormal results twice.
+math!(f32, fmaf, sqrtf, sincosf, own_sin_cos_f32, |a, b, c| multiply_add_to_odd_f64(a, b, c) as f32);
 math!(f64, fma, sqrt, sincos, own_sin_cos_f64);
 
 macro_rules! conversions {

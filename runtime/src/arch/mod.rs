@@ -1,4 +1,4 @@
-//! Everything that depends on the target. Nothing outside this module names an architecture.
+//! Everything that depends on the target. Nothing outside this module has instructions of an architecture.
 
 // Which parts of the shared vector code are used depends on the target.
 #[allow(dead_code)]

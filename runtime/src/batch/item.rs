@@ -1,12 +1,14 @@
 //! Values that can be rebuilt with vector lanes in place of their numbers.
 
+use super::Fingerprint;
 use crate::{Matrix, Quaternion, Real};
+use core::marker::PhantomData;
 use core::mem::offset_of;
 
 /// What a kernel takes or returns for one item: its element `T`, a `Matrix`, a `Quaternion`, a
 /// derived struct that is generic in `T`, or an array or tuple of those.
 ///
-/// The derive implements this, and nothing else may: the runtime relies on the hidden items.
+/// The derive implements this. A type that implements it by hand goes through a kernel one at a time.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an item of a kernel",
     note = "items are `T`, matrices, quaternions, arrays and tuples of them, and derived structs whose element is a type parameter with no bound beyond `Real`"
@@ -22,10 +24,11 @@ pub trait Item: Copy {
     #[doc(hidden)]
     const WORDS: usize = 0;
 
-    /// Whether the type holds nothing but its numbers, so that it can be read as an array of them.
     #[doc(hidden)]
-    const IS_FLAT: bool = size_of::<Self>() == Self::WORDS * size_of::<Self::Number>()
-        && align_of::<Self>() >= align_of::<Self::Number>();
+    const ONLY_NUMBERS: OnlyNumbers<Self> = OnlyNumbers(false, PhantomData);
+
+    #[doc(hidden)]
+    const FINGERPRINT: Fingerprint = Fingerprint::new(0);
 
     /// `words[k]` stands for the `k`th number in memory, and this value starts at byte `at`.
     #[doc(hidden)]
@@ -39,12 +42,36 @@ pub trait Item: Copy {
     }
 }
 
+/// A claim that unsafe code relies on. It names its type, so that no other can borrow it.
+#[derive(Debug)]
+pub struct OnlyNumbers<I>(bool, PhantomData<fn(I) -> I>);
+
+impl<I> OnlyNumbers<I> {
+    /// # Safety
+    /// If `holds`, the fields of `I` are `WORDS` values of its `Number` and nothing else, and any
+    /// such values make a valid `I`.
+    #[must_use]
+    pub const unsafe fn when(holds: bool) -> Self {
+        Self(holds, PhantomData)
+    }
+}
+
+/// Whether the type is nothing but its numbers, so that it can be read as an array of them.
+pub const fn is_flat<I: Item>() -> bool {
+    I::ONLY_NUMBERS.0
+        && size_of::<I>() == I::WORDS * size_of::<I::Number>()
+        && align_of::<I>() >= align_of::<I::Number>()
+}
+
 #[diagnostic::do_not_recommend]
 impl<T: Real> Item for T {
     type Number = T;
     type With<U: Real> = U;
 
     const WORDS: usize = 1;
+    // SAFETY: it is its one number.
+    const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(true) };
+    const FINGERPRINT: Fingerprint = Fingerprint::new(1).and(size_of::<T>());
 
     #[inline(always)]
     fn from_words<U: Real>(words: &[U], at: usize) -> U {
@@ -62,6 +89,9 @@ impl<I: Item, const N: usize> Item for [I; N] {
     type With<U: Real> = [I::With<U>; N];
 
     const WORDS: usize = N * I::WORDS;
+    // SAFETY: an array is its elements.
+    const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(is_flat::<I>()) };
+    const FINGERPRINT: Fingerprint = I::FINGERPRINT.and(N);
 
     #[inline(always)]
     fn from_words<U: Real>(words: &[U], at: usize) -> Self::With<U> {
@@ -82,6 +112,9 @@ macro_rules! like_array {
             type With<U: Real> = $with;
 
             const WORDS: usize = <$array>::WORDS;
+            // SAFETY: its only fields are those numbers.
+            const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(true) };
+            const FINGERPRINT: Fingerprint = <$array>::FINGERPRINT;
 
             #[inline(always)]
             fn from_words<U: Real>(words: &[U], at: usize) -> $with {
@@ -108,6 +141,10 @@ macro_rules! tuples {
             type With<U: Real> = (A::With<U>, $($name::With<U>),*);
 
             const WORDS: usize = A::WORDS $(+ $name::WORDS)*;
+            // SAFETY: a tuple is its parts.
+            const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(is_flat::<A>() $(&& is_flat::<$name>())*) };
+            const FINGERPRINT: Fingerprint =
+                A::FINGERPRINT.and(offset_of!(Self, 0))$(.and_part($name::FINGERPRINT).and(offset_of!(Self, $index)))*;
 
             #[inline(always)]
             fn from_words<U: Real>(words: &[U], at: usize) -> Self::With<U> {

@@ -1,6 +1,7 @@
 //! Running a [`kernel`](crate::kernel) over many items on the CPU.
 
-mod item;
+pub(crate) mod fingerprint;
+pub(crate) mod item;
 mod level;
 pub(crate) mod run;
 #[cfg(feature = "std")]
@@ -13,6 +14,8 @@ pub use level::Level;
 #[cfg(feature = "std")]
 pub use soa::Soa;
 
+use fingerprint::Fingerprint;
+use item::is_flat;
 pub(crate) use run::Job;
 
 use core::fmt;

@@ -2,7 +2,7 @@
 
 use super::store::{InLanes, Store};
 use super::uniforms::Uniforms;
-use super::{Item, LengthMismatch};
+use super::{Item, LengthMismatch, is_flat};
 use crate::Real;
 use crate::arch::{Lanes, Register};
 
@@ -26,7 +26,7 @@ pub trait Job<T> {
 pub trait Input<T, Output: ?Sized>: Copy {
     type Item: Item<Number = T>;
 
-    const IS_FLAT: bool = Self::Item::IS_FLAT;
+    const IS_FLAT: bool = is_flat::<Self::Item>();
 
     fn check(self, length: usize) -> Result<(), LengthMismatch>;
     fn item(self, output: &Output, start: usize, index: usize) -> Self::Item;
@@ -133,7 +133,7 @@ where
     Shared: Uniforms<T>,
     Output: Store<Item: Item<Number = T>> + ?Sized,
 {
-    let done = if const { In::IS_FLAT && Shared::IS_FLAT && Output::Item::IS_FLAT } {
+    let done = if const { In::IS_FLAT && Shared::IS_FLAT && is_flat::<Output::Item>() } {
         T::run_on_lanes(&mut Batch::<K, _, _, _> { kernel: core::marker::PhantomData, input, uniforms, output, start })
     } else {
         0

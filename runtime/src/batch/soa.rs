@@ -1,7 +1,7 @@
 //! The structure-of-arrays container.
 
-use super::Item;
 use super::store::{InLanes, Store, assemble, disassemble, numbers};
+use super::{Item, is_flat};
 use crate::Element;
 use crate::arch::{Lanes, Register};
 use core::fmt;
@@ -33,6 +33,17 @@ struct Line<T>([T; BLOCK]);
 /// squared::update_soa(&mut items).unwrap();
 /// assert_eq!(items.get(21), Some(matrix![1.0, 42.0; 0.0, 1.0]));
 /// ```
+///
+/// Anything else is refused when the program is built:
+///
+/// ```compile_fail,E0080
+/// # use smallmatrix::{SmallMatrix, batch::Soa};
+/// #[derive(Clone, Copy, SmallMatrix)]
+/// #[matrix(layout = [x])]
+/// struct Tagged<T> { x: T, #[matrix(skip)] tag: () }
+///
+/// Soa::<(f32, Tagged<f32>)>::zeroed(1);
+/// ```
 #[derive(Clone)]
 pub struct Soa<I: Item> {
     /// `I::WORDS` lines for each block.
@@ -44,7 +55,7 @@ impl<I: Item> Soa<I> {
     /// An empty list.
     #[must_use]
     pub const fn new() -> Self {
-        const { assert!(I::IS_FLAT && I::WORDS > 0, "the items of a `Soa` must hold numbers and nothing else") };
+        const { assert!(is_flat::<I>() && I::WORDS > 0, "the items of a `Soa` must hold numbers and nothing else") };
         Self { lines: Vec::new(), length: 0 }
     }
 

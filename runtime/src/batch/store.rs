@@ -1,6 +1,6 @@
 //! Containers of items, and how their numbers get into lanes and out again.
 
-use super::Item;
+use super::{Item, is_flat};
 use crate::Real;
 use crate::arch::{Lanes, Register};
 use core::mem::MaybeUninit;
@@ -59,7 +59,7 @@ impl<I: Item> Store for [I] {
 
 #[inline(always)]
 pub fn numbers<I: Item>(items: &[I]) -> &[I::Number] {
-    assert!(I::IS_FLAT);
+    assert!(const { is_flat::<I>() });
     // SAFETY: a flat item's fields are `WORDS` numbers that fill it, and it is aligned for them.
     unsafe { slice::from_raw_parts(items.as_ptr().cast(), items.len() * I::WORDS) }
 }

@@ -1,7 +1,7 @@
 //! The arguments that a kernel shares between items.
 
-use super::Item;
 use super::store::{assemble, numbers};
+use super::{Item, is_flat};
 use crate::Real;
 
 /// A list `(first, rest)` that ends in `()`.
@@ -43,7 +43,7 @@ impl<T: Real, V: Copy, Rest: Uniforms<T>> Uniforms<T> for (Fixed<V>, Rest) {
 impl<I: Item, Rest: Uniforms<I::Number>> Uniforms<I::Number> for (I, Rest) {
     type With<U: Real> = (I::With<U>, Rest::With<U>);
 
-    const IS_FLAT: bool = I::IS_FLAT && Rest::IS_FLAT;
+    const IS_FLAT: bool = is_flat::<I>() && Rest::IS_FLAT;
 
     #[inline(always)]
     fn spread<U: Real>(self, splat: &impl Fn(I::Number) -> U) -> Self::With<U> {

@@ -35,7 +35,8 @@
 /// assert_eq!(matrix![<Mod7> 1, 2; 3, 4].determinant(), Mod7(5));
 /// ```
 ///
-/// A dual number adds these after `literal`:
+/// A dual number must be a `Real` or a `Float`, since `value` is how the algorithms tell a zero from
+/// its derivative. It adds these after `literal`:
 /// `like: f64, value: |x| x.value, sqrt: |x| .., sin_cos: |x| (.., ..)`.
 #[macro_export]
 macro_rules! element {
@@ -52,29 +53,34 @@ macro_rules! element {
     };
     (impl Field for $type:ty { $($settings:tt)* }) => {
         $crate::element!(impl Element for $type { $($settings)* });
-        $crate::__private::ordered_field!($type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x });
+        $crate::__private::ordered_field!($type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x }, determinant_in_field);
     };
     (impl Real for $type:ty {
         zero: $zero:expr, one: $one:expr, literal: |$text:pat_param| $literal:expr, like: $like:ty,
         value: |$x:pat_param| $value:expr, sqrt: |$y:pat_param| $sqrt:expr, sin_cos: |$z:pat_param| $sin_cos:expr $(,)?
     }) => {
-        $crate::element!(impl Field for $type { zero: $zero, one: $one, literal: |$text| $literal });
+        $crate::element!(impl Element for $type { zero: $zero, one: $one, literal: |$text| $literal });
+        $crate::__private::ordered_field!($type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x }, determinant_in_floats);
         impl $crate::RealOrComplex for $type {
             type WideFloat = Self;
             type RealPart = Self;
         }
         impl $crate::Real for $type {
-            type Mask = bool;
+            type Mask = $crate::__private::bool;
             type WideReal = Self;
-            const EPSILON: Self = { let $text = $crate::Literal::from_f64(<$like>::EPSILON as f64); $literal };
-            const MIN_POSITIVE: Self = { let $text = $crate::Literal::from_f64(<$like>::MIN_POSITIVE as f64); $literal };
+            const EPSILON: Self = { let $text = $crate::Literal::from_f64(<$like>::EPSILON as $crate::__private::f64); $literal };
+            const MIN_POSITIVE: Self = { let $text = $crate::Literal::from_f64(<$like>::MIN_POSITIVE as $crate::__private::f64); $literal };
             // Division of such a type, as of a dual number, may square the divisor.
-            const MIN_SCALE: Self = { let $text = $crate::Literal::from_f64(f64::from_bits(((1025 - <$like>::MAX_EXP / 2) as u64) << 52)); $literal };
-            fn from_f64(value: f64) -> Self { let $text = $crate::Literal::from_f64(value); $literal }
+            const MIN_SCALE: Self = { let $text = $crate::Literal::from_f64($crate::__private::f64::from_bits(((1025 - <$like>::MAX_EXP / 2) as $crate::__private::u64) << 52)); $literal };
+            fn from_f64(value: $crate::__private::f64) -> Self { let $text = $crate::Literal::from_f64(value); $literal }
+            const MAY_CARRY_DERIVATIVES: $crate::__private::bool = true;
+            fn without_derivatives($x: Self) -> Self {
+                <Self as $crate::Real>::from_f64(<$like as $crate::Cast<_>>::cast($value))
+            }
             fn sqrt(self) -> Self { let $y = self; $sqrt }
             fn sin_cos(self) -> (Self, Self) { let $z = self; $sin_cos }
-            fn less(self, other: Self) -> bool { self < other }
-            fn less_equal(self, other: Self) -> bool { self <= other }
+            fn less(self, other: Self) -> $crate::__private::bool { self < other }
+            fn less_equal(self, other: Self) -> $crate::__private::bool { self <= other }
             fn exponent_part($x: Self) -> Self {
                 <Self as $crate::Real>::from_f64($crate::Cast::cast(<$like as $crate::Real>::exponent_part($value)))
             }
@@ -100,11 +106,11 @@ macro_rules! __single_part {
         const ZERO: Self = $zero;
         const ONE: Self = $one;
         #[inline(always)]
-        fn part(value: Self, _: usize) -> Self {
+        fn part(value: Self, _: $crate::__private::usize) -> Self {
             value
         }
         #[inline(always)]
-        fn from_parts(part: impl $crate::__private::ops::Fn(usize) -> Self) -> Self {
+        fn from_parts(part: impl $crate::__private::ops::Fn($crate::__private::usize) -> Self) -> Self {
             part(0)
         }
     };
@@ -125,13 +131,13 @@ macro_rules! __own_wide {
             wide
         }
         #[inline(always)]
-        fn widen_all<const ROWS: usize, const COLUMNS: usize>(
+        fn widen_all<const ROWS: $crate::__private::usize, const COLUMNS: $crate::__private::usize>(
             grid: [[Self; COLUMNS]; ROWS],
         ) -> [[Self; COLUMNS]; ROWS] {
             grid
         }
         #[inline(always)]
-        fn narrow_all<const ROWS: usize, const COLUMNS: usize>(
+        fn narrow_all<const ROWS: $crate::__private::usize, const COLUMNS: $crate::__private::usize>(
             grid: [[Self; COLUMNS]; ROWS],
         ) -> [[Self; COLUMNS]; ROWS] {
             grid
@@ -156,18 +162,18 @@ macro_rules! __literal {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __ordered_field {
-    ($type:ty, $wide:ty, |$x:ident| $magnitude:expr) => {
+    ($type:ty, $wide:ty, |$x:ident| $magnitude:expr, $determinant:ident) => {
         impl $crate::Commutative for $type {
             #[inline(always)]
-            fn determinant_of<const N: usize>(grid: [[Self::Wide; N]; N]) -> Self::Wide {
-                $crate::__private::determinant_in_field(grid)
+            fn determinant_of<const N: $crate::__private::usize>(grid: [[Self::Wide; N]; N]) -> Self::Wide {
+                $crate::__private::$determinant(grid)
             }
         }
         impl $crate::Field for $type {
-            type Condition = bool;
+            type Condition = $crate::__private::bool;
             type WideField = $wide;
             #[inline(always)]
-            fn outweighs(a: Self, b: Self) -> bool {
+            fn outweighs(a: Self, b: Self) -> $crate::__private::bool {
                 ({
                     let $x = a;
                     $magnitude
@@ -177,7 +183,7 @@ macro_rules! __ordered_field {
                 }
             }
             #[inline(always)]
-            fn choose(condition: bool, yes: Self, no: Self) -> Self {
+            fn choose(condition: $crate::__private::bool, yes: Self, no: Self) -> Self {
                 if condition { yes } else { no }
             }
         }

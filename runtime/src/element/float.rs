@@ -53,7 +53,7 @@ macro_rules! float {
         }
 
         literal!($float, |text| text.$from_literal());
-        ordered_field!($float, $float, |x| x.abs());
+        ordered_field!($float, $float, |x| x.abs(), determinant_in_floats);
 
         impl RealOrComplex for $float {
             type WideFloat = Self;

@@ -13,6 +13,7 @@ impl<T: Element, const N: usize> Element for Array<T, N> {
     const ZERO: Self = Self::uniform(T::ZERO);
     const ONE: Self = Self::uniform(T::ONE);
     const PARTS: usize = T::PARTS;
+    const IS_INTEGER: bool = T::IS_INTEGER;
 
     #[inline(always)]
     fn widen(self) -> Self::Wide {
@@ -43,6 +44,11 @@ impl<T: Element, const N: usize> Element for Array<T, N> {
     #[inline(always)]
     fn negate(value: Self) -> Self {
         lanes!(Negate, |value| T::negate(value))
+    }
+
+    #[inline(always)]
+    fn leniently(operation: Operation, wraps: bool, a: Self, b: Self) -> Self {
+        lanes!(|a, b| T::leniently(operation, wraps, a, b))
     }
 
     #[inline(always)]
@@ -109,6 +115,12 @@ impl<T: Real, const N: usize> Real for Array<T, N> {
     const EPSILON: Self = Self::uniform(T::EPSILON);
     const MIN_POSITIVE: Self = Self::uniform(T::MIN_POSITIVE);
     const MIN_SCALE: Self = Self::uniform(T::MIN_SCALE);
+    const MAY_CARRY_DERIVATIVES: bool = T::MAY_CARRY_DERIVATIVES;
+
+    #[inline(always)]
+    fn without_derivatives(value: Self) -> Self {
+        value.map(T::without_derivatives)
+    }
 
     #[inline(always)]
     fn from_f64(value: f64) -> Self {

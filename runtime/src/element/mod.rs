@@ -10,7 +10,7 @@ pub(crate) mod literal;
 mod narrow;
 pub(crate) mod parts;
 mod real;
-mod rounding;
+pub(crate) mod rounding;
 mod tf32;
 pub(crate) mod trigonometry;
 
@@ -74,6 +74,15 @@ pub trait Element: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output =
     #[inline(always)]
     fn negate(value: Self) -> Self {
         Self::ZERO - value
+    }
+
+    #[doc(hidden)]
+    const IS_INTEGER: bool = false;
+
+    /// An integer's operator, which wraps if told to or if the least signed value takes part.
+    #[doc(hidden)]
+    fn leniently(_: Operation, _wraps: bool, _: Self, _: Self) -> Self {
+        unreachable!("only integers overflow")
     }
 
     /// One step of a matrix product, fused where the target and the features say so.
@@ -208,9 +217,22 @@ pub trait Mask:
     fn uniform(value: bool) -> Self;
 
     /// Whether it holds in some lane.
+    ///
+    /// **In a kernel, the other lanes are other items.** `if mask.any() { a } else { b }` therefore makes
+    /// an item's result depend on its neighbours, and on the processor. Choose with
+    /// [`select`](Real::select), and use this only to skip work whose result no lane would select.
+    ///
+    /// ```
+    /// # use smallmatrix::{Mask, Real};
+    /// fn root_or_zero<T: Real>(x: T) -> T {
+    ///     let is_positive = x.greater(T::ZERO);
+    ///     if is_positive.any() { T::select(is_positive, x.sqrt(), T::ZERO) } else { T::ZERO }
+    /// }
+    /// # assert_eq!((root_or_zero(4.0), root_or_zero(-1.0)), (2.0, 0.0));
+    /// ```
     fn any(self) -> bool;
 
-    /// Whether it holds in every lane.
+    /// Whether it holds in every lane. The warning on [`any`](Self::any) applies.
     #[inline(always)]
     fn all(self) -> bool {
         !(!self).any()

@@ -61,7 +61,7 @@ macro_rules! narrow_float {
         }
 
         literal!($float, |text| $float::$const_from_f32(f64_to_odd_f32(text.sticky)));
-        ordered_field!($float, f32, |x| x.widen().abs());
+        ordered_field!($float, f32, |x| x.widen().abs(), determinant_in_floats);
 
         impl RealOrComplex for $float {
             type WideFloat = f32;

@@ -85,6 +85,12 @@ pub fn from_real<T: Element>(real: T::Part) -> T {
     T::from_parts(inlined!(|k| if k == 0 { real } else { Element::ZERO }))
 }
 
+/// The value without its derivatives, if it carries any.
+#[inline(always)]
+pub fn constant<T: Element<Part: Real>>(value: T) -> T {
+    T::from_parts(inlined!(|k| Real::without_derivatives(T::part(value, k))))
+}
+
 /// The power of two at or below `value`, kept where it and its reciprocal are both normal.
 #[inline(always)]
 pub fn binade<T: Real>(value: T) -> T {

@@ -60,6 +60,16 @@ pub trait Real:
     #[doc(hidden)]
     const MIN_SCALE: Self = Self::MIN_POSITIVE;
 
+    /// True for a user's type, which may be a dual number.
+    #[doc(hidden)]
+    const MAY_CARRY_DERIVATIVES: bool = false;
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn without_derivatives(value: Self) -> Self {
+        value
+    }
+
     /// The nearest value, rounded once.
     fn from_f64(value: f64) -> Self;
 

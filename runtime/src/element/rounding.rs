@@ -24,20 +24,26 @@ pub fn integer_to_odd_f32(negative: bool, magnitude: u128) -> f32 {
     if negative { -value } else { value }
 }
 
-/// `a * b + c` rounded to odd. The product of two `f32`s is exact in `f64`.
+/// `a * b + c` rounded to odd.
 #[inline(always)]
 pub fn multiply_add_to_odd(a: f32, b: f32, c: f32) -> f32 {
+    f64_to_odd_f32(multiply_add_to_odd_f64(a, b, c))
+}
+
+/// The product of two `f32`s is exact in `f64`, so only the sum rounds.
+#[inline(always)]
+pub fn multiply_add_to_odd_f64(a: f32, b: f32, c: f32) -> f64 {
     let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
     let sum = product + addend;
     // Knuth's two-sum: what the addition lost.
     let seen = sum - product;
     let lost = (product - (sum - seen)) + (addend - seen);
     let outward = if sum < 0.0 { -lost } else { lost };
-    f64_to_odd_f32(if outward > 0.0 {
+    if outward > 0.0 {
         f64::from_bits(sum.to_bits() | 1)
     } else if outward < 0.0 {
         f64::from_bits((sum.to_bits() - 1) | 1)
     } else {
         sum
-    })
+    }
 }

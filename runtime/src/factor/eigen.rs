@@ -1,7 +1,9 @@
 //! Eigenvalues and eigenvectors of symmetric matrices.
 
+use super::derivatives;
 use super::jacobi::{MAX_SWEEPS, Rotation, normalised, sort};
 use super::pivoted::swap_if;
+use crate::element::parts::constant;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, Vector};
 
@@ -34,7 +36,11 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         out_of_line!(T, {
             let lower = self.with_shape::<R, R>().widen().0;
             let (a, unit) = normalised(Matrix(build!(i < R, j < R, lower[i.max(j)][i.min(j)])));
-            let (values, mut vectors) = diagonalise(a);
+            let (values, mut vectors) = if const { <T::Wide>::MAY_CARRY_DERIVATIVES } {
+                derivatives::eigen(a, diagonalise(a.map(constant)))
+            } else {
+                diagonalise(a)
+            };
             let values = sort(values, inlined!(|condition, p, q| swap_if(condition, &mut vectors, p, q)));
             SymmetricEigen {
                 values: Matrix::narrow(Vector::from(values) * unit),

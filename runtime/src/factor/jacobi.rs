@@ -28,6 +28,12 @@ impl<T: Real> Rotation<T> {
         Self { cosine: adjacent / hypotenuse, sine: opposite / hypotenuse, shift: off * (opposite / adjacent), active }
     }
 
+    #[inline(always)]
+    pub fn by_tangent(tangent: T, active: T::Mask) -> Self {
+        let cosine = T::ONE / (T::ONE + tangent * tangent).sqrt();
+        Self { cosine, sine: tangent * cosine, shift: T::ZERO, active }
+    }
+
     /// The two diagonal entries afterwards.
     #[inline(always)]
     pub fn diagonal(self, first: T, second: T) -> (T, T) {
@@ -74,4 +80,9 @@ pub fn sort<T: Real, const N: usize>(keys: [T; N], mut swap: impl FnMut(T::Mask,
         }
     });
     Matrix(keys).into()
+}
+
+#[inline(always)]
+pub fn dot<T: Real, const N: usize>(a: [T; N], b: [T; N]) -> T {
+    Matrix([a]).dot(Matrix([b]))
 }

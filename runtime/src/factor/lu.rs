@@ -2,7 +2,7 @@
 
 use super::scales::{Scales, rescaled};
 use super::singularity::{factor, or_regular};
-use super::{Pivoted, WidePart, opaque};
+use super::{Pivoted, WidePart, determinant, opaque};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, RealOrComplex};
 
@@ -80,10 +80,10 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
         Matrix::narrow(out_of_line!(T, self.0.scales.apply_to_inverse(Matrix(self.0.pivoted.inverse()))))
     }
 
-    /// The determinant of `A`: the product of the pivots.
+    /// The determinant of `A`: the product of the pivots, without overflow or underflow on the way.
     #[inline(always)]
     pub fn determinant(&self) -> T {
-        T::narrow(self.0.pivoted.with_factors(self.wide_upper()).determinant())
+        T::narrow(determinant::of_scaled(&self.0.pivoted, &self.0.scales))
     }
 
     /// `P`. Pivots are chosen by their size after scaling.
@@ -107,18 +107,13 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// `U`.
     #[inline(always)]
     pub fn upper(&self) -> Matrix<T, N, N> {
-        Matrix::narrow(Matrix(self.wide_upper()))
-    }
-
-    #[inline(always)]
-    fn wide_upper(&self) -> [[T::Wide; N]; N] {
         let (factors, rows, one) = (&self.0.pivoted.factors, self.row_scales(), <WidePart<T>>::ONE);
         let columns = self.0.scales.columns;
-        build!(
+        Matrix::narrow(Matrix(build!(
             k < N,
             j < N,
             if j < k { Element::ZERO } else { rescaled(factors[k][j], one / rows[k][0], one / columns[j]) }
-        )
+        )))
     }
 
     /// The scale of each row of `P * A`.

@@ -5,6 +5,8 @@
 
 pub(crate) mod balanced;
 mod cholesky;
+mod derivatives;
+pub(crate) mod determinant;
 mod eigen;
 pub(crate) mod elimination;
 mod jacobi;

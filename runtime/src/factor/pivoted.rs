@@ -78,16 +78,17 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
     }
 
     #[inline(always)]
-    pub fn with_factors(self, factors: [[T; N]; N]) -> Self {
-        Self { factors, ..self }
-    }
-
-    #[inline(always)]
     pub fn determinant(&self) -> T {
         let mut product = T::ONE;
         each!(k < N, { product = product * self.factors[k][k] });
-        each!(k < N, i < N, { product = if i > k { T::choose(self.swaps[k][i], -product, product) } else { product } });
-        product
+        self.signed(product)
+    }
+
+    /// `value` times the determinant of `P`.
+    #[inline(always)]
+    pub fn signed(&self, mut value: T) -> T {
+        each!(k < N, i < N, { value = if i > k { T::choose(self.swaps[k][i], -value, value) } else { value } });
+        value
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::triangular::backward;
 use super::{WidePart, narrow_checked, opaque};
-use crate::element::parts::{binade_of, divided, from_real, scaled, scaled_twice, size, square};
+use crate::element::parts::{binade_of, constant, divided, from_real, scaled, scaled_twice, size, square};
 use crate::shape::{Min, Tall};
 use crate::{Element, Matrix, Real, RealOrComplex};
 
@@ -106,7 +106,8 @@ fn back_substitute<T: RealOrComplex, const N: usize, const S: usize>(
 #[derive(Clone, Copy)]
 struct Reflection<T: Element, const R: usize> {
     v: [T; R],
-    weight: T::Part,
+    /// Real, except in the derivatives of a complex number.
+    weight: T,
 }
 
 impl<T: RealOrComplex, const R: usize> Reflection<T, R> {
@@ -114,7 +115,11 @@ impl<T: RealOrComplex, const R: usize> Reflection<T, R> {
     fn apply<const C: usize>(&self, k: usize, m: &mut [[T; C]; R], j: usize) {
         let mut along = m[k][j];
         each!(i < R, { along = if i > k { T::add_product(along, self.v[i].conjugate(), m[i][j]) } else { along } });
-        along = scaled(along, self.weight);
+        along = if const { <T::Part>::MAY_CARRY_DERIVATIVES } {
+            along * self.weight
+        } else {
+            scaled(along, T::part(self.weight, 0))
+        };
         m[k][j] = m[k][j] - along;
         each!(i < R, { m[i][j] = if i > k { T::subtract_product(m[i][j], self.v[i], along) } else { m[i][j] } });
     }
@@ -127,12 +132,12 @@ pub fn householder<T: RealOrComplex, const R: usize, const C: usize, const K: us
     mut a: [[T; C]; R],
 ) -> (Matrix<T, R, K>, Matrix<T, K, C>, T) {
     let (zero, one, tiny) = (<T::Part>::ZERO, <T::Part>::ONE, <T::Part>::MIN_POSITIVE / Real::EPSILON);
-    let mut reflections = [Reflection { v: [T::ZERO; R], weight: zero }; K];
+    let mut reflections = [Reflection { v: [T::ZERO; R], weight: T::ZERO }; K];
     let (mut q, mut determinant) = ([[T::ZERO; K]; R], T::ONE);
     each!(k < K, {
         let head = a[k][k];
         let head_length = if T::PARTS == 1 { size(head) } else { square(head).sqrt() };
-        let phase = if T::PARTS == 1 {
+        let mut phase = if T::PARTS == 1 {
             T::choose(T::part(head, 0).less(zero), -T::ONE, T::ONE)
         } else {
             T::choose(tiny.less(square(head)), divided(head, head_length), T::ONE)
@@ -141,15 +146,25 @@ pub fn householder<T: RealOrComplex, const R: usize, const C: usize, const K: us
         if k + 1 < R {
             let mut tail = square(a[k + 1][k]);
             each!(i < R, { tail = if i > k + 1 { tail + square(a[i][k]) } else { tail } });
-            let is_done = tail.less(tiny);
-            length = Real::select(is_done, head_length, (square(head) + tail).sqrt());
+            let (whole, smooth) = (square(head) + tail, const { <T::Part>::MAY_CARRY_DERIVATIVES });
+            // A tail that is zero may still have a derivative.
+            let is_done = if smooth { whole } else { tail }.less(tiny);
+            length = Real::select(is_done, head_length, whole.sqrt());
             // Reflecting away from the head avoids cancellation.
-            let scale = scaled(phase.conjugate(), Real::select(is_done, zero, one / (head_length + length)));
-            let weight = Real::select(is_done, zero, one + head_length / length);
+            let (scale, weight) = if smooth {
+                // The phase of a head near zero has no derivative, so it is held still.
+                phase = constant(phase);
+                let ahead = phase.conjugate() * head + from_real(length);
+                (T::quotient(phase.conjugate(), ahead), divided(ahead, length))
+            } else {
+                (scaled(phase.conjugate(), one / (head_length + length)), from_real(one + head_length / length))
+            };
+            let (scale, weight) = (T::choose(is_done, T::ZERO, scale), T::choose(is_done, T::ZERO, weight));
             reflections[k] = Reflection { v: build!(i < R, a[i][k] * scale), weight };
+            let adjoint = Reflection { weight: weight.conjugate(), ..reflections[k] };
             each!(j < C, {
                 if j > k {
-                    reflections[k].apply(k, &mut a, j);
+                    adjoint.apply(k, &mut a, j);
                 }
             });
             diagonal_phase = T::choose(is_done, phase, -phase);

@@ -1,10 +1,11 @@
 //! The singular value and polar decompositions.
 
+use super::derivatives::{self, variation};
 use super::eigen::diagonalise;
-use super::jacobi::{MAX_SWEEPS, Rotation, normalised, sort};
+use super::jacobi::{MAX_SWEEPS, Rotation, dot, normalised, sort};
 use super::pivoted::swap_if;
 use super::qr::householder;
-use crate::element::parts::{larger, smaller};
+use crate::element::parts::{constant, larger, smaller};
 use crate::shape::{Min, Square};
 use crate::{Element, Mask, Matrix, Real, Vector};
 
@@ -48,10 +49,10 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         (): Min<R, C, K>,
     {
         if const { R >= C } {
-            let Svd { u, values, v } = tall(self.widen().with_shape::<R, K>()).0;
+            let Svd { u, values, v } = tall(self.widen().with_shape::<R, K>()).scaled();
             Svd { u, values, v: v.with_shape() }.narrow()
         } else {
-            let Svd { u, values, v } = tall(self.widen().transpose().with_shape::<C, K>()).0;
+            let Svd { u, values, v } = tall(self.widen().transpose().with_shape::<C, K>()).scaled();
             Svd { u: v.with_shape(), values, v: u }.narrow()
         }
     }
@@ -63,7 +64,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        without_reflections(self.widen().with_shape::<R, R>()).narrow()
+        tall(self.widen().with_shape::<R, R>()).without_reflections().scaled().narrow()
     }
 
     /// The polar decomposition. The symmetric factor is positive semidefinite, so the orthogonal one
@@ -74,7 +75,8 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        tall(self.widen().with_shape::<R, R>()).0.polar()
+        let a = self.widen().with_shape::<R, R>();
+        tall(a).polar(a)
     }
 
     /// The polar decomposition whose orthogonal factor is the nearest *rotation*. The symmetric
@@ -85,7 +87,8 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        without_reflections(self.widen().with_shape::<R, R>()).polar()
+        let a = self.widen().with_shape::<R, R>();
+        tall(a).without_reflections().polar(a)
     }
 }
 
@@ -96,41 +99,61 @@ impl<W: Real, const R: usize, const C: usize, const K: usize> Svd<W, R, C, K> {
     }
 }
 
-impl<W: Real, const N: usize> Svd<W, N, N, N> {
+/// The SVD of a matrix that was divided by `unit`, with the determinants of a square `u` and of `v`.
+struct Normalised<T, const R: usize, const C: usize> {
+    svd: Svd<T, R, C, C>,
+    unit: T,
+    signs: [T; 2],
+}
+
+impl<W: Real, const R: usize, const C: usize> Normalised<W, R, C> {
     #[inline(always)]
-    fn polar<T: Element<Wide = W>>(self) -> Polar<T, N> {
-        // Row by row, so that a GPU holds no fourth matrix.
-        let stretch = build!(i < N, {
-            let row = self.v.row(i).component_mul(self.values.transpose());
-            build!(j < N, if j <= i { row.dot(self.v.row(j)) } else { W::ZERO })
-        });
-        let mut orthogonal = self.u * self.v.transpose();
+    fn scaled(self) -> Svd<W, R, C, C> {
+        Svd { values: self.svd.values * self.unit, ..self.svd }
+    }
+}
+
+impl<W: Real, const N: usize> Normalised<W, N, N> {
+    #[inline(always)]
+    fn without_reflections(mut self) -> Self {
+        let (svd, [u_sign, v_sign]) = (&mut self.svd, self.signs);
+        svd.u.set_column(N - 1, svd.u.column(N - 1) * u_sign);
+        svd.v.set_column(N - 1, svd.v.column(N - 1) * v_sign);
+        svd.values[N - 1] = svd.values[N - 1] * u_sign * v_sign;
+        self
+    }
+
+    /// The unit comes last, since a singular value may overflow where no entry does.
+    #[inline(always)]
+    fn polar<T: Element<Wide = W>>(self, a: Matrix<W, N, N>) -> Polar<T, N> {
+        let Self { svd: Svd { u, values, v }, unit, .. } = self;
+        let [mut orthogonal, Matrix(stretch)] = if const { W::MAY_CARRY_DERIVATIVES } {
+            derivatives::polar(a * (W::ONE / unit), (u, values, v))
+        } else {
+            // Row by row, so that a GPU holds no fourth matrix.
+            let stretch = build!(i < N, {
+                let row = v.row(i).component_mul(values.transpose());
+                build!(j < N, if j <= i { row.dot(v.row(j)) } else { W::ZERO })
+            });
+            [u * v.transpose(), Matrix(stretch)]
+        };
         if const { N == 1 } {
             // A larger `u` is already NaN if the input is not finite.
-            orthogonal *= W::select(self.values[0].equal(self.values[0]), W::ONE, self.values[0]);
+            orthogonal *= W::select(unit.equal(unit), W::ONE, unit);
         }
         Polar {
             orthogonal: Matrix::narrow(orthogonal),
-            symmetric: Matrix::narrow(Matrix(build!(i < N, j < N, stretch[i.max(j)][i.min(j)]))),
+            symmetric: Matrix::narrow(Matrix(build!(i < N, j < N, stretch[i.max(j)][i.min(j)] * unit))),
         }
     }
 }
 
+/// Rotates the columns until they are perpendicular; QR then gives `u`, whatever the rank.
 #[inline(always)]
-fn without_reflections<T: Real, const N: usize>(a: Matrix<T, N, N>) -> Svd<T, N, N, N> {
-    let (mut svd, [u_sign, v_sign]) = tall(a);
-    svd.u.set_column(N - 1, svd.u.column(N - 1) * u_sign);
-    svd.v.set_column(N - 1, svd.v.column(N - 1) * v_sign);
-    svd.values[N - 1] = svd.values[N - 1] * u_sign * v_sign;
-    svd
-}
-
-/// Rotates the columns until they are perpendicular; QR then gives `u`, whatever the rank. Also
-/// returns the determinants of `u` and `v`, for a square matrix.
-#[inline(always)]
-fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> (Svd<T, R, C, C>, [T; 2]) {
+fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Normalised<T, R, C> {
     out_of_line!(T, {
-        let (a, unit) = normalised(a);
+        let (varying, unit) = normalised(a);
+        let a = if const { T::MAY_CARRY_DERIVATIVES } { varying.map(constant) } else { varying };
         let (mut columns, mut v) = (a.transpose().0, Matrix::<T, C, C>::identity().0);
         if const { C == 2 || C == 3 } {
             // The eigenvectors of AᵀA are too rough for small values, but leave little to do.
@@ -146,11 +169,18 @@ fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> (Svd<T, 
                 v_sign = T::select(condition, -v_sign, v_sign);
             }),
         );
+        if const { T::MAY_CARRY_DERIVATIVES } {
+            derivatives::svd(varying, &mut columns, &mut v);
+        }
         let (u, r, u_sign) = householder::<T, R, C, C>(Matrix(columns).transpose().0);
         let mut values = build!(k < C, r.0[k][k]);
         // Equal values may come out of order by rounding.
         each!(k < C, { values[k] = smaller(values[k.saturating_sub(1)], values[k]) });
-        (Svd { u, values: Vector::from(values) * unit, v: Matrix(v).transpose() }, [u_sign, v_sign])
+        if const { T::MAY_CARRY_DERIVATIVES } {
+            values = build!(k < C, constant(values[k]) + variation(r.0[k][k]));
+        }
+        let svd = Svd { u, values: Vector::from(values), v: Matrix(v).transpose() };
+        Normalised { svd, unit, signs: [u_sign, v_sign] }
     })
 }
 
@@ -180,9 +210,4 @@ fn orthogonalise<T: Real, const R: usize, const C: usize>(vectors: &mut [[T; R];
         }
     }
     squares
-}
-
-#[inline(always)]
-fn dot<T: Real, const N: usize>(a: [T; N], b: [T; N]) -> T {
-    Matrix([a]).dot(Matrix([b]))
 }

@@ -1,6 +1,6 @@
 //! Functions that compare.
 
-use super::{Operands2, Operands3};
+use super::{Operands2, Operands3, Widen};
 use crate::array::lanes;
 use crate::{Array, Element, Mask, Real};
 
@@ -160,4 +160,10 @@ where
 {
     let [a, b, c] = (a, b, c).spread();
     T::rectified(a, b, c)
+}
+
+/// [`multiply_add_relu0`], with the factors first converted, exactly, to the type of the sum.
+#[inline(always)]
+pub fn multiply_add_relu0_as<U: Ordered>(a: impl Widen<U>, b: impl Widen<U>, c: U) -> U {
+    U::rectified(a.cast(), b.cast(), c)
 }

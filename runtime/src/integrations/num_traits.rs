@@ -65,6 +65,14 @@ impl ToPrimitive for Tf32 {
         Self::to_f32(*self).to_u64()
     }
 
+    fn to_i128(&self) -> Option<i128> {
+        Self::to_f32(*self).to_i128()
+    }
+
+    fn to_u128(&self) -> Option<u128> {
+        Self::to_f32(*self).to_u128()
+    }
+
     fn to_f64(&self) -> Option<f64> {
         Some(Self::to_f64(*self))
     }
@@ -79,6 +87,14 @@ impl FromPrimitive for Tf32 {
         Some(value.cast())
     }
 
+    fn from_i128(value: i128) -> Option<Self> {
+        Some(value.cast())
+    }
+
+    fn from_u128(value: u128) -> Option<Self> {
+        Some(value.cast())
+    }
+
     fn from_f64(value: f64) -> Option<Self> {
         Some(value.cast())
     }
@@ -86,6 +102,10 @@ impl FromPrimitive for Tf32 {
 
 impl NumCast for Tf32 {
     fn from<T: ToPrimitive>(value: T) -> Option<Self> {
-        value.to_f64().map(Self::from_f64)
+        // From here on `f64` may already have rounded an integer.
+        const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        let nearest = value.to_f64()?;
+        let whole = || value.to_i128().map(Cast::cast).or_else(|| value.to_u128().map(Cast::cast));
+        (nearest.abs() >= EXACT).then(whole).flatten().or(Some(Self::from_f64(nearest)))
     }
 }

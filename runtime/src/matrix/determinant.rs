@@ -1,9 +1,9 @@
 //! Determinants.
 
 use super::Matrix;
-use crate::factor::Pivoted;
+use crate::factor::{self, Pivoted};
 use crate::shape::Square;
-use crate::{Commutative, Element, Field};
+use crate::{Commutative, Element, Field, RealOrComplex};
 use smallmatrix_macros::closed_form;
 
 /// The largest size that has closed forms.
@@ -12,7 +12,8 @@ pub const CLOSED_FORM_LIMIT: usize = closed_form!(limit);
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The determinant: a closed form up to 4x4, and pivoted above.
     ///
-    /// For integers it is exact whenever the result fits the type.
+    /// For integers it is exact whenever the result fits the type. The closed forms are not scaled, so
+    /// their products of two to four entries must stay in range; `lu` has no such limit.
     #[inline(always)]
     pub fn determinant(self) -> T
     where
@@ -37,6 +38,12 @@ pub fn in_field<T: Field, const N: usize>(grid: [[T; N]; N]) -> T {
     } else {
         out_of_line!(T, Pivoted::new(grid).determinant())
     }
+}
+
+/// Like [`in_field`], for numbers that have a range.
+#[inline(always)]
+pub fn in_floats<T: RealOrComplex, const N: usize>(grid: [[T; N]; N]) -> T {
+    if const { N <= CLOSED_FORM_LIMIT } { closed(Matrix(grid)) } else { factor::determinant::pivoted(grid) }
 }
 
 /// Above the closed forms this is Bird's method, which needs no division.

@@ -1,6 +1,7 @@
 //! Transforms. They act on column vectors, turn counterclockwise, and take angles in radians.
 
 use super::Matrix;
+use crate::element::parts::is_finite;
 use crate::shape::Spatial;
 use crate::{Element, Real, Vector};
 
@@ -108,7 +109,7 @@ impl<T: Element> Matrix<T, 4, 4> {
     }
 
     /// OpenGL's projection: the camera looks along -z, and depth goes from -1 at distance `near`
-    /// to 1 at `far`. The fields of view are full angles.
+    /// to 1 at `far`, which may be infinite. The fields of view are full angles.
     #[inline(always)]
     pub fn perspective(near: T, far: T, fov_x: T, fov_y: T) -> Self
     where
@@ -119,11 +120,17 @@ impl<T: Element> Matrix<T, 4, 4> {
             let (sine, cosine) = ([fov_x, fov_y][k].widen() * <T::Wide>::HALF).sin_cos();
             cosine / sine
         });
-        let depth = near - far;
+        let (depth, select) = (near - far, <T::Wide>::select);
+        let (is_bounded, is_reversed) = (is_finite(near) & is_finite(far), near.greater(far));
+        // With one plane at infinity these are the limits. A NaN stays one.
+        let (sign, finite) = (select(is_reversed, one, -one), select(is_reversed, far, near));
+        let is_open = !is_bounded & is_finite(finite) & (is_reversed | near.less(far));
+        let slope = select(is_open, sign, (near + far) / depth);
+        let offset = select(is_open, sign * (finite + finite), (near + near) * (far / depth));
         Self::narrow(Matrix([
             [x, zero, zero, zero],
             [zero, y, zero, zero],
-            [zero, zero, (near + far) / depth, (near + near) * (far / depth)],
+            [zero, zero, slope, offset],
             [zero, zero, -one, zero],
         ]))
     }

@@ -33,7 +33,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         let inverse = if const { R <= CLOSED_FORM_LIMIT } {
             adjugate(wide) * <T::Wide>::reciprocal(determinant)
         } else {
-            unchecked(wide) * <T::Wide>::quotient(determinant::in_field(wide.0), determinant)
+            unchecked(wide) * <T::Wide>::quotient(T::determinant_of(wide.0), determinant)
         };
         Matrix::narrow(inverse).with_shape()
     }

@@ -1,5 +1,6 @@
 //! How a formula takes values in and gives them back.
 
+use super::SameFunction;
 use crate::matrix::inverse;
 use crate::{Commutative, Cost, Element, Field, Matrix, SmallMatrix};
 use core::marker::PhantomData;
@@ -45,10 +46,18 @@ impl<T> SameAs<T> for T {
 
 impl<T> Arithmetic<T> {
     pub const NEW: Self = Self(PhantomData);
+
+    #[inline(always)]
+    pub fn require_ours<Ours, const N: usize>(self, _: Ours, _: impl SameFunction<Ours>)
+    where
+        Ours: Fn(Matrix<T, N, 1>) -> Matrix<T, N, N>,
+    {
+    }
 }
 
 impl<T: Element> Arithmetic<T> {
     pub const PREFERS_VECTORS: bool = <T::Wide>::HAS_VECTORS;
+    pub const IS_INTEGER: bool = T::IS_INTEGER;
 
     #[inline(always)]
     pub fn commutative(self) -> Self
@@ -115,6 +124,14 @@ impl<T: Element> Arithmetic<T> {
         T: Commutative,
     {
         T::determinant_of(entries)
+    }
+
+    #[inline(always)]
+    pub fn closed_determinant<const N: usize>(self, closed: T::Wide, entries: [[T::Wide; N]; N]) -> T::Wide
+    where
+        T: Commutative,
+    {
+        if const { T::IS_INTEGER } { T::determinant_of(entries) } else { closed }
     }
 
     #[inline(always)]

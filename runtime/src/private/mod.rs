@@ -4,21 +4,29 @@
 
 mod arithmetic;
 mod blocks;
+mod checks;
 mod derived;
+mod hint;
+mod operations;
 
 #[cfg(feature = "rayon")]
 pub use crate::batch::run::run_parallel;
 pub use crate::batch::run::{InPlace, Kernel, run};
 pub use crate::batch::uniforms::{Fixed, Uniforms};
+pub use crate::batch::{fingerprint::Fingerprint, item::OnlyNumbers};
 pub use crate::element::literal::{Convert, Decimal, Text, Value, fraction, whole};
-pub use crate::matrix::determinant::in_field as determinant_in_field;
+pub use crate::matrix::determinant::{in_field as determinant_in_field, in_floats as determinant_in_floats};
 pub use arithmetic::*;
 pub use blocks::*;
-pub use core::marker::{Copy, Send, Sync};
-pub use core::mem::{MaybeUninit, offset_of};
-pub use core::{default::Default, ops, option::Option, result::Result};
+pub use checks::*;
+pub use core::marker::{Copy, PhantomData, Send, Sync};
+pub use core::mem::{MaybeUninit, offset_of, size_of};
+pub use core::primitive::{bool, f32, f64, str, u64, usize};
+pub use core::{cfg_select, default::Default, ops, option::Option, result::Result};
 pub use derived::*;
+pub use hint::*;
 pub use num_traits;
+pub use operations::*;
 pub use smallmatrix_macros::{block, matrix, resume_formula, vector};
 
 use crate::device::EntryPoint;
@@ -70,6 +78,9 @@ pub trait BuiltFor<T> {
 }
 
 #[must_use]
-pub const fn entry_point<Arguments, Output>(symbol: &'static str) -> EntryPoint<Arguments, Output> {
-    EntryPoint { symbol, signature: core::marker::PhantomData }
+pub const fn entry_point<Arguments, Output>(
+    symbol: &'static str,
+    fingerprints: &'static [u64],
+) -> EntryPoint<Arguments, Output> {
+    EntryPoint { symbol, fingerprints, signature: core::marker::PhantomData }
 }

@@ -68,8 +68,17 @@ impl<T: Real> Quaternion<T> {
         // The sum and the difference are perpendicular, and give small angles without cancellation.
         let (middle, across) = (to + from, to - from);
         let (cosine, sine) = (middle.magnitude(), across.magnitude());
-        let (along, ahead) = (atan(sine / cosine) * (two * t - Element::ONE)).sin_cos();
-        let weight = Real::select(sine.equal(zero), zero, along / sine);
+        let (along, mut ahead) = (atan(sine / cosine) * (two * t - Element::ONE)).sin_cos();
+        let mut weight = Real::select(sine.equal(zero), zero, along / sine);
+        if const { T::MAY_CARRY_DERIVATIVES } {
+            // The length of `across` has no derivative at zero, but a series in its square has.
+            let (one, u, tangent_squared) =
+                (<T::Wide>::ONE, two * t - Element::ONE, across.dot(across) / middle.dot(middle));
+            let is_close = (tangent_squared * (one + u * u)).less(<T::Wide>::EPSILON.sqrt() / (two * two));
+            let series = one - tangent_squared * (two + u * u) / Real::from_f64(6.0);
+            ahead = Real::select(is_close, one - tangent_squared * u * u / two, ahead);
+            weight = Real::select(is_close, u / cosine * series, weight);
+        }
         Self::narrow(Quaternion::from_vector(middle * (ahead / cosine) + across * weight))
     }
 }

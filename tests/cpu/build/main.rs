@@ -10,5 +10,16 @@ fn main() -> std::io::Result<()> {
     source.extend(layouts.iter().map(layouts::Layout::source));
     source.extend((0..60).map(|number| formulas::source(number, &layouts)));
     println!("cargo::rerun-if-changed=build");
+    // So that the test of a level which this processor lacks is reported as ignored.
+    println!("cargo::rustc-check-cfg=cfg(processor, values(\"avx2\", \"avx512\"))");
+    #[cfg(target_arch = "x86_64")]
+    for (level, is_present) in [
+        ("avx2", is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
+        ("avx512", is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512dq")),
+    ] {
+        if is_present {
+            println!("cargo::rustc-cfg=processor=\"{level}\"");
+        }
+    }
     std::fs::write(std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("formulas.rs"), source)
 }

@@ -1,5 +1,6 @@
 //! Number types and references that the tests share.
 
+pub mod checked;
 pub mod dual;
 pub mod exact;
 pub mod rational;

@@ -124,3 +124,11 @@ fn dual_numbers_differentiate_the_algebra() {
     assert_close(Matrix::rotation(Dual(0.3, 1.0)).map(|x| x.1), Matrix::rotation(0.3 + PI / 2.0), 1e-15);
     assert_eq!(vector![Dual(3.0, 1.0), Dual(4.0, 0.0)].magnitude(), Dual(5.0, 0.6));
 }
+
+#[test]
+fn complex_scalars_spread_and_factors_widen() {
+    let (i, lanes) = (Complex::new(0.0_f32, 1.0), Array::new([Complex::new(1.0, 2.0), Complex::new(3.0, 0.0)]));
+    assert_eq!((i * lanes).to_array(), [Complex::new(-2.0, 1.0), Complex::new(0.0, 3.0)]);
+    assert_eq!((i - lanes)[1], Complex::new(-3.0, 1.0));
+    assert_eq!([100_i8, -100].map(|a| functional::multiply_add_relu0_as(a, 100_u8, 5_i32)), [10_005, 0]);
+}

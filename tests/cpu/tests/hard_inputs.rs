@@ -151,3 +151,67 @@ fn every_case() {
     assert_eq!(cases.len(), 76);
     assert_eq!(cases.iter().filter(fails).map(|case| &case["id"]).collect::<Vec<_>>(), Vec::<&Value>::new());
 }
+
+#[test]
+fn a_pivoted_determinant_leaves_the_range_only_if_its_value_does() {
+    fastrand::seed(1);
+    for _ in 0..300 {
+        let a = behaviour_tests::random::<f32, 6, 6>() + Matrix::identity() * 3.0;
+        let exponents: [[i32; 6]; 2] = std::array::from_fn(|_| {
+            let half: [i32; 3] = std::array::from_fn(|_| fastrand::i32(-55..=55));
+            let mut all = [half, half.map(|e| -e)].concat();
+            fastrand::shuffle(&mut all);
+            all.try_into().unwrap()
+        });
+        let scaled = Matrix::<f32, 6, 6>::from_fn(|i, j| a[(i, j)] * 2_f32.powi(exponents[0][i] + exponents[1][j]));
+        let expected = a.cast::<f64>().determinant();
+        let complex = scaled.map(|x| Complex::new(0.0, x)).determinant();
+        for found in [scaled.determinant(), scaled.lu().unwrap().determinant(), -complex.re] {
+            assert!((f64::from(found) / expected - 1.0).abs() < 1e-3, "{found} for {expected}, {exponents:?}");
+        }
+    }
+    let diagonal = |entries: [f32; 5]| Matrix::<f32, 5, 5>::from_diagonal(entries).determinant();
+    assert_eq!(diagonal([1e30, 1e30, 1e30, 0.0, 1.0]), 0.0);
+    assert_eq!((diagonal([1e30, 1e30, -1e30, 1e30, 1e30]), diagonal([1e-30; 5])), (f32::NEG_INFINITY, 0.0));
+    assert_eq!(diagonal([f32::from_bits(1), 2_f32.powi(100), 2_f32.powi(100), 1.0, 1.0]), 2_f32.powi(51));
+    assert!(diagonal([1.0, f32::NAN, 1.0, 1.0, 1.0]).is_nan());
+}
+
+#[test]
+fn polar_factors_near_the_largest_float() {
+    let a = matrix![<f32> 3e38, 3e38; 3e38, 3e38];
+    for symmetric in [a.polar().symmetric, a.polar_rotation().symmetric] {
+        assert!(symmetric.iter().all(|x| (x / 3e38 - 1.0).abs() < 1e-5), "{symmetric:?}");
+    }
+}
+
+#[test]
+fn a_perspective_may_reach_to_infinity() {
+    let depth = |near: f32, far: f32| Matrix4x4::perspective(near, far, 1.0, 1.0).row(2);
+    assert_eq!(depth(0.25, f32::INFINITY), matrix![0.0, 0.0, -1.0, -0.5]);
+    assert_eq!(depth(f32::INFINITY, 0.25), matrix![0.0, 0.0, 1.0, 0.5]);
+    assert_eq!(depth(0.25, f32::MAX), depth(0.25, f32::INFINITY));
+    assert!(depth(0.25, f32::NAN)[2].is_nan());
+}
+
+/// Wilkinson's matrix, whose last column doubles at every step.
+#[test]
+fn the_residual_of_lu_grows_with_its_factors() {
+    let a = Matrix::<f32, 12, 12>::from_fn(|i, j| match j {
+        11 => 0.6 + 0.029 * i as f32,
+        _ if j <= i => {
+            if j == i {
+                1.0
+            } else {
+                -1.0
+            }
+        }
+        _ => 0.0,
+    });
+    let lu = a.lu().unwrap();
+    let (lower, upper) = (lu.lower().cast::<f64>(), lu.upper().cast::<f64>());
+    let residual = lower * upper - (lu.permutation() * a).cast::<f64>();
+    let bound = lower.map(f64::abs) * upper.map(f64::abs) * (12.0 * f64::from(f32::EPSILON));
+    assert!(residual.iter().zip(bound).all(|(found, bound)| found.abs() <= bound));
+    assert!(upper[(11, 11)] > 1000.0);
+}

@@ -215,3 +215,40 @@ fn unequal_lengths_write_nothing() {
     assert!(product::par_map(&a, &a, &mut out[1..]).is_err() && product::update(&mut out, &a[..3]).is_err());
     assert_eq!(out, [Matrix::ones(); 40]);
 }
+
+/// Without `unsafe`, nothing can claim that a type is only numbers.
+#[test]
+fn an_item_written_by_hand_is_never_read_as_numbers() {
+    #[derive(Clone, Copy)]
+    struct Borrowed<T>(&'static u64, std::marker::PhantomData<T>);
+    impl<T: Real> batch::Item for Borrowed<T> {
+        type Number = T;
+        type With<U: Real> = Borrowed<U>;
+        const WORDS: usize = 1;
+    }
+    #[kernel]
+    fn read<T: Real>(item: Borrowed<T>) -> T {
+        T::from_f64(*item.0 as f64)
+    }
+    let mut out = [0.0_f64; 40];
+    read::map(&[Borrowed(&7, std::marker::PhantomData); 40], &mut out).unwrap();
+    assert_eq!(out, [7.0; 40]);
+}
+
+/// The other tests cover each level that passes here. One that is ignored here is not tested at all.
+macro_rules! levels {
+    ($($name:ident $level:ident: $condition:meta,)*) => {$(
+        #[test]
+        #[cfg_attr(any(feature = "portable", not($condition)), ignore = "this processor or this build lacks the level")]
+        fn $name() {
+            assert!(Level::available().any(|level| level == Level::$level));
+        }
+    )*};
+}
+
+levels! {
+    sse2_is_tested Sse2: target_arch = "x86_64",
+    avx2_is_tested Avx2: all(target_arch = "x86_64", processor = "avx2"),
+    avx512_is_tested Avx512: all(target_arch = "x86_64", processor = "avx512"),
+    neon_is_tested Neon: target_arch = "aarch64",
+}

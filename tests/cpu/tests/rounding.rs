@@ -184,3 +184,26 @@ fn constants_are_correctly_rounded() {
     );
     assert_eq!(ours[..], include_str!("../data/constants.csv").lines().skip(1).collect::<Vec<_>>());
 }
+
+/// The sum in `f64` lands on a tie between two subnormals, which the exact result misses.
+#[test]
+fn a_subnormal_multiply_add_rounds_once() {
+    let [a, b, c] = std::hint::black_box([0x9700_0800, 0x1cff_f001, 0x0001_0002].map(f32::from_bits));
+    assert_eq!(multiply_add(a, b, c).to_bits(), 0x0001_0001);
+    assert_eq!(multiply_add(Array::new([a; 4]), b, Array::new([c; 4]))[3].to_bits(), 0x0001_0001);
+}
+
+#[test]
+fn tf32_converts_wide_integers_with_one_rounding() {
+    use num_traits::{FromPrimitive, NumCast, ToPrimitive};
+    let power = Tf32::from_f64(2_f64.powi(100));
+    assert_eq!((power.to_u128(), (-power).to_i128(), (-power).to_u128()), (Some(1 << 100), Some(-1 << 100), None));
+    assert_eq!((Tf32::from_u128(1 << 100), Tf32::from_i128(-1 << 100)), (Some(power), Some(-power)));
+    let below_a_tie = (1_i64 << 60) + (1 << 49) - 1;
+    let cast = |value: i128| <Tf32 as NumCast>::from(value).and_then(|x| x.to_i128());
+    assert_eq!(
+        (cast(below_a_tie.into()), cast(-(below_a_tie as i128) - 1)),
+        (Some(1 << 60), Some(-(1 << 60) - (1 << 50)))
+    );
+    assert_eq!(<Tf32 as NumCast>::from(1e300), Some(Tf32::from_f32(f32::INFINITY)));
+}

@@ -65,6 +65,8 @@ macro_rules! for_type {
                 inverse::<4>();
                 inverse::<5>();
                 inverse::<6>();
+                #[cfg(not(debug_assertions))]
+                inverse::<7>();
                 // Unrolled but not optimised, the portable 8x8 needs megabytes of stack.
                 #[cfg(not(debug_assertions))]
                 inverse::<8>();

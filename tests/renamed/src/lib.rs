@@ -2,6 +2,7 @@
 
 #![no_implicit_prelude]
 #![forbid(unsafe_code, unreachable_pub, missing_docs, missing_debug_implementations, missing_copy_implementations)]
+#![forbid(unused_imports, non_snake_case, unused_variables, unused_parens, clippy::inline_always)]
 #![deny(warnings, unused_qualifications, unused_results, trivial_casts, clippy::all, clippy::pedantic, clippy::nursery)]
 
 /// As another crate would re-export it.
@@ -12,7 +13,7 @@ pub mod facade {
 use facade::algebra::{Matrix2x2, Real, SmallMatrix, Vector, block, kernel, matrix, vector};
 
 /// Names that an expansion might want for itself.
-#[allow(non_upper_case_globals, dead_code, clippy::redundant_pub_crate)]
+#[allow(non_upper_case_globals, non_camel_case_types, dead_code, clippy::redundant_pub_crate)]
 mod hostile {
     pub(super) mod core {}
     pub(super) mod smallmatrix {}
@@ -20,14 +21,21 @@ mod hostile {
     pub(super) struct Result;
     pub(super) struct Default;
     pub(super) struct Element;
+    pub(super) struct usize;
+    pub(super) struct u64;
+    pub(super) struct bool;
+    pub(super) struct str;
+    pub(super) struct f64;
     pub(super) const acc: u8 = 0;
     pub(super) const m: u8 = 0;
     pub(super) const t0: u8 = 0;
     pub(super) const other: u8 = 0;
     pub(super) const out: u8 = 0;
 }
-#[allow(unused_imports, clippy::wildcard_imports)]
+#[allow(clippy::wildcard_imports)]
 use hostile::*;
+
+const _: u8 = acc;
 
 /// A public struct.
 #[derive(Clone, Copy, Debug, SmallMatrix)]
@@ -81,4 +89,16 @@ fn values_are_unchanged() {
     congruence::update(&mut results, 2.0).unwrap();
     ::std::assert_eq!(results[3].to_matrix(), matrix![16.0, 2.5; 2.5, 0.5]);
     ::std::assert_eq!(everything(3.0), vector![96.0, 30.0, 1.0]);
+}
+
+/// Lints that cannot be allowed again further in.
+#[forbid(non_camel_case_types)]
+pub mod forbidding {
+    use crate::facade::algebra::{Real, kernel, matrix};
+
+    /// An identity, and a type parameter that a formula must ask about.
+    #[kernel(crate = crate::facade::algebra, gpu(f32, f64))]
+    pub fn doubled<F: Real>(x: F) -> F {
+        matrix! { let x: F = x; (I2 * x).trace() }
+    }
 }

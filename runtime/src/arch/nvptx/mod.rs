@@ -2,14 +2,18 @@
 
 mod memory;
 mod narrow;
+mod plain;
 mod staging;
 
 use super::{Math, own_sin_cos_f32, own_sin_cos_f64};
 
 pub mod device {
-    #[doc(hidden)]
-    pub use super::staging::Warp;
     pub use super::staging::{load_staged, store_staged, thread_index};
+    #[doc(hidden)]
+    pub use super::{
+        plain::{Contents, Otherwise},
+        staging::Warp,
+    };
 
     #[doc(hidden)]
     #[inline(always)]
@@ -57,18 +61,21 @@ math!(f32, own_sin_cos_f32);
 math!(f64, own_sin_cos_f64);
 
 /// A kernel's entry point. All inputs are requested before any is waited for.
+///
+/// The comment in the assembly tells the host which layouts the function was compiled for.
 #[doc(hidden)]
 #[macro_export]
-#[allow_internal_unstable(abi_ptx)]
+#[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
 #[allow_internal_unsafe]
 macro_rules! __gpu_entry {
     ($symbol:literal, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty) => {
         const _: () = {
             type $element = $number;
 
-            #[allow(improper_ctypes_definitions)]
             #[unsafe(export_name = $symbol)]
-            unsafe extern "ptx-kernel" fn __entry($($name: $crate::__gpu_entry!(@type $role $type),)* results: *mut $output, length: usize) {
+            unsafe extern "ptx-kernel" fn __entry($($name: $crate::__gpu_entry!(@type $role $type),)* results: *mut $output, length: $crate::__private::usize) {
+                $($crate::__gpu_entry!(@describe $symbol $role $type);)*
+                $crate::__gpu_entry!(@describe $symbol each $output);
                 let warp = $crate::device::Warp::new(length);
                 if warp.is_idle() {
                     return;
@@ -81,13 +88,30 @@ macro_rules! __gpu_entry {
             }
         };
     };
+    (@describe $symbol:literal $role:ident $type:ty) => {
+        // SAFETY: it is only a comment.
+        unsafe {
+            ::core::arch::asm!(
+                ::core::concat!("// layout in ", $symbol, ": ", ::core::stringify!($role), " {} {} {}"),
+                const $crate::__private::size_of::<$type>(),
+                const $crate::__gpu_entry!(@fingerprint $role $type),
+                const {
+                    use $crate::device::Otherwise as _;
+                    $crate::device::Contents::<$type>::HAS_ADDRESS
+                },
+                options(nomem, nostack),
+            )
+        }
+    };
+    (@fingerprint fixed $type:ty) => { 0 };
+    (@fingerprint $role:ident $type:ty) => { <$type as $crate::batch::Item>::FINGERPRINT.hash() };
     (@type each $type:ty) => { *const $type };
-    (@type uniform $type:ty) => { $type };
+    (@type $role:ident $type:ty) => { $type };
     // SAFETY: the launch gives `length` items and blocks of `BLOCK_THREADS`.
     (@request each $warp:ident $name:ident) => { unsafe { $warp.request($name) } };
-    (@request uniform $warp:ident $name:ident) => { $name };
+    (@request $role:ident $warp:ident $name:ident) => { $name };
     (@wait each $name:ident) => { $name.wait() };
-    (@wait uniform $name:ident) => { $name };
+    (@wait $role:ident $name:ident) => { $name };
 }
 
 #[doc(hidden)]

@@ -170,7 +170,7 @@ impl<R: Register, L: Text> Value<Lanes<R>> for Convert<L> {
 impl<R: Register> Commutative for Lanes<R> {
     #[inline(always)]
     fn determinant_of<const N: usize>(grid: [[Self; N]; N]) -> Self {
-        determinant::in_field(grid)
+        determinant::in_floats(grid)
     }
 }
 

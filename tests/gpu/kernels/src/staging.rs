@@ -50,3 +50,26 @@ unsafe extern "ptx-kernel" fn by_hand(items: *mut smallmatrix::Matrix3x3<f32>, l
     // SAFETY: the runner passes `length` items, in blocks of 64 threads.
     unsafe { store_staged(items, length, load_staged(items, length).map(Matrix::transpose)) }
 }
+
+/// A reference that only the compiler can see.
+#[derive(Clone, Copy)]
+pub struct Borrowed(pub Option<&'static f32>);
+
+/// A launch must refuse this.
+#[kernel]
+pub fn borrowing<T: Real>(x: T, #[uniform] offset: Borrowed) -> T {
+    x + T::from_f64(offset.0.copied().unwrap_or(0.0).into())
+}
+
+/// Stands for stale PTX: one text, over a type that differs between the two sides.
+#[cfg(target_os = "cuda")]
+pub type Drifting<T> = Matrix<T, 4, 4>;
+/// Stands for stale PTX: one text, over a type that differs between the two sides.
+#[cfg(not(target_os = "cuda"))]
+pub type Drifting<T> = Matrix<T, 3, 1>;
+
+/// A launch must refuse this.
+#[kernel]
+pub fn drifting<T: Real>(x: T) -> Drifting<T> {
+    Matrix::uniform(x)
+}

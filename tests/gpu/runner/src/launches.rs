@@ -36,6 +36,14 @@ pub fn check_shapes(gpu: &Gpu, module: &Module) -> Outcome<usize> {
     // SAFETY: these are the entry's parameters.
     unsafe { gpu.stream().launch_builder(&function).arg(&mut buffer).arg(&items.len()).launch(shape)? };
     assert!(gpu.download(&buffer)? == items.iter().map(|item| item.transpose()).collect::<Vec<_>>());
+
+    let refused = module.launch_new(borrowing::entry(), (&[1.0_f32], Borrowed(Some(&2.0)))).err();
+    assert!(matches!(refused, Some(Error::HoldsAddress { argument: Some(1), .. })), "{refused:?}");
+    let refused = module.launch_new(drifting::entry(), (&[1.0_f32],)).err();
+    assert!(
+        matches!(refused, Some(Error::Layout { argument: None, host_bytes: 12, gpu_bytes: 64, .. })),
+        "{refused:?}"
+    );
     Ok(launches + 2)
 }
 

@@ -60,6 +60,20 @@ fn seven_lanes_take_four_packed_instructions() {
 
 #[test]
 #[ignore = "needs rust-src"]
+fn an_entry_point_states_its_layouts() {
+    use conformance_kernels::staging::{borrowing, mix3x3};
+    let ptx = compile(80).unwrap();
+    let stated = |symbol: &str| -> Vec<&str> {
+        ptx.lines().filter_map(|line| line.trim().strip_prefix(&format!("// layout in {symbol}: "))).collect()
+    };
+    let entry = mix3x3::entry::<f64>();
+    let expected: Vec<String> = entry.fingerprints().iter().map(|hash| format!("each 72 {hash} 0")).collect();
+    assert_eq!(stated(entry.symbol()), expected);
+    assert_eq!(stated(borrowing::entry::<f32>().symbol())[1], "fixed 8 0 1");
+}
+
+#[test]
+#[ignore = "needs rust-src"]
 fn a_kernel_that_does_not_compile_is_an_error() {
     let directory = format!("{SCRATCH}/broken");
     fs::create_dir_all(format!("{directory}/src")).unwrap();

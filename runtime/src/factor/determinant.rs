@@ -1,0 +1,100 @@
+//! The determinant from pivots, which leaves the range only if the result does.
+
+use super::scales::Scales;
+use super::{Pivoted, derivatives};
+use crate::element::parts::{binade, constant, peak, scaled};
+use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+
+/// The plain product of the pivots where that is safe, which is nearly always.
+#[inline(always)]
+pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
+    let (quick, is_safe) = out_of_line!(T, {
+        let (pivoted, one) = (Pivoted::new(a), <T::Part>::ONE);
+        // Pivots further apart than this could make a multiplier underflow.
+        let (least, least_pivot) = (<T::Part>::MIN_SCALE, (<T::Part>::MIN_SCALE / Real::EPSILON).sqrt());
+        let (mut product, mut is_safe) = (T::ONE, Mask::uniform(true));
+        each!(k < N, {
+            product = product * pivoted.factors[k][k];
+            let (pivot, so_far) = (peak(pivoted.factors[k][k]), peak(product));
+            is_safe = is_safe & least_pivot.less(pivot) & pivot.less(one / least_pivot);
+            is_safe = is_safe & least.less(so_far) & so_far.less(one / least);
+        });
+        (pivoted.signed(product), is_safe)
+    });
+    if <T::Condition>::all(is_safe) { quick } else { T::choose(is_safe, quick, careful(a)) }
+}
+
+#[inline(always)]
+fn careful<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
+    out_of_line!(T, {
+        if const { <T::Part>::MAY_CARRY_DERIVATIVES } {
+            let (pivots, rest) = derivatives::determinant(a);
+            return pivots.into_iter().fold(Product::ONE, Product::times).value() * rest;
+        }
+        let scales = Scales::plain(&a);
+        of_scaled(&Pivoted::new(scales.apply(Matrix(a)).0), &scales)
+    })
+}
+
+/// The determinant of a matrix, from its factors after scaling.
+#[inline(always)]
+pub fn of_scaled<T: RealOrComplex, const N: usize>(pivoted: &Pivoted<T, N>, scales: &Scales<T::Part, N>) -> T {
+    let mut product = Product::ONE;
+    each!(k < N, {
+        let (row, column) = (<T::Part>::ONE / scales.rows[k], <T::Part>::ONE / scales.columns[k]);
+        product = product.times(pivoted.factors[k][k]).shifted(row).shifted(row).shifted(column).shifted(column);
+    });
+    pivoted.signed(product.value())
+}
+
+/// `digits * scale / MIN_SCALE^spans`, where `scale` is a power of two from 1 to below `1 / MIN_SCALE`.
+#[derive(Clone, Copy)]
+struct Product<T: Element> {
+    digits: T,
+    scale: T::Part,
+    spans: T::Part,
+}
+
+impl<T: RealOrComplex> Product<T> {
+    const ONE: Self = Self { digits: T::ONE, scale: Element::ONE, spans: Element::ZERO };
+
+    #[inline(always)]
+    fn times(self, factor: T) -> Self {
+        let unit = binade(peak(factor));
+        let digits = self.digits * scaled(factor, reciprocal(unit));
+        let carry = binade(peak(digits));
+        Self { digits: scaled(digits, reciprocal(carry)), ..self }.shifted(unit).shifted(carry)
+    }
+
+    /// Times a power of two from `MIN_SCALE` to its reciprocal.
+    #[inline(always)]
+    fn shifted(self, unit: T::Part) -> Self {
+        let (zero, one, least, select) = (<T::Part>::ZERO, <T::Part>::ONE, <T::Part>::MIN_SCALE, <T::Part>::select);
+        let grows = one.less(unit);
+        let scale = self.scale * select(grows, unit * least, unit);
+        let borrows = scale.less(one);
+        let spans = self.spans + select(grows, one, zero) - select(borrows, one, zero);
+        Self { digits: self.digits, scale: select(borrows, scale * reciprocal(least), scale), spans }
+    }
+
+    #[inline(always)]
+    fn value(self) -> T {
+        let (one, least, select) = (<T::Part>::ONE, <T::Part>::MIN_SCALE, <T::Part>::select);
+        let mut value = scaled(self.digits, self.scale);
+        // Four spans reach past the range of any type.
+        each!(step < 4, {
+            let done = <T::Part>::from_f64(step as f64);
+            value = scaled(
+                value,
+                select(done.less(self.spans), reciprocal(least), select(self.spans.less(-done), least, one)),
+            );
+        });
+        value
+    }
+}
+
+/// A dual number's division may leave NaN in the derivatives of so large a power of two.
+#[inline(always)]
+fn reciprocal<T: Real>(power: T) -> T {
+    constant(T::ONE / power)
+}
