@@ -32,7 +32,7 @@ macro_rules! entrywise {
     (@three $a:expr, $b:expr, $c:expr) => { [$a, $b, $c] };
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn grid<T, const R: usize, const C: usize>(mut entry: impl FnMut(usize, usize) -> T) -> [[T; C]; R] {
     build!(i < R, j < C, entry(i, j))
 }

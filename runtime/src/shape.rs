@@ -58,7 +58,7 @@ relations! {
     Square<R, C> for<N> <N, N>;
 
     /// `K` is the smaller of `R` and `C`.
-    #[diagnostic::on_unimplemented(message = "the diagonal of a {R}x{C} matrix does not have {K} entries", note = "a matrix that is not square may be at most 32x32 here")]
+    #[diagnostic::on_unimplemented(message = "the diagonal of a {R}x{C} matrix does not have {K} entries", note = "a matrix that is not square may be at most 128x32 here; `least_squares` takes any size")]
     Min<R, C, K> for<N> <N, N, N>;
 
     /// `R` is at least `C`.
@@ -166,6 +166,19 @@ macro_rules! vectors {
         )*
     };
 }
+
+/// Least squares often has many more rows than the tables reach.
+macro_rules! long_sides {
+    ($($base:literal)*) => { $(long_sides!(@ $base 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);)* };
+    (@ $base:literal $($offset:literal)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<const C: usize> Min<{ $base + $offset }, C, C> for () where Size<C>: AtMost<32> {}
+        #[diagnostic::do_not_recommend]
+        impl<const C: usize> Tall<{ $base + $offset }, C> for () where Size<C>: AtMost<32> {}
+    )*};
+}
+
+long_sides!(32 48 64 80 96 112);
 
 vectors!(2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32);
 

@@ -55,7 +55,7 @@ pub trait SmallMatrix<const R: usize, const C: usize>: Copy {
     }
 
     /// Multiplies by any other matrix type, skipping the known zeros of both.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn product<B, const H: usize, const W: usize>(self, other: B) -> Matrix<Self::Element, R, W>
     where
         B: SmallMatrix<H, W, Element = Self::Element>,
@@ -64,7 +64,8 @@ pub trait SmallMatrix<const R: usize, const C: usize>: Copy {
         if const { !has_constants(&Self::LAYOUT) && !has_constants(&B::LAYOUT) } {
             let (a, b) = (self.to_matrix(), other.to_matrix());
             // Vector code, whose elements commute, runs along rows; these columns are the transpose's rows.
-            if const { <<Self::Element as Element>::Wide>::HAS_VECTORS && is_column_major(&Self::LAYOUT) } {
+            if const { crate::arch::has_vectors::<<Self::Element as Element>::Wide>() && is_column_major(&Self::LAYOUT) }
+            {
                 return Matrix::narrow(Matrix(product(
                     &b.with_shape().transpose().widen().0,
                     &a.transpose().widen().0,
@@ -114,12 +115,12 @@ impl<T: Element, const R: usize, const C: usize> SmallMatrix<R, C> for Matrix<T,
         layout
     };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn to_matrix(self) -> Self {
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn from_matrix(matrix: Self) -> Self {
         matrix
     }

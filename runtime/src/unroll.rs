@@ -41,6 +41,30 @@ macro_rules! each {
     };
 }
 
+/// Like [`unroll`], for code that seldom runs. A CPU keeps the loop, which is far quicker to compile.
+#[inline(always)]
+pub fn seldom<const N: usize>(mut body: impl FnMut(usize)) {
+    if const { N < 4 || cfg!(target_os = "cuda") } {
+        unroll::<N>(body);
+    } else {
+        let (mut index, count) = (0, core::hint::black_box(N).min(N));
+        while index < count {
+            body(index);
+            index += 1;
+        }
+    }
+}
+
+/// `seldom!(i < R, { .. })` is `each!` through [`seldom`].
+macro_rules! seldom {
+    ($index:ident < $count:tt, $body:block) => {
+        $crate::unroll::seldom::<$count>(#[inline(always)] |$index: usize| $body)
+    };
+    ($index:ident < $count:tt, $($rest:tt)*) => {
+        seldom!($index < $count, { seldom!($($rest)*) })
+    };
+}
+
 /// `each_of!(k, count, { .. })` is `each!` for a count that is a constant expression, which cannot
 /// be a generic argument. It unrolls up to 32 steps. Those past the count never reach LLVM, whose
 /// inliner would copy them all before dropping them.
@@ -64,7 +88,7 @@ pub fn as_step(step: impl FnMut(usize)) -> impl FnMut(usize) {
     step
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn array<T, const N: usize>(mut entry: impl FnMut(usize) -> T) -> [T; N] {
     let mut array = MaybeUninit::<[T; N]>::uninit();
     let first = array.as_mut_ptr().cast::<T>();
@@ -87,7 +111,7 @@ macro_rules! build {
 /// `out_of_line!(T, expression)` keeps one copy of a large algorithm, where the target allows calls.
 macro_rules! out_of_line {
     ($element:ty, $body:expr) => {
-        <$element as $crate::Element>::out_of_line(
+        <<$element as $crate::Element>::Machine as $crate::arch::Machine<$element>>::out_of_line(
             #[inline(always)]
             move || $body,
         )

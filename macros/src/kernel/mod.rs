@@ -7,11 +7,11 @@ mod signature;
 
 use crate::emit::local;
 use crate::limits::check_nesting;
-use crate::syntax::enclose_fragments;
+use crate::syntax::{bare, enclose_fragments};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use signature::{Argument, Kernel, Options, Role};
-use syn::{FnArg, ItemFn, Result};
+use syn::{BinOp, Block, Expr, FnArg, ItemFn, Result, Stmt};
 
 /// After an error the function is still emitted, so that its callers add no errors of their own.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -38,7 +38,7 @@ fn plain_function(mut function: ItemFn) -> TokenStream {
             argument.attrs.retain(|attribute| !attribute.path().is_ident("uniform"));
         }
     }
-    quote!(#[inline(always)] #function)
+    quote!(#[inline(always)] #[allow(clippy::inline_always)] #function)
 }
 
 /// An empty enum, not a module, since a module could not see items declared inside a function.
@@ -46,7 +46,8 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let kernel = Kernel::check(Options::parse(options)?, function)?;
     let (name, visibility) = (kernel.name, &function.vis);
     let doc = format!("Runs [`{name}()`] over many items.");
-    let (calls, runners, entries) = (kernel.calls(), kernel.runners(visibility), kernel.entries(function));
+    let (calls, runners, entries) =
+        (kernel.calls(is_light(&function.block)), kernel.runners(visibility), kernel.entries(function));
     let entry = kernel.entry(visibility);
     let mut quiet_name = name.clone();
     quiet_name.set_span(proc_macro2::Span::call_site());
@@ -58,6 +59,22 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         #calls
         #entries
     })
+}
+
+/// Whether the body is one expression of sums and transposes, with at most one product.
+fn is_light(body: &Block) -> bool {
+    fn products(expression: &Expr) -> Option<usize> {
+        match bare(expression) {
+            Expr::Path(_) | Expr::Field(_) => Some(0),
+            Expr::Unary(unary) => products(&unary.expr),
+            Expr::MethodCall(call) if call.method == "transpose" => products(&call.receiver),
+            Expr::Binary(binary) if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)) => Some(
+                products(&binary.left)? + products(&binary.right)? + usize::from(matches!(binary.op, BinOp::Mul(_))),
+            ),
+            _ => None,
+        }
+    }
+    matches!(&body.stmts[..], [Stmt::Expr(result, None)] if products(result).is_some_and(|count| count <= 1))
 }
 
 /// `(a, (b, c))`: pairs give the runtime any number of arguments from two impls.
@@ -91,7 +108,7 @@ impl Kernel<'_> {
     }
 
     /// The impl through which the runtime calls the function on any type of lanes.
-    fn calls(&self) -> TokenStream {
+    fn calls(&self, is_light: bool) -> TokenStream {
         let Self { name, element, output, .. } = self;
         let (runtime, [lanes, items, uniforms]) = (&self.options.runtime, ["Lanes", "items", "uniforms"].map(local));
         let item_types = nest(self.items().map(|argument| argument.ty.to_token_stream()));
@@ -107,6 +124,7 @@ impl Kernel<'_> {
         let lane_uniforms = quote!(<#uniform_types as #runtime::__private::Uniforms<#element>>::With<#lanes>);
         quote! {
             impl<#element: #runtime::Real> #runtime::__private::Kernel<#element, #item_types, #uniform_types, #output> for #name {
+                const IS_LIGHT: #runtime::__private::bool = #is_light;
                 #[inline(always)]
                 fn one(#items: #item_types, #uniforms: #uniform_types) -> #output {
                     #unpack

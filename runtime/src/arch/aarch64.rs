@@ -1,7 +1,7 @@
 //! NEON.
 
 use super::Vectorised;
-use super::simd::{Register, elimination, intrinsics, inverse::inverse, product::product};
+use super::simd::{Lanes, Register, elimination, intrinsics, inverse::inverse, product::product};
 use crate::batch::{Job, Level};
 use core::arch::aarch64::*;
 use core::mem::transmute;
@@ -30,6 +30,10 @@ macro_rules! neon {
         }
 
         impl Vectorised for $number {
+            type Widest = Lanes<$register>;
+            type Middle = Lanes<$register>;
+            type Narrowest = Lanes<$register>;
+
             #[inline(always)]
             fn product<const R: usize, const K: usize, const C: usize>(a: &[[Self; K]; R], b: &[[Self; C]; K]) -> Option<[[Self; C]; R]> {
                 product::<$register, $register, _, R, K, C>(a, b)

@@ -31,7 +31,7 @@ macro_rules! __gpu_panic_handler {
 }
 
 macro_rules! math {
-    ($float:ident, $fma:ident, $sqrt:ident, $sincos:ident, $own:ident $(, $unfused:expr)?) => {
+    ($float:ident, $fma:ident, $sqrt:ident, $sincos:ident, $own:ident, [$x86_set:ident $x86_fused:ident $x86_get:ident $arm_set:ident $arm_fused:ident] $(, $unfused:expr)?) => {
         impl Math for $float {
             #[inline(always)]
             fn fused(a: Self, b: Self, c: Self) -> Self {
@@ -40,6 +40,17 @@ macro_rules! math {
                 })?
                 cfg_select! {
                     feature = "std" => a.mul_add(b, c),
+                    // libm's function would be a call, even where the instruction exists.
+                    all(target_arch = "x86_64", target_feature = "fma") => {{
+                        use core::arch::x86_64::*;
+                        // SAFETY: the target has the instruction.
+                        unsafe { $x86_get($x86_fused($x86_set(a), $x86_set(b), $x86_set(c))) }
+                    }}
+                    all(target_arch = "aarch64", target_feature = "neon") => {{
+                        use core::arch::aarch64::*;
+                        // SAFETY: as above.
+                        unsafe { $arm_fused::<0>(c, a, $arm_set(b)) }
+                    }}
                     _ => libm::$fma(a, b, c),
                 }
             }
@@ -67,8 +78,8 @@ macro_rules! math {
 }
 
 // Without the instruction, the `f32` functions of std and libm round some subnormal results twice.
-math!(f32, fmaf, sqrtf, sincosf, own_sin_cos_f32, |a, b, c| multiply_add_to_odd_f64(a, b, c) as f32);
-math!(f64, fma, sqrt, sincos, own_sin_cos_f64);
+math!(f32, fmaf, sqrtf, sincosf, own_sin_cos_f32, [_mm_set_ss _mm_fmadd_ss _mm_cvtss_f32 vdup_n_f32 vfmas_lane_f32], |a, b, c| multiply_add_to_odd_f64(a, b, c) as f32);
+math!(f64, fma, sqrt, sincos, own_sin_cos_f64, [_mm_set_sd _mm_fmadd_sd _mm_cvtsd_f64 vdup_n_f64 vfmad_lane_f64]);
 
 macro_rules! conversions {
     () => {

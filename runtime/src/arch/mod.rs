@@ -6,6 +6,7 @@ mod simd;
 
 #[cfg(not(target_arch = "nvptx64"))]
 mod host;
+mod machine;
 #[cfg(target_arch = "nvptx64")]
 mod nvptx;
 #[cfg(not(target_arch = "nvptx64"))]
@@ -26,6 +27,9 @@ mod portable;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(feature = "portable")))]
 mod x86;
 
+pub use machine::*;
+pub use simd::pack::Pack;
+pub(crate) use simd::pack::widest;
 pub use simd::{Lanes, Register};
 
 use crate::batch::{Job, Level};
@@ -59,6 +63,15 @@ fn own_sin_cos_f64(angle: f64) -> (f64, f64) {
 
 /// The vector code of `f32` and `f64`. `None` leaves a shape to the portable code.
 pub trait Vectorised: Sized {
+    /// The registers of `Level::Avx512`, of `Level::Avx2`, and of every processor of the target.
+    type Widest: Pack<Float = Self>;
+    type Middle: Pack<Float = Self>;
+    type Narrowest: Pack<Float = Self>;
+
+    /// Whether those three differ.
+    const HAS_TIERS: bool = false;
+    /// Whether every processor of the target has the middle one.
+    const STARTS_IN_MIDDLE: bool = cfg!(all(target_feature = "avx2", target_feature = "fma"));
     /// Unoptimised intrinsics are function calls, and slower than scalar code.
     const ENABLED: bool = !cfg!(debug_assertions);
 

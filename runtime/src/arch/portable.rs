@@ -3,9 +3,17 @@
 use super::Vectorised;
 
 impl Vectorised for f32 {
+    type Widest = Self;
+    type Middle = Self;
+    type Narrowest = Self;
+
     const ENABLED: bool = false;
 }
 
 impl Vectorised for f64 {
+    type Widest = Self;
+    type Middle = Self;
+    type Narrowest = Self;
+
     const ENABLED: bool = false;
 }

@@ -5,7 +5,7 @@ use super::simd::{Lanes, Register, elimination, intrinsics, inverse::inverse, pr
 use crate::batch::{Job, Level};
 use core::arch::asm;
 use core::arch::x86_64::*;
-use core::mem::transmute;
+use core::mem::{MaybeUninit, transmute};
 
 macro_rules! has {
     ($($feature:tt),*) => {
@@ -56,6 +56,12 @@ macro_rules! pinned {
 macro_rules! vectorised {
     ($number:ty: $sse:ty, $avx:ty, $avx512:ty; four lanes: $four:ty) => {
         impl Vectorised for $number {
+            type Widest = Lanes<$avx512>;
+            type Middle = Lanes<$avx>;
+            type Narrowest = Lanes<$sse>;
+
+            const HAS_TIERS: bool = Self::ENABLED;
+
             #[inline(always)]
             fn product<const R: usize, const K: usize, const C: usize>(
                 a: &[[Self; K]; R],
@@ -137,8 +143,8 @@ macro_rules! wide {
         }
 
         #[inline(always)]
-        fn load_parts(numbers: &[Self::Number], stride: usize) -> Self {
-            let parts = build!(k < $parts, Lanes::<$part>::load(&numbers[k * stride..]).0);
+        fn load_parts<'a>(numbers: impl Fn(usize) -> &'a [Self::Number]) -> Self {
+            let parts = build!(k < $parts, Lanes::<$part>::load(numbers(k)).0);
             // SAFETY: both types are the same numbers in the same order.
             unsafe { transmute::<[$part; $parts], Self>(parts) }
         }
@@ -148,6 +154,17 @@ macro_rules! wide {
             // SAFETY: as in `load_parts`.
             let parts = unsafe { transmute::<Self, [$part; $parts]>(value) };
             each!(k < $parts, { Lanes(parts[k]).store(&mut numbers[k * stride..]) });
+        }
+
+        #[inline(always)]
+        fn call<A, B, C>(a: A, b: B, c: C, work: impl FnOnce(A, B, C)) {
+            #[target_feature(enable = $features)]
+            #[inline]
+            fn with_features<A, B, C>(a: A, b: B, c: C, work: impl FnOnce(A, B, C)) {
+                work(a, b, c);
+            }
+            // SAFETY: the processor has these features; see `Register`.
+            unsafe { with_features(a, b, c, work) }
         }
 
         #[inline(always)]
@@ -194,6 +211,13 @@ impl Register for __m256 {
     intrinsics!(_mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_sqrt_ps _mm256_shuffle_ps::<0x88>, _mm256_shuffle_ps::<0xdd>);
     bitwise!(_mm256_fmadd_ps _mm256_and_ps _mm256_or_ps _mm256_xor_ps _mm256_andnot_ps _mm256_movemask_ps);
     pinned!(__m256, ymm_reg, "avx");
+    // The mask leaves out what is past the slice.
+    intrinsics! {
+        load_some(numbers: &[f32]) -> Self = _mm256_maskload_ps(
+            numbers.as_ptr(),
+            _mm256_cmpgt_epi32(_mm256_set1_epi32(numbers.len().min(8) as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)),
+        );
+    }
     wide!("avx2,fma", _mm256_cmp_ps, __m128, 2);
 }
 
@@ -202,13 +226,27 @@ impl Register for __m256d {
     intrinsics!(_mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_sqrt_pd _mm256_unpacklo_pd, _mm256_unpackhi_pd);
     bitwise!(_mm256_fmadd_pd _mm256_and_pd _mm256_or_pd _mm256_xor_pd _mm256_andnot_pd _mm256_movemask_pd);
     pinned!(__m256d, ymm_reg, "avx");
+    // The mask leaves out what is past the slice.
+    intrinsics! {
+        load_some(numbers: &[f64]) -> Self = _mm256_maskload_pd(
+            numbers.as_ptr(),
+            _mm256_cmpgt_epi64(_mm256_set1_epi64x(numbers.len().min(4) as i64), _mm256_setr_epi64x(0, 1, 2, 3)),
+        );
+    }
     wide!("avx2,fma", _mm256_cmp_pd, __m128d, 2);
 }
 
 /// The methods of a register whose masks are integers.
 macro_rules! masked {
-    ($bits:ty, $fused:ident $and:ident $xor:ident $blend:ident) => {
+    ($bits:ty, $fused:ident $and:ident $xor:ident $blend:ident $load:ident $store:ident) => {
         type Bits = $bits;
+
+        // The masks leave out what is past the slice.
+        intrinsics! {
+            load_some(numbers: &[Self::Number]) -> Self = $load(((1_u32 << numbers.len().min(16)) - 1) as $bits, numbers.as_ptr());
+            store_some(value: Self, numbers: &mut [MaybeUninit<Self::Number>]) -> () =
+                $store(numbers.as_mut_ptr().cast(), ((1_u32 << numbers.len().min(16)) - 1) as $bits, value);
+        }
         intrinsics! {
             fused(a: Self, b: Self, c: Self) -> Self = $fused(a, b, c);
             and(a: Self, b: Self) -> Self = $and(a, b);
@@ -226,7 +264,7 @@ impl Register for __m512 {
     type Number = f32;
     intrinsics!(_mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_sqrt_ps _mm512_shuffle_ps::<0x88>, _mm512_shuffle_ps::<0xdd>);
     pinned!(__m512, zmm_reg, "avx512f");
-    masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps);
+    masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_ps_mask, __m128, 4);
 }
 
@@ -234,6 +272,6 @@ impl Register for __m512d {
     type Number = f64;
     intrinsics!(_mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_sqrt_pd _mm512_unpacklo_pd, _mm512_unpackhi_pd);
     pinned!(__m512d, zmm_reg, "avx512f");
-    masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd);
+    masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_pd_mask, __m128d, 4);
 }

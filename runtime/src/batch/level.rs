@@ -19,6 +19,7 @@ pub enum Level {
 }
 
 static CEILING: AtomicU8 = AtomicU8::new(u8::MAX);
+static WIDEST: AtomicU8 = AtomicU8::new(u8::MAX);
 
 impl Level {
     /// The levels that this processor and this build offer, narrowest first.
@@ -36,6 +37,24 @@ impl Level {
     pub fn current() -> Self {
         let ceiling = CEILING.load(Ordering::Relaxed);
         Self::available().filter(|&level| level as u8 <= ceiling).last().unwrap_or(Self::Scalar)
+    }
+
+    /// A quick `current() as u8`, which is exact for the levels of x86-64.
+    #[inline(always)]
+    pub(crate) fn rank() -> u8 {
+        #[cold]
+        fn detect() -> u8 {
+            WIDEST.store(Level::available().last().unwrap_or(Level::Scalar) as u8, Ordering::Relaxed);
+            Level::known_rank().unwrap_or(0)
+        }
+        Self::known_rank().unwrap_or_else(detect)
+    }
+
+    /// `None` until `rank` has been called once.
+    #[inline(always)]
+    pub(crate) fn known_rank() -> Option<u8> {
+        let widest = WIDEST.load(Ordering::Relaxed);
+        (widest != u8::MAX).then(|| widest.min(CEILING.load(Ordering::Relaxed)))
     }
 
     /// Keeps the whole process at or below this level, to test, to measure, or to avoid AVX-512.

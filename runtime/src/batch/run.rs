@@ -4,10 +4,18 @@ use super::store::{InLanes, Store};
 use super::uniforms::Uniforms;
 use super::{Item, LengthMismatch, is_flat};
 use crate::Real;
-use crate::arch::{Lanes, Register};
+use crate::arch::{Lanes, Machine, Register};
+
+/// From this many numbers in and out, a register of items outgrows the first-level cache.
+const MAX_WORDS: usize = 512;
+/// From this many, moving them into lanes takes longer than a light kernel does.
+const LIGHT_WORDS: usize = 32;
 
 /// A `#[kernel]` function, at its own element type and at any type of lanes.
 pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
+    /// Whether the body is at most one product, and sums.
+    const IS_LIGHT: bool;
+
     /// The plain call.
     fn one(items: In, uniforms: Shared) -> Out;
     /// The same function on lanes.
@@ -133,8 +141,15 @@ where
     Shared: Uniforms<T>,
     Output: Store<Item: Item<Number = T>> + ?Sized,
 {
-    let done = if const { In::IS_FLAT && Shared::IS_FLAT && is_flat::<Output::Item>() } {
-        T::run_on_lanes(&mut Batch::<K, _, _, _> { kernel: core::marker::PhantomData, input, uniforms, output, start })
+    let done = if const {
+        let words = <In::Item>::WORDS + <Output::Item>::WORDS;
+        In::IS_FLAT
+            && Shared::IS_FLAT
+            && is_flat::<Output::Item>()
+            && words < MAX_WORDS
+            && !(K::IS_LIGHT && words >= LIGHT_WORDS)
+    } {
+        T::Machine::run(&mut Batch::<K, _, _, _> { kernel: core::marker::PhantomData, input, uniforms, output, start })
     } else {
         0
     };

@@ -11,6 +11,7 @@ impl<T: Real<WideReal: Num> + Num> Element for Complex<T> {
     type Wide = Complex<T::Wide>;
     type Part = T;
     type Literal<L: Text> = Convert<L>;
+    type Machine = crate::arch::Portable;
 
     const ZERO: Self = Self::new(T::ZERO, T::ZERO);
     const ONE: Self = Self::new(T::ONE, T::ZERO);

@@ -44,6 +44,7 @@ macro_rules! element {
         impl $crate::Element for $type {
             $crate::__private::single_part!($zero, $one);
             $crate::__private::own_wide!();
+            type Machine = $crate::__private::Portable;
         }
         $crate::__private::literal!($type, |$text| $literal);
     };

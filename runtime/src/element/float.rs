@@ -2,8 +2,7 @@
 
 use super::{Element, Real, RealOrComplex};
 use crate::__private::{literal, ordered_field, own_wide, single_part};
-use crate::arch::{self, Math, Vectorised};
-use crate::batch::Job;
+use crate::arch::{self, Math, Native};
 
 macro_rules! float {
     ($float:ident, $from_literal:ident) => {
@@ -11,7 +10,7 @@ macro_rules! float {
             single_part!(0.0, 1.0);
             own_wide!();
 
-            const HAS_VECTORS: bool = <Self as Vectorised>::ENABLED;
+            type Machine = Native;
 
             #[inline(always)]
             fn negate(value: Self) -> Self {
@@ -31,24 +30,6 @@ macro_rules! float {
             #[inline(always)]
             fn multiply_add(a: Self, b: Self, c: Self) -> Self {
                 Math::fused(a, b, c)
-            }
-
-            #[inline(always)]
-            fn vector_product<const R: usize, const K: usize, const C: usize>(
-                a: &[[Self; K]; R],
-                b: &[[Self; C]; K],
-            ) -> Option<[[Self; C]; R]> {
-                if Self::HAS_VECTORS { Vectorised::product(a, b) } else { None }
-            }
-
-            #[inline(always)]
-            fn vector_inverse<const N: usize>(grid: &[[Self; N]; N]) -> Option<([[Self; N]; N], Self)> {
-                if Self::HAS_VECTORS { Vectorised::inverse(grid) } else { None }
-            }
-
-            #[inline(always)]
-            fn vector_pivoted_inverse<const N: usize>(grid: &[[Self; N]; N]) -> Option<[[Self; N]; N]> {
-                if Self::HAS_VECTORS { Vectorised::pivoted_inverse(grid) } else { None }
             }
         }
 
@@ -110,11 +91,6 @@ macro_rules! float {
             #[inline(always)]
             fn exponent_part(value: Self) -> Self {
                 Self::from_bits(value.to_bits() & Self::INFINITY.to_bits())
-            }
-
-            #[inline(always)]
-            fn run_on_lanes(job: &mut impl Job<Self>) -> usize {
-                Vectorised::run(job)
             }
         }
     };

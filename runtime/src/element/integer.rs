@@ -61,6 +61,8 @@ macro_rules! integers {
             single_part!(0, 1);
             own_wide!();
 
+            type Machine = crate::arch::Portable;
+
             const IS_INTEGER: bool = true;
 
             #[inline(always)]

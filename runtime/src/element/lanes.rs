@@ -9,6 +9,7 @@ impl<T: Element, const N: usize> Element for Array<T, N> {
     type Wide = Array<T::Wide, N>;
     type Part = Array<T::Part, N>;
     type Literal<L: Text> = Convert<L>;
+    type Machine = crate::arch::Native;
 
     const ZERO: Self = Self::uniform(T::ZERO);
     const ONE: Self = Self::uniform(T::ONE);
@@ -64,11 +65,6 @@ impl<T: Element, const N: usize> Element for Array<T, N> {
     #[inline(always)]
     fn multiply_add(a: Self, b: Self, c: Self) -> Self {
         lanes!(MultiplyAdd, |a, b, c| T::multiply_add(a, b, c))
-    }
-
-    #[inline(always)]
-    fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
-        T::out_of_line(work)
     }
 }
 

@@ -7,6 +7,7 @@ mod float;
 mod integer;
 mod lanes;
 pub(crate) mod literal;
+pub(crate) mod logarithm;
 mod narrow;
 pub(crate) mod parts;
 mod real;
@@ -59,6 +60,9 @@ pub trait Element: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output =
 
     #[doc(hidden)]
     type Literal<L: Text>: Value<Self>;
+
+    #[doc(hidden)]
+    type Machine: crate::arch::Machine<Self>;
 
     #[doc(hidden)]
     const PARTS: usize = 1;
@@ -125,40 +129,6 @@ pub trait Element: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output =
         _operands: [&[[Self; C]; R]; 3],
     ) -> Option<[[Self; C]; R]> {
         None
-    }
-
-    #[doc(hidden)]
-    const HAS_VECTORS: bool = false;
-
-    /// `Some` if vector code covers this shape. It gives the portable code's bits.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn vector_product<const R: usize, const K: usize, const C: usize>(
-        _: &[[Self; K]; R],
-        _: &[[Self; C]; K],
-    ) -> Option<[[Self; C]; R]> {
-        None
-    }
-
-    /// Like `vector_product`, for the inverse and the determinant.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn vector_inverse<const N: usize>(_: &[[Self; N]; N]) -> Option<([[Self; N]; N], Self)> {
-        None
-    }
-
-    /// Like `vector_product`, for an inverse above the closed forms.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn vector_pivoted_inverse<const N: usize>(_: &[[Self; N]; N]) -> Option<[[Self; N]; N]> {
-        None
-    }
-
-    /// Runs `work` in a function of its own that has the instructions this type needs.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
-        crate::arch::out_of_line(work)
     }
 }
 

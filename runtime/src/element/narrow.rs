@@ -13,6 +13,7 @@ macro_rules! narrow_float {
         impl Element for $float {
             single_part!($float::ZERO, $float::ONE);
             type Wide = f32;
+            type Machine = crate::arch::Portable;
 
             #[inline(always)]
             fn widen(self) -> f32 {

@@ -1,7 +1,6 @@
 //! The traits of elements that round.
 
 use super::{Commutative, Element, Field, Mask};
-use crate::batch::Job;
 use crate::entrywise::Operation;
 use crate::matrix;
 
@@ -163,13 +162,6 @@ pub trait Real:
     /// The value with its sign and its fraction cleared: a power of two, zero or infinity.
     #[doc(hidden)]
     fn exponent_part(value: Self) -> Self;
-
-    /// Does as much of `job` as fills vector registers, and says how many items that was.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn run_on_lanes(_job: &mut impl Job<Self>) -> usize {
-        0
-    }
 }
 
 #[inline(always)]

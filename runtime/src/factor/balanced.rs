@@ -8,7 +8,7 @@ use crate::element::parts::{self, size};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// The inverse at any scale, and whether it is valid.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn inverse<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
     out_of_line!(T, {
         let scales = Scales::best(&a.0);
@@ -22,7 +22,7 @@ pub fn inverse<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> (Matrix<
 
 /// The solution at any scale, and whether it is valid. It is, even if the matrix is nearly
 /// singular, when every equation holds to half the digits of its right-hand side.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
     a: Matrix<T, N, N>,
     b: Matrix<T, N, K>,
@@ -32,7 +32,7 @@ pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
         let (a, (sides, units)) = (scales.apply(a), scales.apply_to_sides(b));
         let mut is_settled = <T::Condition>::uniform(true);
         // A right-hand side that has underflowed keeps none of its digits.
-        each!(i < N, k < K, { is_settled = is_settled & (is_zero(b.0[i][k]) | !is_zero(sides.0[i][k])) });
+        seldom!(i < N, k < K, { is_settled = is_settled & (is_zero(b.0[i][k]) | !is_zero(sides.0[i][k])) });
         let (pivoted, is_clear) = factor(&a.0);
         let solve = pivoted.solver();
         let x = map_columns(
@@ -41,7 +41,7 @@ pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
                 let (x, is_done) = refine::solution(a, side, solve);
                 is_settled = is_settled & is_done;
                 let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
-                each!(i < N, {
+                seldom!(i < N, {
                     // A zero has no digits, and is held to those of the largest, which is near 1.
                     let limit = Real::select(is_zero(side[i]), Element::ONE, size(side[i]));
                     is_settled = is_settled & noise[i].less(limit);
@@ -53,7 +53,7 @@ pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
     })
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn is_zero<T: RealOrComplex>(value: T) -> T::Condition {
     size(value).equal(Element::ZERO)
 }

@@ -1,14 +1,24 @@
 //! Cholesky factorisation.
 
-use super::triangular::{backward, forward};
+use super::large::{self, Float, each_lane};
+use super::triangular::{self, backward, forward};
 use super::{WidePart, opaque};
-use crate::element::parts::{divided, from_real, scaled};
+use crate::element::logarithm::ln;
+use crate::element::parts::{all_finite, divided, from_real, scaled, square};
 use crate::shape::Square;
-use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+use crate::{Element, Mask, Matrix, Real, RealOrComplex, Vector};
+
+/// Up to here, straight-line code is the fastest.
+const UNROLLED: usize = 8;
 
 /// `A = L * Lᴴ`, for a symmetric or Hermitian positive definite `A`.
 #[must_use]
-pub struct Cholesky<T: RealOrComplex, const N: usize>(#[cfg(not(doc))] [[T::Wide; N]; N], #[cfg(doc)] T);
+pub struct Cholesky<T: RealOrComplex, const N: usize>(
+    /// Row `k` is column `k` of `L` from the diagonal on, and has no meaning before it.
+    #[cfg(not(doc))]
+    [[T::Wide; N]; N],
+    #[cfg(doc)] T,
+);
 
 opaque!(Cholesky<N>);
 
@@ -22,7 +32,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// # use smallmatrix::matrix;
     /// assert_eq!(matrix![4.0, 2.0; 2.0, 10.0].cholesky().unwrap().lower(), matrix![2.0, 0.0; 1.0, 3.0]);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn cholesky(self) -> Option<Cholesky<T, R>>
     where
         T: RealOrComplex<Condition = bool>,
@@ -33,19 +43,28 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// [`cholesky`](Self::cholesky) for lanes: the result, and where it is valid.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn cholesky_masked(self) -> (Cholesky<T, R>, T::Condition)
     where
         T: RealOrComplex,
         (): Square<R, C>,
     {
-        let (lower, valid) = factor(self.with_shape::<R, R>().widen().0);
-        (Cholesky(lower), valid)
+        let a = self.with_shape::<R, R>().widen();
+        if const { R > UNROLLED && large::speeds_up::<T::Wide>(R, R) } {
+            let mut columns = [[Element::ZERO; R]; R];
+            let valid = each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = columns.as_flattened_mut()] {
+                Float::cholesky(R, a, columns)
+            });
+            (Cholesky(columns), valid)
+        } else {
+            let (lower, valid) = if const { R > 4 } { out_of_line!(T, factor(a.0)) } else { factor(a.0) };
+            (Cholesky(Matrix(lower).transpose().0), valid)
+        }
     }
 }
 
 /// No entry of the factor exceeds the root of a diagonal entry, so nothing needs scaling.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn factor<T: RealOrComplex, const N: usize>(original: [[T; N]; N]) -> ([[T; N]; N], T::Condition) {
     let (mut a, mut valid) = (build!(i < N, j < N, if j <= i { original[i][j] } else { T::ZERO }), Mask::uniform(true));
     let tolerance = <T::Part>::from_f64(N as f64) * Real::EPSILON;
@@ -56,44 +75,134 @@ fn factor<T: RealOrComplex, const N: usize>(original: [[T; N]; N]) -> ([[T; N]; 
         let root = pivot.sqrt();
         let scale = <T::Part>::ONE / root;
         a[k][k] = from_real(root);
-        each!(i < N, {
-            if i > k {
-                a[i][k] = scaled(a[i][k], scale);
-                each!(j < N, {
-                    a[i][j] = if k < j && j <= i {
-                        T::subtract_product(a[i][j], a[i][k], a[j][k].conjugate())
-                    } else {
-                        a[i][j]
-                    }
-                });
-            }
-        });
+        if const { N <= UNROLLED } {
+            each!(i < N, { a[i][k] = if i > k { scaled(a[i][k], scale) } else { a[i][k] } });
+            let column = build!(i < N, a[i][k]);
+            subtract_outer(&mut a, k, column, column);
+        } else {
+            // Here a step need not wait for the root of the one before.
+            let (column, lift) = (build!(i < N, a[i][k]), lift(pivot));
+            let reciprocal = <T::Part>::ONE / (pivot * lift);
+            subtract_outer(&mut a, k, column, build!(i < N, scaled(scaled(column[i], lift), reciprocal)));
+            each!(i < N, { a[i][k] = if i > k { scaled(a[i][k], scale) } else { a[i][k] } });
+        }
     });
     (a, valid)
 }
 
+/// Subtracts `left * rightᴴ` from the lower triangle after step `k`.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn subtract_outer<T: RealOrComplex, const N: usize>(a: &mut [[T; N]; N], k: usize, left: [T; N], right: [T; N]) {
+    each!(i < N, {
+        if i > k {
+            each!(j < N, {
+                a[i][j] =
+                    if k < j && j <= i { T::subtract_product(a[i][j], left[i], right[j].conjugate()) } else { a[i][j] }
+            });
+        }
+    });
+}
+
+/// Whether the reciprocal of a pivot could overflow.
+#[inline(always)]
+pub fn is_tiny<T: Real>(pivot: T) -> T::Mask {
+    pivot.less(T::MIN_SCALE)
+}
+
+/// A power of two that brings a pivot into the range where it has a reciprocal.
+#[inline(always)]
+pub fn lift<T: Real>(pivot: T) -> T {
+    T::select(is_tiny(pivot), T::ONE / T::EPSILON, T::ONE)
+}
+
 impl<T: RealOrComplex, const N: usize> Cholesky<T, N> {
     /// `L`, with a positive diagonal and zeros above it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lower(&self) -> Matrix<T, N, N> {
-        Matrix::narrow(Matrix(self.0))
+        Matrix::narrow(Matrix(build!(i < N, j < N, if j <= i { self.0[j][i] } else { Element::ZERO })))
     }
 
     /// The `x` for which `A * x == b`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<const K: usize>(&self, b: Matrix<T, N, K>) -> Matrix<T, N, K> {
-        let diagonal: [WidePart<T>; N] = build!(k < N, Element::part(self.0[k][k], 0));
-        let y = forward(&self.0, b.widen().0, inlined!(|i, value| divided(value, diagonal[i])));
-        Matrix::narrow(Matrix(backward(
-            &Matrix(self.0).adjoint().0,
-            y,
-            inlined!(|i, value| divided(value, diagonal[i])),
-        )))
+        let (lower, upper) = (Matrix(self.0).transpose().0, Matrix(self.0).map(Element::conjugate).0);
+        Matrix::narrow(Matrix(if const { T::PARTS == 1 } {
+            triangular::upper(&upper, triangular::lower(&lower, b.widen().0))
+        } else {
+            let y = forward(&lower, b.widen().0, inlined!(|i, value| divided(value, self.root(i))));
+            backward(&upper, y, inlined!(|i, value| divided(value, self.root(i))))
+        }))
     }
 
     /// The inverse of `A`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse(&self) -> Matrix<T, N, N> {
         self.solve(Matrix::identity())
+    }
+
+    /// The natural logarithm of the determinant of `A`, which is in range even where the determinant is not.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn log_determinant(&self) -> T {
+        let sum = Matrix([build!(k < N, ln(self.root(k)))]).sum();
+        T::narrow(from_real(sum + sum))
+    }
+
+    /// The factor of `A + v * vᴴ`, in the order of `N²` steps.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn update(&self, v: Vector<T, N>) -> Self {
+        let (mut columns, mut v) = (self.0, v.widen());
+        each!(k < N, {
+            let (root, head) = (self.root(k), v[k]);
+            let length = Matrix([[from_real(root), head]]).magnitude();
+            let (cosine, sine) = (root / length, divided(head, length));
+            columns[k][k] = from_real(length);
+            each!(i < N, {
+                if i > k {
+                    (columns[k][i], v[i]) = (
+                        Element::add_product(scaled(columns[k][i], cosine), sine.conjugate(), v[i]),
+                        Element::subtract_product(scaled(v[i], cosine), sine, columns[k][i]),
+                    );
+                }
+            });
+        });
+        Self(columns)
+    }
+
+    /// The factor of `A - v * vᴴ`, or `None` unless that is positive definite to working precision.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn downdate(&self, v: Vector<T, N>) -> Option<Self>
+    where
+        T: RealOrComplex<Condition = bool>,
+    {
+        let (factor, valid) = self.downdate_masked(v);
+        valid.then_some(factor)
+    }
+
+    /// [`downdate`](Self::downdate) for lanes: the result, and where it is valid.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn downdate_masked(&self, v: Vector<T, N>) -> (Self, T::Condition) {
+        let (mut columns, mut v, one) = (self.0, v.widen(), <WidePart<T>>::ONE);
+        let (mut valid, mut kept) = (all_finite(&v.0), one);
+        each!(k < N, {
+            let sine = divided(v[k], self.root(k));
+            let cosine = (one - square(sine)).sqrt();
+            // The product is the share of the determinant that is left.
+            kept = kept * (one - square(sine));
+            valid = valid & (<WidePart<T>>::from_f64(N as f64) * Real::EPSILON).less(kept);
+            columns[k][k] = from_real(self.root(k) * cosine);
+            each!(i < N, {
+                if i > k {
+                    // Using the new entry for `v` is what keeps a hyperbolic rotation stable.
+                    columns[k][i] = divided(Element::subtract_product(columns[k][i], sine.conjugate(), v[i]), cosine);
+                    v[i] = Element::subtract_product(scaled(v[i], cosine), sine, columns[k][i]);
+                }
+            });
+        });
+        (Self(columns), valid)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn root(&self, k: usize) -> WidePart<T> {
+        Element::part(self.0[k][k], 0)
     }
 }

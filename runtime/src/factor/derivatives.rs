@@ -13,7 +13,7 @@ use crate::{Mask, Matrix, Real, RealOrComplex, Vector};
 const ORDER: usize = 3;
 
 /// The derivatives of `x`, with a value of zero.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn variation<T: Real>(x: T) -> T {
     x - constant(x)
 }

@@ -1,31 +1,61 @@
 //! The determinant from pivots, which leaves the range only if the result does.
 
+use super::large::{self, Float, each_lane};
 use super::scales::Scales;
 use super::{Pivoted, derivatives};
 use crate::element::parts::{binade, constant, peak, scaled};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// The plain product of the pivots where that is safe, which is nearly always.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
-    let (quick, is_safe) = out_of_line!(T, {
-        let (pivoted, one) = (Pivoted::new(a), <T::Part>::ONE);
-        // Pivots further apart than this could make a multiplier underflow.
-        let (least, least_pivot) = (<T::Part>::MIN_SCALE, (<T::Part>::MIN_SCALE / Real::EPSILON).sqrt());
-        let (mut product, mut is_safe) = (T::ONE, Mask::uniform(true));
-        each!(k < N, {
-            product = product * pivoted.factors[k][k];
-            let (pivot, so_far) = (peak(pivoted.factors[k][k]), peak(product));
-            is_safe = is_safe & least_pivot.less(pivot) & pivot.less(one / least_pivot);
-            is_safe = is_safe & least.less(so_far) & so_far.less(one / least);
+    if const { large::takes::<T>(N, N) } {
+        let mut result = [T::ZERO];
+        each_lane!(T, N, N, Mask::uniform(true), [a = a.as_flattened()] [result = &mut result] {
+            let mut pivots = [Element::ZERO; N];
+            let is_odd = Float::pivots(N, a, &mut pivots);
+            let (product, is_safe) = plain_product(pivots);
+            result[0] = if !is_safe { Float::careful_determinant(N, a) } else if is_odd { -product } else { product };
+            true
         });
+        return result[0];
+    }
+    let (quick, is_safe) = out_of_line!(T, {
+        let pivoted = Pivoted::new(a);
+        let (product, is_safe) = plain_product(build!(k < N, pivoted.factors[k][k]));
         (pivoted.signed(product), is_safe)
     });
-    if <T::Condition>::all(is_safe) { quick } else { T::choose(is_safe, quick, careful(a)) }
+    if is_safe.all() {
+        quick
+    } else if const { crate::arch::lanes::<T>() > 1 } {
+        let (given, mut result) = (a, [quick]);
+        each_lane!(T, N, N, !is_safe, [a = given.as_flattened()] [result = &mut result] {
+            result[0] = careful(Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]).0);
+            true
+        });
+        result[0]
+    } else {
+        T::choose(is_safe, quick, careful(a))
+    }
 }
 
-#[inline(always)]
-fn careful<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
+/// The product, and whether it and the elimination stayed in range.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn plain_product<T: RealOrComplex, const N: usize>(pivots: [T; N]) -> (T, T::Condition) {
+    // Pivots further apart than this could make a multiplier underflow.
+    let (least, least_pivot) = (<T::Part>::MIN_SCALE, (<T::Part>::MIN_SCALE / Real::EPSILON).sqrt());
+    let (one, mut product, mut is_safe) = (<T::Part>::ONE, T::ONE, Mask::uniform(true));
+    each!(k < N, {
+        product = product * pivots[k];
+        let (pivot, so_far) = (peak(pivots[k]), peak(product));
+        is_safe = is_safe & least_pivot.less(pivot) & pivot.less(one / least_pivot);
+        is_safe = is_safe & least.less(so_far) & so_far.less(one / least);
+    });
+    (product, is_safe)
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn careful<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
     out_of_line!(T, {
         if const { <T::Part>::MAY_CARRY_DERIVATIVES } {
             let (pivots, rest) = derivatives::determinant(a);
@@ -37,10 +67,10 @@ fn careful<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
 }
 
 /// The determinant of a matrix, from its factors after scaling.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn of_scaled<T: RealOrComplex, const N: usize>(pivoted: &Pivoted<T, N>, scales: &Scales<T::Part, N>) -> T {
     let mut product = Product::ONE;
-    each!(k < N, {
+    seldom!(k < N, {
         let (row, column) = (<T::Part>::ONE / scales.rows[k], <T::Part>::ONE / scales.columns[k]);
         product = product.times(pivoted.factors[k][k]).shifted(row).shifted(row).shifted(column).shifted(column);
     });
@@ -58,7 +88,7 @@ struct Product<T: Element> {
 impl<T: RealOrComplex> Product<T> {
     const ONE: Self = Self { digits: T::ONE, scale: Element::ONE, spans: Element::ZERO };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn times(self, factor: T) -> Self {
         let unit = binade(peak(factor));
         let digits = self.digits * scaled(factor, reciprocal(unit));
@@ -67,7 +97,7 @@ impl<T: RealOrComplex> Product<T> {
     }
 
     /// Times a power of two from `MIN_SCALE` to its reciprocal.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shifted(self, unit: T::Part) -> Self {
         let (zero, one, least, select) = (<T::Part>::ZERO, <T::Part>::ONE, <T::Part>::MIN_SCALE, <T::Part>::select);
         let grows = one.less(unit);
@@ -77,7 +107,7 @@ impl<T: RealOrComplex> Product<T> {
         Self { digits: self.digits, scale: select(borrows, scale * reciprocal(least), scale), spans }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn value(self) -> T {
         let (one, least, select) = (<T::Part>::ONE, <T::Part>::MIN_SCALE, <T::Part>::select);
         let mut value = scaled(self.digits, self.scale);
@@ -94,7 +124,7 @@ impl<T: RealOrComplex> Product<T> {
 }
 
 /// A dual number's division may leave NaN in the derivatives of so large a power of two.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn reciprocal<T: Real>(power: T) -> T {
     constant(T::ONE / power)
 }

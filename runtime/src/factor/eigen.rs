@@ -2,6 +2,7 @@
 
 use super::derivatives;
 use super::jacobi::{MAX_SWEEPS, Rotation, normalised, sort};
+use super::large::{self, Float, each_lane};
 use super::pivoted::swap_if;
 use crate::element::parts::constant;
 use crate::shape::Square;
@@ -27,12 +28,20 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// # use smallmatrix::{matrix, vector};
     /// assert_eq!(matrix![2.0, 1.0; 1.0, 2.0].symmetric_eigen().values, vector![1.0, 3.0]);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn symmetric_eigen(self) -> SymmetricEigen<T, R>
     where
         T: Real,
         (): Square<R, C>,
     {
+        if const { large::takes::<T::Wide>(R, R) } {
+            let (a, mut values, mut vectors) = (self.widen(), Matrix::zero(), Matrix::zero());
+            each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [values = values.as_mut_slice(), vectors = vectors.as_mut_slice()] {
+                Float::eigen(a, values, vectors);
+                true
+            });
+            return SymmetricEigen { values: Matrix::narrow(values), vectors: Matrix::narrow(vectors) };
+        }
         out_of_line!(T, {
             let lower = self.with_shape::<R, R>().widen().0;
             let (a, unit) = normalised(Matrix(build!(i < R, j < R, lower[i.max(j)][i.min(j)])));
@@ -51,7 +60,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 }
 
 /// The eigenvalues in no order, and the eigenvectors in rows. The largest entry must be near 1.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn diagonalise<T: Real, const N: usize>(a: Matrix<T, N, N>) -> ([T; N], [[T; N]; N]) {
     if const { N == 3 } {
         let (values, vectors) = deflate(a.with_shape());
@@ -85,14 +94,14 @@ pub fn diagonalise<T: Real, const N: usize>(a: Matrix<T, N, N>) -> ([T; N], [[T;
     (build!(k < N, a[k][k]), vectors)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn matters<T: Real>(off_diagonal: T) -> T::Mask {
     (T::EPSILON * T::HALF * T::HALF).less(off_diagonal.abs())
 }
 
 /// The 3x3 case without iteration. One eigenvalue always stands apart from the others, so its
 /// vector is well determined; a single rotation settles the plane perpendicular to it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn deflate<T: Real>(a: Matrix<T, 3, 3>) -> ([T; 3], [[T; 3]; 3]) {
     let axis = isolated_eigenvector(a);
     // An orthonormal basis around a unit vector, after Duff et al. (2017).
@@ -110,7 +119,7 @@ fn deflate<T: Real>(a: Matrix<T, 3, 3>) -> ([T; 3], [[T; 3]; 3]) {
     ([first, second, third], basis)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn isolated_eigenvector<T: Real>(Matrix([[a, _, _], [d, b, _], [e, f, c]]): Matrix<T, 3, 3>) -> Vector<T, 3> {
     let number = T::from_f64;
     // The traceless part, from differences, so that it stays traceless when it is tiny.

@@ -7,7 +7,7 @@ use super::pivoted::{improvements, swap_if};
 use super::triangular::backward;
 use crate::{Field, Mask};
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn inverse<T: Field, const N: usize>(mut a: [[T; N]; N]) -> [[T; N]; N] {
     let mut moves = [[<T::Condition>::uniform(false); N]; N];
     // Column `k` of `L⁻¹` takes the place of the column that step `k` clears.
@@ -34,7 +34,7 @@ pub fn inverse<T: Field, const N: usize>(mut a: [[T; N]; N]) -> [[T; N]; N] {
 
 /// Moves the first largest entry of `a[k][k..]` to column `k`, and keeps the other columns in order.
 /// Returns, for each `j`, whether it exchanged columns `j - 1` and `j`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn bring_pivot_forward<T: Field, const N: usize>(a: &mut [[T; N]; N], k: usize) -> [T::Condition; N] {
     let mut moves = improvements(a[k], k);
     let mut is_found = <T::Condition>::uniform(false);

@@ -19,7 +19,7 @@ pub struct Rotation<T: Real> {
 
 impl<T: Real> Rotation<T> {
     /// The smaller rotation that makes `[first, off; off, second]` diagonal.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(first: T, second: T, off: T, active: T::Mask) -> Self {
         let gap = (second - first) * T::HALF;
         let radius = (gap * gap + off * off).sqrt();
@@ -28,19 +28,19 @@ impl<T: Real> Rotation<T> {
         Self { cosine: adjacent / hypotenuse, sine: opposite / hypotenuse, shift: off * (opposite / adjacent), active }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn by_tangent(tangent: T, active: T::Mask) -> Self {
         let cosine = T::ONE / (T::ONE + tangent * tangent).sqrt();
         Self { cosine, sine: tangent * cosine, shift: T::ZERO, active }
     }
 
     /// The two diagonal entries afterwards.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn diagonal(self, first: T, second: T) -> (T, T) {
         (T::select(self.active, first - self.shift, first), T::select(self.active, second + self.shift, second))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn apply(self, x: T, y: T) -> (T, T) {
         let Self { cosine, sine, active, .. } = self;
         (
@@ -49,7 +49,7 @@ impl<T: Real> Rotation<T> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn apply_to_rows<const N: usize, const K: usize>(self, rows: &mut [[T; K]; N], p: usize, q: usize) {
         each!(j < K, { (rows[p][j], rows[q][j]) = self.apply(rows[p][j], rows[q][j]) });
     }
@@ -57,7 +57,7 @@ impl<T: Real> Rotation<T> {
 
 /// The matrix with its largest entry near 1, and the factor that scales results back. Both are
 /// NaN if an entry is not finite.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn normalised<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> (Matrix<T, R, C>, T) {
     // The matrix goes through this sum too. A sum that only the results needed would be put off
     // until then, and a GPU would hold the whole input meanwhile.
@@ -66,7 +66,7 @@ pub fn normalised<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -
 }
 
 /// Sorts `keys` upwards, and calls `swap` for each exchange that it makes in some lanes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn sort<T: Real, const N: usize>(keys: [T; N], mut swap: impl FnMut(T::Mask, usize, usize)) -> [T; N] {
     let mut keys = Matrix([keys]).transpose().0;
     each!(p < N, q < N, {
@@ -82,7 +82,7 @@ pub fn sort<T: Real, const N: usize>(keys: [T; N], mut swap: impl FnMut(T::Mask,
     Matrix(keys).into()
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn dot<T: Real, const N: usize>(a: [T; N], b: [T; N]) -> T {
     Matrix([a]).dot(Matrix([b]))
 }

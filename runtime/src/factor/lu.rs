@@ -1,10 +1,11 @@
 //! LU factorisation.
 
+use super::large::{self, Float, each_lane};
 use super::scales::{Scales, rescaled};
 use super::singularity::{factor, or_regular};
 use super::{Pivoted, WidePart, determinant, opaque};
 use crate::shape::Square;
-use crate::{Element, Mask, Matrix, RealOrComplex};
+use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// `P * A = L * U`, with partial pivoting after rows and columns are balanced by powers of two.
 ///
@@ -18,17 +19,17 @@ use crate::{Element, Mask, Matrix, RealOrComplex};
 pub struct Lu<T: RealOrComplex, const N: usize>(#[cfg(not(doc))] Factors<T::Wide, N>, #[cfg(doc)] T);
 
 #[derive(Clone, Copy)]
-struct Factors<T: RealOrComplex, const N: usize> {
+pub(super) struct Factors<T: RealOrComplex, const N: usize> {
     /// Of the scaled matrix.
-    pivoted: Pivoted<T, N>,
-    scales: Scales<T::Part, N>,
+    pub pivoted: Pivoted<T, N>,
+    pub scales: Scales<T::Part, N>,
 }
 
 opaque!(Lu<N>);
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The LU factors, or `None` if the matrix is not finite or is singular to working precision.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lu(self) -> Option<Lu<T, R>>
     where
         T: RealOrComplex<Condition = bool>,
@@ -39,13 +40,22 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// [`lu`](Self::lu) for lanes: the result, and where it is valid.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lu_masked(self) -> (Lu<T, R>, T::Condition)
     where
         T: RealOrComplex,
         (): Square<R, C>,
     {
         let a = self.with_shape::<R, R>().widen();
+        let (factors, valid) =
+            if const { large::takes::<T::Wide>(R, R) } { Factors::large(&a) } else { Factors::generic(a) };
+        (Lu(factors), valid)
+    }
+}
+
+impl<T: RealOrComplex, const N: usize> Factors<T, N> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn generic(a: Matrix<T, N, N>) -> (Self, T::Condition) {
         out_of_line!(T, {
             // Plain scales come first, since only their pivots keep `L * U` near `P * A` in norm.
             let (mut scales, mut is_matched) = (Scales::plain(&a.0), false);
@@ -53,18 +63,30 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
                 let (pivoted, is_clear) = factor(&scales.apply(a).0);
                 let valid = or_regular(is_clear, &pivoted);
                 if valid.all() || is_matched {
-                    return (Lu(Factors { pivoted, scales }), valid);
+                    return (Self { pivoted, scales }, valid);
                 }
                 (scales, is_matched) = (scales.matched(&a.0, !valid), true);
             }
         })
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn large(a: &Matrix<T, N, N>) -> (Self, T::Condition) {
+        let (mut factors, mut steps) = ([[T::ZERO; N]; N], [[T::ZERO; N]; 3]);
+        let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = factors.as_flattened_mut(), steps = steps.as_flattened_mut()] {
+            Float::lu(N, a, factors, steps)
+        });
+        let [rows, columns, partners] = build!(i < 3, k < N, T::part(steps[i][k], 0));
+        let indices = build!(i < N, <T::Part>::from_f64(i as f64));
+        let swaps = build!(k < N, i < N, partners[k].equal(indices[i]));
+        (Self { pivoted: Pivoted { factors, swaps }, scales: Scales { rows, columns } }, valid)
     }
 }
 
 impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// The `x` for which `A * x == b`. Unlike [`Matrix::solve`], it neither refines `x` nor
     /// checks that it is finite.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<const K: usize>(&self, b: Matrix<T, N, K>) -> Matrix<T, N, K> {
         let Factors { pivoted, scales } = &self.0;
         Matrix::narrow(out_of_line!(T, {
@@ -75,25 +97,32 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
 
     /// The inverse of `A`. Unlike [`Matrix::try_inverse`], it neither refines it nor checks that it
     /// is finite.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse(&self) -> Matrix<T, N, N> {
-        Matrix::narrow(out_of_line!(T, self.0.scales.apply_to_inverse(Matrix(self.0.pivoted.inverse()))))
+        let Factors { pivoted, scales } = &self.0;
+        Matrix::narrow(out_of_line!(T, {
+            scales.apply_to_inverse(Matrix(if const { large::takes::<T::Wide>(N, N) } {
+                pivoted.solve(Matrix::identity().0)
+            } else {
+                pivoted.inverse()
+            }))
+        }))
     }
 
     /// The determinant of `A`: the product of the pivots, without overflow or underflow on the way.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn determinant(&self) -> T {
         T::narrow(determinant::of_scaled(&self.0.pivoted, &self.0.scales))
     }
 
     /// `P`. Pivots are chosen by their size after scaling.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn permutation(&self) -> Matrix<T, N, N> {
         Matrix(self.0.pivoted.permute(Matrix::<T, N, N>::identity().0))
     }
 
     /// `L`, with ones on its diagonal.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lower(&self) -> Matrix<T, N, N> {
         let (factors, rows, identity) = (&self.0.pivoted.factors, self.row_scales(), Matrix::<_, N, N>::identity().0);
         let one = <WidePart<T>>::ONE;
@@ -105,7 +134,7 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     }
 
     /// `U`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn upper(&self) -> Matrix<T, N, N> {
         let (factors, rows, one) = (&self.0.pivoted.factors, self.row_scales(), <WidePart<T>>::ONE);
         let columns = self.0.scales.columns;
@@ -117,7 +146,7 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     }
 
     /// The scale of each row of `P * A`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn row_scales(&self) -> [[WidePart<T>; 1]; N] {
         self.0.pivoted.permute(build!(i < N, [self.0.scales.rows[i]]))
     }

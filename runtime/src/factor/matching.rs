@@ -14,24 +14,24 @@ pub fn index<P: Real>(k: usize) -> P {
 }
 
 /// The largest value, and the index of the first like it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn largest<P: Real, const N: usize>(values: [P; N]) -> (P, P) {
     let (mut best, mut at) = (values[0], index(0));
-    each!(k < N, { (best, at) = (larger(values[k], best), P::select(best.less(values[k]), index(k), at)) });
+    seldom!(k < N, { (best, at) = (larger(values[k], best), P::select(best.less(values[k]), index(k), at)) });
     (best, at)
 }
 
 /// `values[at]`, or zero for none.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn read<T: RealOrComplex, const N: usize>(values: [T; N], at: T::Part) -> T {
     let mut value = T::ZERO;
-    each!(k < N, { value = T::choose(at.equal(index(k)), values[k], value) });
+    seldom!(k < N, { value = T::choose(at.equal(index(k)), values[k], value) });
     value
 }
 
 /// In the wanted lanes, the least row scales that need no column scale above 1. They are not yet
 /// powers of two, and not finite if every matching takes a zero.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     a: &[[T; N]; N],
     is_transposed: bool,
@@ -46,7 +46,7 @@ pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>
         // Back along the path, each row takes the column that it reached and gives up its own.
         for _ in 0..N {
             let (row, mut given_up) = (read(sources, column), P::ZERO);
-            each!(j < N, {
+            seldom!(j < N, {
                 given_up = P::select(owners[j].equal(row) & P::ZERO.less(row), index(j), given_up);
                 owners[j] = P::select(column.equal(index(j)), row, owners[j]);
             });
@@ -62,7 +62,7 @@ pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>
 /// Grows a tree from `row` until it reaches a column without an owner. Each step scales the tree's
 /// rows up and its columns down, just enough to bring an entry in a new column to 1. Returns the
 /// last column, and the row from which each was reached.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     a: &[[T; N]; N],
     is_transposed: bool,
@@ -79,7 +79,7 @@ fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
         if !is_searching.any() {
             break;
         }
-        each!(j < N, {
+        seldom!(j < N, {
             // Choosing after reading keeps a GPU from holding a transposed copy.
             let entry = if is_transposed { read(a[j], row) } else { read(build!(i < N, a[i][j]), row) };
             let size = peak(entry).sqrt() * row_scale * scales.columns[j];
@@ -89,7 +89,7 @@ fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
         let (size, column) = largest(sizes);
         let fall = P::select(is_searching, size, P::ONE);
         let rise = P::ONE / fall;
-        each!(k < N, {
+        seldom!(k < N, {
             has_row[k] = has_row[k] | row.equal(index(k));
             scales.rows[k] = P::select(has_row[k], scales.rows[k] * rise, scales.rows[k]);
             scales.columns[k] = P::select(has_column[k], scales.columns[k] * fall, scales.columns[k]);

@@ -1,6 +1,6 @@
 //! Factorisations, which the methods of [`Matrix`] return.
 //!
-//! Each algorithm is written once, with masks for branches, so it runs on scalars, on lanes and on
+//! Apart from [`Matrix::eigenvalues`], each runs on scalars, on lanes and on
 //! GPUs, and a lane's result does not depend on its neighbours. Narrow floats compute in `f32`.
 
 pub(crate) mod balanced;
@@ -8,12 +8,18 @@ mod cholesky;
 mod derivatives;
 pub(crate) mod determinant;
 mod eigen;
+mod eigenvalues;
 pub(crate) mod elimination;
+mod exponential;
+mod householder;
 mod jacobi;
+pub(crate) mod large;
+mod ldl;
 mod lu;
 mod matching;
 mod pivoted;
 mod qr;
+mod rank;
 mod refine;
 mod scales;
 mod singularity;
@@ -23,6 +29,7 @@ mod triangular;
 
 pub use cholesky::Cholesky;
 pub use eigen::SymmetricEigen;
+pub use ldl::Ldl;
 pub use lu::Lu;
 pub use qr::Qr;
 pub use svd::{Polar, Svd};
@@ -36,7 +43,7 @@ use crate::{Element, Matrix, RealOrComplex, Vector};
 type WidePart<T> = <<T as Element>::Wide as Element>::Part;
 
 /// Rounds a result to `T`; it stays valid only if it is still finite.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn narrow_checked<T: RealOrComplex, const R: usize, const C: usize>(
     wide: [[T::Wide; C]; R],
     valid: T::Condition,
@@ -47,7 +54,7 @@ fn narrow_checked<T: RealOrComplex, const R: usize, const C: usize>(
 
 /// Replaces each column, with one copy of `work`. The columns move past it, since an index that
 /// changed would need a stack frame on a GPU.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn map_columns<T: Element, const N: usize, const K: usize>(
     mut m: Matrix<T, N, K>,
     mut work: impl FnMut(Vector<T, N>) -> Vector<T, N>,

@@ -1,6 +1,6 @@
 //! Gaussian elimination with partial pivoting, over any field.
 
-use super::triangular::{backward, forward};
+use super::triangular::{backward, forward, unit_lower, upper};
 use crate::{Field, Mask, Matrix, Vector};
 
 /// `P * A = L * U`.
@@ -10,23 +10,27 @@ pub struct Pivoted<T: Field, const N: usize> {
     pub factors: [[T; N]; N],
     /// Whether step `k` exchanged row `k` with row `i`, for at most one `i > k`. Conditions stand
     /// in for row indices, which would differ from lane to lane and index a GPU's registers.
-    swaps: [[T::Condition; N]; N],
+    pub swaps: [[T::Condition; N]; N],
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn swap_if<T: Field, const N: usize, const K: usize>(
     condition: T::Condition,
     rows: &mut [[T; K]; N],
     a: usize,
     b: usize,
 ) {
+    // In loops that are not unrolled, a branch is cheaper than the choices.
+    if N > 8 && !condition.any() {
+        return;
+    }
     let (first, second) = (rows[a], rows[b]);
     rows[a] = build!(j < K, T::choose(condition, second[j], first[j]));
     rows[b] = build!(j < K, T::choose(condition, first[j], second[j]));
 }
 
 /// Which candidates after `first` outweigh all before them. The last that does is the pivot.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn improvements<T: Field, const N: usize>(candidates: [T; N], first: usize) -> [T::Condition; N] {
     let (mut best, mut improves) = (candidates[first], [<T::Condition>::uniform(false); N]);
     each!(k < N, {
@@ -39,7 +43,7 @@ pub fn improvements<T: Field, const N: usize>(candidates: [T; N], first: usize) 
 }
 
 impl<T: Field, const N: usize> Pivoted<T, N> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(mut a: [[T; N]; N]) -> Self {
         let mut swaps = [[<T::Condition>::uniform(false); N]; N];
         each!(k < N, {
@@ -67,7 +71,7 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
     }
 
     /// `P * rows`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn permute<U: Field<Condition = T::Condition>, const K: usize>(&self, mut rows: [[U; K]; N]) -> [[U; K]; N] {
         each!(k < N, i < N, {
             if i > k {
@@ -77,7 +81,7 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
         rows
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn determinant(&self) -> T {
         let mut product = T::ONE;
         each!(k < N, { product = product * self.factors[k][k] });
@@ -85,32 +89,29 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
     }
 
     /// `value` times the determinant of `P`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn signed(&self, mut value: T) -> T {
         each!(k < N, i < N, { value = if i > k { T::choose(self.swaps[k][i], -value, value) } else { value } });
         value
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<const K: usize>(&self, rows: [[T; K]; N]) -> [[T; K]; N] {
-        self.substitute(rows, inlined!(|i, value| T::quotient(value, self.factors[i][i])))
+        upper(&self.factors, unit_lower(&self.factors, self.permute(rows)))
     }
 
     /// Like [`solve`](Self::solve) without its divisions, for repeated use.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solver(&self) -> impl Copy + Fn(Vector<T, N>) -> Vector<T, N> {
         let scales = build!(i < N, T::reciprocal(self.factors[i][i]));
         #[inline(always)]
-        move |rows| Matrix(self.substitute(rows.0, inlined!(|i, value| value * scales[i])))
+        move |rows| {
+            let rows = forward(&self.factors, self.permute(rows.0), inlined!(|_, value| value));
+            Matrix(backward(&self.factors, rows, inlined!(|i, value| value * scales[i])))
+        }
     }
 
-    /// `divide(i, value)` divides by pivot `i`.
-    #[inline(always)]
-    fn substitute<const K: usize>(&self, rows: [[T; K]; N], divide: impl Fn(usize, T) -> T) -> [[T; K]; N] {
-        backward(&self.factors, forward(&self.factors, self.permute(rows), inlined!(|_, value| value)), divide)
-    }
-
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse(&self) -> [[T; N]; N] {
         // Forward substitution on the identity, without the zeros above the diagonal.
         let mut x = Matrix::<T, N, N>::identity().0;

@@ -1,10 +1,12 @@
 //! QR factorisation and least squares.
 
-use super::triangular::backward;
+use super::householder::{Reflections, householder};
+use super::large::{self, Float, each_lane};
+use super::triangular::{self, backward};
 use super::{WidePart, narrow_checked, opaque};
-use crate::element::parts::{binade_of, constant, divided, from_real, scaled, scaled_twice, size, square};
+use crate::element::parts::{binade_of, divided, scaled, scaled_twice, size};
 use crate::shape::{Min, Tall};
-use crate::{Element, Matrix, Real, RealOrComplex};
+use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// `A = Q * R`, where `K` is the smaller of the two sizes of `A`.
 #[must_use]
@@ -15,7 +17,7 @@ pub struct Qr<T: RealOrComplex, const R: usize, const C: usize, const K: usize>(
 
 #[derive(Clone, Copy)]
 struct Factors<T: Element, const R: usize, const C: usize, const K: usize> {
-    q: Matrix<T, R, K>,
+    reflections: Reflections<T, R, K>,
     /// With each column divided by its unit.
     r: Matrix<T, K, C>,
     units: [T::Part; C],
@@ -32,30 +34,69 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// let line = design.qr().solve(vector![1.0, 3.0, 5.0]).unwrap();
     /// assert!((line - vector![1.0, 2.0]).magnitude() < 1e-14);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn qr<const K: usize>(self) -> Qr<T, R, C, K>
     where
         T: RealOrComplex,
         (): Min<R, C, K>,
     {
+        Qr(Factors::new(self.widen()))
+    }
+
+    /// The `x` that minimises the length of `self * x - b`, for any number of rows. It is
+    /// [`Qr::solve`], and is also `None` if there are fewer rows than columns.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn least_squares<const S: usize>(self, b: Matrix<T, R, S>) -> Option<Matrix<T, C, S>>
+    where
+        T: RealOrComplex<Condition = bool>,
+    {
+        let (x, valid) = self.least_squares_masked(b);
+        valid.then_some(x)
+    }
+
+    /// [`least_squares`](Self::least_squares) for lanes: the result, and where it is valid.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn least_squares_masked<const S: usize>(self, b: Matrix<T, R, S>) -> (Matrix<T, C, S>, T::Condition)
+    where
+        T: RealOrComplex,
+    {
+        if const { R < C } {
+            (Matrix::zero(), Mask::uniform(false))
+        } else {
+            Qr::<T, R, C, C>(Factors::new(self.widen())).solution(b)
+        }
+    }
+}
+
+impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Factors<T, R, C, K> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn new(a: Matrix<T, R, C>) -> Self {
+        if const { K > 3 && large::speeds_up::<T>(R, C) } {
+            let (mut reflections, mut r, mut units) = (Reflections::NONE, Matrix::zero(), [T::ZERO; C]);
+            let (vectors, steps) = (reflections.vectors.as_flattened_mut(), reflections.steps.as_flattened_mut());
+            each_lane!(T, R, C, Mask::uniform(true), [a = a.as_slice()] [r = r.as_mut_slice(), vectors = vectors, steps = steps, units = &mut units] {
+                Float::qr(R, a, r, vectors, steps, units);
+                true
+            });
+            return Self { reflections, r, units: build!(j < C, T::part(units[j], 0)) };
+        }
         out_of_line!(T, {
-            let a = self.widen();
             let units = build!(j < C, binade_of(&a.column(j).0));
-            let (q, r, _) = householder(build!(i < R, j < C, scaled(a.0[i][j], <WidePart<T>>::ONE / units[j])));
-            Qr(Factors { q, r, units })
+            let (reflections, r, _) = householder(build!(i < R, j < C, scaled(a.0[i][j], <T::Part>::ONE / units[j])));
+            Self { reflections, r, units }
         })
     }
 }
 
 impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Qr<T, R, C, K> {
-    /// `Q`, whose columns are orthonormal.
-    #[inline(always)]
+    /// `Q`, whose columns are orthonormal. It is formed only now.
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn q(&self) -> Matrix<T, R, K> {
-        Matrix::narrow(self.0.q)
+        Matrix::narrow(out_of_line!(T, self.0.reflections.q()))
     }
 
     /// `R`, which is upper triangular, with a real diagonal that is not negative.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn r(&self) -> Matrix<T, K, C> {
         Matrix::narrow(Matrix(build!(k < K, j < C, scaled(self.0.r.0[k][j], self.0.units[j]))))
     }
@@ -64,8 +105,7 @@ impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Qr<T, R, 
     ///
     /// It is `None` if `x` is not finite, or if the columns of `A`, each scaled to unit length,
     /// are dependent to working precision.
-    #[inline(always)]
-    #[doc(alias = "least_squares")]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<const S: usize>(&self, b: Matrix<T, R, S>) -> Option<Matrix<T, C, S>>
     where
         T: RealOrComplex<Condition = bool>,
@@ -76,16 +116,21 @@ impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Qr<T, R, 
     }
 
     /// [`solve`](Self::solve) for lanes: the result, and where it is valid.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve_masked<const S: usize>(&self, b: Matrix<T, R, S>) -> (Matrix<T, C, S>, T::Condition)
     where
         (): Tall<R, C>,
     {
+        self.solution(b)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn solution<const S: usize>(&self, b: Matrix<T, R, S>) -> (Matrix<T, C, S>, T::Condition) {
         out_of_line!(T, {
             let (r, b, one) = (self.0.r.with_shape::<C, C>(), b.widen(), <WidePart<T>>::ONE);
             let sides = build!(s < S, binade_of(&b.column(s).0));
             let b = Matrix(build!(i < R, s < S, scaled(b.0[i][s], one / sides[s])));
-            let x = back_substitute(r, self.0.q.with_shape::<R, C>().adjoint() * b);
+            let x = back_substitute(r, self.0.reflections.project(b.0).with_shape::<C, S>());
             let x = build!(j < C, s < S, scaled_twice(x.0[j][s], one / self.0.units[j], sides[s]));
             let lengths = Matrix([build!(j < C, r.column(j).map(size).sum())]);
             let condition = (lengths * back_substitute(r, Matrix::<_, C, C>::identity()).map(size)).sum();
@@ -94,91 +139,14 @@ impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Qr<T, R, 
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn back_substitute<T: RealOrComplex, const N: usize, const S: usize>(
     r: Matrix<T, N, N>,
     b: Matrix<T, N, S>,
 ) -> Matrix<T, N, S> {
-    Matrix(backward(&r.0, b.0, inlined!(|i, value| divided(value, T::part(r.0[i][i], 0)))))
-}
-
-/// `I - weight * v * vᴴ`, where `v` is zero before index `k` and 1 at it.
-#[derive(Clone, Copy)]
-struct Reflection<T: Element, const R: usize> {
-    v: [T; R],
-    /// Real, except in the derivatives of a complex number.
-    weight: T,
-}
-
-impl<T: RealOrComplex, const R: usize> Reflection<T, R> {
-    #[inline(always)]
-    fn apply<const C: usize>(&self, k: usize, m: &mut [[T; C]; R], j: usize) {
-        let mut along = m[k][j];
-        each!(i < R, { along = if i > k { T::add_product(along, self.v[i].conjugate(), m[i][j]) } else { along } });
-        along = if const { <T::Part>::MAY_CARRY_DERIVATIVES } {
-            along * self.weight
-        } else {
-            scaled(along, T::part(self.weight, 0))
-        };
-        m[k][j] = m[k][j] - along;
-        each!(i < R, { m[i][j] = if i > k { T::subtract_product(m[i][j], self.v[i], along) } else { m[i][j] } });
-    }
-}
-
-/// `Q`, `R`, and the determinant of a square `Q`. The largest entry must be near 1, so that what
-/// underflows when squared is negligible.
-#[inline(always)]
-pub fn householder<T: RealOrComplex, const R: usize, const C: usize, const K: usize>(
-    mut a: [[T; C]; R],
-) -> (Matrix<T, R, K>, Matrix<T, K, C>, T) {
-    let (zero, one, tiny) = (<T::Part>::ZERO, <T::Part>::ONE, <T::Part>::MIN_POSITIVE / Real::EPSILON);
-    let mut reflections = [Reflection { v: [T::ZERO; R], weight: T::ZERO }; K];
-    let (mut q, mut determinant) = ([[T::ZERO; K]; R], T::ONE);
-    each!(k < K, {
-        let head = a[k][k];
-        let head_length = if T::PARTS == 1 { size(head) } else { square(head).sqrt() };
-        let mut phase = if T::PARTS == 1 {
-            T::choose(T::part(head, 0).less(zero), -T::ONE, T::ONE)
-        } else {
-            T::choose(tiny.less(square(head)), divided(head, head_length), T::ONE)
-        };
-        let (mut length, mut diagonal_phase) = (head_length, phase);
-        if k + 1 < R {
-            let mut tail = square(a[k + 1][k]);
-            each!(i < R, { tail = if i > k + 1 { tail + square(a[i][k]) } else { tail } });
-            let (whole, smooth) = (square(head) + tail, const { <T::Part>::MAY_CARRY_DERIVATIVES });
-            // A tail that is zero may still have a derivative.
-            let is_done = if smooth { whole } else { tail }.less(tiny);
-            length = Real::select(is_done, head_length, whole.sqrt());
-            // Reflecting away from the head avoids cancellation.
-            let (scale, weight) = if smooth {
-                // The phase of a head near zero has no derivative, so it is held still.
-                phase = constant(phase);
-                let ahead = phase.conjugate() * head + from_real(length);
-                (T::quotient(phase.conjugate(), ahead), divided(ahead, length))
-            } else {
-                (scaled(phase.conjugate(), one / (head_length + length)), from_real(one + head_length / length))
-            };
-            let (scale, weight) = (T::choose(is_done, T::ZERO, scale), T::choose(is_done, T::ZERO, weight));
-            reflections[k] = Reflection { v: build!(i < R, a[i][k] * scale), weight };
-            let adjoint = Reflection { weight: weight.conjugate(), ..reflections[k] };
-            each!(j < C, {
-                if j > k {
-                    adjoint.apply(k, &mut a, j);
-                }
-            });
-            diagonal_phase = T::choose(is_done, phase, -phase);
-        }
-        // A reflection and the change of sign that comes with it cancel in the determinant.
-        (q[k][k], determinant) = (diagonal_phase, determinant * phase);
-        a[k] = build!(j < C, if j > k { diagonal_phase.conjugate() * a[k][j] } else { T::ZERO });
-        a[k][k] = from_real(length);
-    });
-    each!(step < K, j < K, {
-        let k = K - 1 - step;
-        if j >= k && k + 1 < R {
-            reflections[k].apply(k, &mut q, j);
-        }
-    });
-    (Matrix(q), Matrix(build!(k < K, a[k])), determinant)
+    Matrix(if const { T::PARTS == 1 } {
+        triangular::upper(&r.0, b.0)
+    } else {
+        backward(&r.0, b.0, inlined!(|i, value| divided(value, T::part(r.0[i][i], 0))))
+    })
 }

@@ -7,7 +7,7 @@ use crate::{Mask, Matrix, Real, RealOrComplex, Vector};
 const MAX_STEPS: usize = 5;
 
 /// `b - a * x`, and whether each entry of it is within `tolerance` of its terms.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn residual<T: RealOrComplex, const N: usize>(
     a: Matrix<T, N, N>,
     x: Vector<T, N>,
@@ -25,7 +25,7 @@ fn residual<T: RealOrComplex, const N: usize>(
 
 /// Solves `a * x == b` with an approximate solver, and corrects `x` until its residual is rounding
 /// error. Also returns whether it got there.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn solution<T: RealOrComplex, const N: usize>(
     a: Matrix<T, N, N>,
     b: Vector<T, N>,
@@ -44,14 +44,14 @@ pub fn solution<T: RealOrComplex, const N: usize>(
 }
 
 /// Newton's iteration on an inverse, one column at a time so that a GPU holds no third matrix.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn inverse<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>, mut x: Matrix<T, N, N>) -> Matrix<T, N, N> {
     // A step adds noise of its own in proportion to this condition number.
     let condition = a.map(size).dot(x.transpose().map(size));
     let tolerance = (condition + <T::Part>::from_f64(16.0 * N as f64)) * Real::EPSILON;
     for _ in 0..MAX_STEPS {
         let mut has_changed = false;
-        each!(j < N, {
+        seldom!(j < N, {
             let column = x.column(j);
             let (rest, is_small) = residual(a, column, Matrix::<T, N, N>::identity().column(j), tolerance);
             if !is_small.all() {

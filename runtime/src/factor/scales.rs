@@ -14,13 +14,13 @@ pub struct Scales<P, const N: usize> {
 }
 
 /// `value * (p * q)²`, which leaves the range on the way only if the result does.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn rescaled<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
     scaled_twice(scaled_twice(value, p, q), p, q)
 }
 
 /// A quicker [`rescaled`] for the matrix itself, in which only a zero can have a root out of range.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn scaled_entry<T: Element<Part: Real>>(entry: T, p: T::Part, q: T::Part) -> T {
     let root = smaller(p * q, top());
     scaled(scaled(entry, root), root)
@@ -32,14 +32,14 @@ fn top<P: Real>() -> P {
 }
 
 /// The power of two whose square brings the largest entry to between 1 and 4.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn root_for<T: Element<Part: Real>, const N: usize>(entries: [T; N]) -> T::Part {
     <T::Part>::ONE / Real::exponent_part(binade_of(&[entries]).sqrt())
 }
 
 impl<P: Real, const N: usize> Scales<P, N> {
     /// Brings the largest entry of each row near 1, and then that of each column.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn plain<T: Element<Part = P>>(a: &[[T; N]; N]) -> Self {
         let (rows, lift) = (build!(i < N, root_for(a[i])), top::<P>().sqrt());
         // Columns are measured with every row at the top of the range, where nothing underflows.
@@ -49,7 +49,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
 
     /// The plain scales where they are good enough, and otherwise matched ones. They are not if
     /// several rows have their only large entries in the same column.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn best<T: RealOrComplex<RealPart = P>>(a: &[[T; N]; N]) -> Self {
         out_of_line!(T, {
             let plain = Self::plain(a);
@@ -58,24 +58,24 @@ impl<P: Real, const N: usize> Scales<P, N> {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn apply<T: Element<Part = P>>(&self, a: Matrix<T, N, N>) -> Matrix<T, N, N> {
         Matrix(build!(i < N, j < N, self.entry(&a.0, i, j)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn entry<T: Element<Part = P>>(&self, a: &[[T; N]; N], i: usize, j: usize) -> T {
         scaled_entry(a[i][j], self.rows[i], self.columns[j])
     }
 
     /// From the inverse of the scaled matrix to that of the matrix.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn apply_to_inverse<T: Element<Part = P>>(&self, x: Matrix<T, N, N>) -> Matrix<T, N, N> {
         self.apply_to_solution(x, self.rows)
     }
 
     /// Scales each right-hand side like one more column, and returns the unit that it is then in.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn apply_to_sides<T: Element<Part = P>, const K: usize>(
         &self,
         b: Matrix<T, N, K>,
@@ -85,7 +85,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
     }
 
     /// From the solution of the scaled system to that of the system.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn apply_to_solution<T: Element<Part = P>, const K: usize>(
         &self,
         x: Matrix<T, N, K>,
@@ -95,7 +95,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
     }
 
     /// Whether the scales are too alike to make anything underflow that matters in the result.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn is_moderate(&self) -> P::Mask {
         const MAX_SPREAD: f64 = (1 << 24) as f64;
         let (mut least, mut most, mut column) = (self.rows[0], self.rows[0], self.columns[0]);
@@ -108,7 +108,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
 
     /// A cheap proof that a matching has little to gain: large entries, one in each row and column.
     /// It tries the diagonal, and then gives each row its largest entry in a column that is left.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn has_large_transversal<T: Element<Part = P>>(&self, a: &[[T; N]; N]) -> P::Mask {
         const MIN_PRODUCT: f64 = 1.0 / 1024.0;
         let (enough, mut diagonal) = (P::from_f64(MIN_PRODUCT), P::ONE);
@@ -117,7 +117,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
             return Mask::uniform(true);
         }
         let (mut greedy, mut is_taken) = (P::ONE, [<P::Mask>::uniform(false); N]);
-        each!(i < N, {
+        seldom!(i < N, {
             let (best, column) =
                 matching::largest(build!(j < N, P::select(is_taken[j], P::ZERO, peak(self.entry(a, i, j)))));
             is_taken = build!(j < N, is_taken[j] | column.equal(matching::index(j)));
@@ -131,7 +131,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
     ///
     /// A sparse matrix has many such scales. The geometric mean of those with the least rows and
     /// those with the least columns keeps each error in the inverse small beside its row and column.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn matched<T: RealOrComplex<RealPart = P>>(self, a: &[[T; N]; N], is_wanted: P::Mask) -> Self {
         let matched = out_of_line!(T, {
             let mut mean = Self { rows: [P::ONE; N], columns: [P::ONE; N] };

@@ -7,7 +7,7 @@ use crate::element::parts::{self, larger, size};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// The factors of a scaled matrix, and where a cheap bound already shows it to be regular.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn factor<T: RealOrComplex, const N: usize>(a: &[[T; N]; N]) -> (Pivoted<T, N>, T::Condition) {
     out_of_line!(T, {
         let (minors, pivoted) = (squared_bound_on_minors(a), Pivoted::new(*a));
@@ -16,7 +16,7 @@ pub fn factor<T: RealOrComplex, const N: usize>(a: &[[T; N]; N]) -> (Pivoted<T, 
 }
 
 /// Where the matrix is finite and regular to working precision, or is accepted already.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn or_regular<T: RealOrComplex, const N: usize>(
     is_accepted: T::Condition,
     pivoted: &Pivoted<T, N>,
@@ -29,7 +29,7 @@ pub fn or_regular<T: RealOrComplex, const N: usize>(
 
 /// The sum of `(|L| |U|)[i][j] * |(LU)⁻¹[j][i]|`: by how many times a relative error in the
 /// elimination is magnified in the determinant. No scaling of rows or columns changes it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Part {
     let (reciprocals, mut sum) = (build!(k < N, T::reciprocal(factors[k][k])), <T::Part>::ZERO);
     // Each pivot cancels its reciprocal below, so one that is zero or infinite is caught here.
@@ -39,7 +39,7 @@ fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Pa
         keep_rolled();
         let mut x =
             forward(factors, build!(i < N, [if i == at { T::ONE } else { T::ZERO }]), inlined!(|_, value| value));
-        each!(step < N, {
+        seldom!(step < N, {
             let k = N - 1 - step;
             let (mut value, mut terms, mut lower) = (x[k][0], <T::Part>::ZERO, if k == at { T::ONE } else { T::ZERO });
             each!(j < N, {
@@ -57,7 +57,7 @@ fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Pa
 }
 
 /// Hadamard's inequality: no minor exceeds the product of the lengths of its rows.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn squared_bound_on_minors<T: RealOrComplex, const N: usize>(a: &[[T; N]; N]) -> T::Part {
     let mut bound = <T::Part>::ONE;
     each!(i < N, { bound = bound * larger(Matrix([a[i]]).map(parts::square).sum(), Element::ONE) });
@@ -66,7 +66,7 @@ fn squared_bound_on_minors<T: RealOrComplex, const N: usize>(a: &[[T; N]; N]) ->
 
 /// Bounds [`sensitivity`] without the inverse, whose entries are minors over the determinant.
 /// Everything is squared, to avoid roots.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn is_clearly_regular<T: RealOrComplex, const N: usize>(minors: T::Part, factors: &[[T; N]; N]) -> T::Condition {
     let (mut determinant, mut upper) = (<T::Part>::ONE, <T::Part>::ZERO);
     each!(i < N, {

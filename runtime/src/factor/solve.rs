@@ -1,13 +1,11 @@
 //! Linear systems.
 
+use super::large::{self, Float, each_lane};
 use super::{balanced, map_columns, narrow_checked, refine};
 use crate::element::parts::all_finite;
-use crate::matrix::inverse;
+use crate::matrix::inverse::{self, QUICK_LIMIT};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, RealOrComplex};
-
-/// Above this size the inverse has no vector code, and is seldom provably good.
-const QUICK_LIMIT: usize = 8;
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The `x` for which `self * x == b`, where `b` has one column or several.
@@ -20,7 +18,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// # use smallmatrix::{matrix, vector};
     /// assert_eq!(matrix![0.0, 2.0; 4.0, 0.0].solve(vector![2.0, 8.0]), Some(vector![2.0, 1.0]));
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<const K: usize>(self, b: Matrix<T, R, K>) -> Option<Matrix<T, R, K>>
     where
         T: RealOrComplex<Condition = bool>,
@@ -31,7 +29,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// [`solve`](Self::solve) for lanes: the result, and where it is valid.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve_masked<const K: usize>(self, b: Matrix<T, R, K>) -> (Matrix<T, R, K>, T::Condition)
     where
         T: RealOrComplex,
@@ -43,7 +41,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 }
 
 /// Refines from the unchecked inverse where that is provably good, which is nearly always.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     a: Matrix<T, N, N>,
     b: Matrix<T, N, K>,
@@ -66,6 +64,20 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     if is_safe.all() {
         return (quick, is_safe);
     }
-    let (careful, valid) = balanced::solution(a, b);
-    (Matrix::select(is_safe, quick, careful), is_safe | valid)
+    let (given, sides, mut solution) = (a, b, quick);
+    let (given, sides, x) = (given.as_slice(), sides.as_slice(), solution.as_mut_slice());
+    let valid = if const { large::takes::<T>(N, N) && large::takes::<T>(N, K) } {
+        each_lane!(T, N, { large::LIMIT }, !is_safe, [a = given, b = sides] [x = x] Float::checked_solution(N, a, b, x))
+    } else if const { crate::arch::lanes::<T>() > 1 && K <= large::SMALL && N <= large::SMALL } {
+        each_lane!(T, N, { large::SMALL }, !is_safe, [a = given, b = sides] [x = x] {
+            let (a, b) = (Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]), Matrix::<_, N, K>::from_fn(|i, j| b[i * K + j]));
+            let (careful, valid) = balanced::solution(a, b);
+            x.copy_from_slice(careful.as_slice());
+            valid
+        })
+    } else {
+        let (careful, valid) = balanced::solution(a, b);
+        return (Matrix::select(is_safe, quick, careful), is_safe | valid);
+    };
+    (solution, is_safe | valid)
 }

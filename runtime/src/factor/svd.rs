@@ -2,9 +2,10 @@
 
 use super::derivatives::{self, variation};
 use super::eigen::diagonalise;
+use super::householder::householder;
 use super::jacobi::{MAX_SWEEPS, Rotation, dot, normalised, sort};
+use super::large::{self, Float, each_lane};
 use super::pivoted::swap_if;
-use super::qr::householder;
 use crate::element::parts::{constant, larger, smaller};
 use crate::shape::{Min, Square};
 use crate::{Element, Mask, Matrix, Real, Vector};
@@ -42,7 +43,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// # use smallmatrix::{matrix, vector};
     /// assert_eq!(matrix![0.0, 2.0; -3.0, 0.0; 0.0, 0.0].svd().values, vector![3.0, 2.0]);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn svd<const K: usize>(self) -> Svd<T, R, C, K>
     where
         T: Real,
@@ -58,7 +59,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// The SVD in which `u` and `v` are both rotations. The last value takes the determinant's sign.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn svd_rotations(self) -> Svd<T, R, R, R>
     where
         T: Real,
@@ -69,7 +70,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 
     /// The polar decomposition. The symmetric factor is positive semidefinite, so the orthogonal one
     /// is a reflection if the determinant is negative.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn polar(self) -> Polar<T, R>
     where
         T: Real,
@@ -81,7 +82,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 
     /// The polar decomposition whose orthogonal factor is the nearest *rotation*. The symmetric
     /// factor has one negative eigenvalue if the determinant is negative.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn polar_rotation(self) -> Polar<T, R>
     where
         T: Real,
@@ -93,7 +94,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 }
 
 impl<W: Real, const R: usize, const C: usize, const K: usize> Svd<W, R, C, K> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn narrow<T: Element<Wide = W>>(self) -> Svd<T, R, C, K> {
         Svd { u: Matrix::narrow(self.u), values: Matrix::narrow(self.values), v: Matrix::narrow(self.v) }
     }
@@ -107,14 +108,14 @@ struct Normalised<T, const R: usize, const C: usize> {
 }
 
 impl<W: Real, const R: usize, const C: usize> Normalised<W, R, C> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn scaled(self) -> Svd<W, R, C, C> {
         Svd { values: self.svd.values * self.unit, ..self.svd }
     }
 }
 
 impl<W: Real, const N: usize> Normalised<W, N, N> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn without_reflections(mut self) -> Self {
         let (svd, [u_sign, v_sign]) = (&mut self.svd, self.signs);
         svd.u.set_column(N - 1, svd.u.column(N - 1) * u_sign);
@@ -124,7 +125,7 @@ impl<W: Real, const N: usize> Normalised<W, N, N> {
     }
 
     /// The unit comes last, since a singular value may overflow where no entry does.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn polar<T: Element<Wide = W>>(self, a: Matrix<W, N, N>) -> Polar<T, N> {
         let Self { svd: Svd { u, values, v }, unit, .. } = self;
         let [mut orthogonal, Matrix(stretch)] = if const { W::MAY_CARRY_DERIVATIVES } {
@@ -149,8 +150,17 @@ impl<W: Real, const N: usize> Normalised<W, N, N> {
 }
 
 /// Rotates the columns until they are perpendicular; QR then gives `u`, whatever the rank.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Normalised<T, R, C> {
+    if const { C > 3 && large::takes::<T>(R, C) } {
+        let (mut svd, mut rest) = (Svd { u: Matrix::zero(), values: Matrix::zero(), v: Matrix::zero() }, [T::ZERO; 3]);
+        let (u, values, v) = (svd.u.as_mut_slice(), svd.values.as_mut_slice(), svd.v.as_mut_slice());
+        each_lane!(T, R, C, Mask::uniform(true), [a = a.as_slice()] [u = u, values = values, v = v, rest = &mut rest] {
+            Float::svd(a, u, values, v, rest);
+            true
+        });
+        return Normalised { svd, unit: rest[0], signs: [rest[1], rest[2]] };
+    }
     out_of_line!(T, {
         let (varying, unit) = normalised(a);
         let a = if const { T::MAY_CARRY_DERIVATIVES } { varying.map(constant) } else { varying };
@@ -172,7 +182,8 @@ fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Normalis
         if const { T::MAY_CARRY_DERIVATIVES } {
             derivatives::svd(varying, &mut columns, &mut v);
         }
-        let (u, r, u_sign) = householder::<T, R, C, C>(Matrix(columns).transpose().0);
+        let (reflections, r, u_sign) = householder::<T, R, C, C>(Matrix(columns).transpose().0);
+        let u = reflections.q();
         let mut values = build!(k < C, r.0[k][k]);
         // Equal values may come out of order by rounding.
         each!(k < C, { values[k] = smaller(values[k.saturating_sub(1)], values[k]) });
@@ -185,7 +196,7 @@ fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Normalis
 }
 
 /// One-sided Jacobi on vectors held in rows. Returns their squared lengths.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn orthogonalise<T: Real, const R: usize, const C: usize>(vectors: &mut [[T; R]; C], v: &mut [[T; C]; C]) -> [T; C] {
     let mut squares = build!(k < C, dot(vectors[k], vectors[k]));
     // QR will drop `overlap / longer`, which must be within two epsilons of the whole matrix.

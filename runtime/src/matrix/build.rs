@@ -6,14 +6,14 @@ use crate::{Cast, Element, Field, Vector};
 
 impl<T, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The matrix with these rows.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "make_Matrix")]
     pub const fn new(rows: [[T; C]; R]) -> Self {
         Self(rows)
     }
 
     /// Calls `entry(row, column)` for each entry, in reading order.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn from_fn(entry: impl FnMut(usize, usize) -> T) -> Self {
         Self(crate::entrywise::grid(entry))
     }
@@ -21,31 +21,31 @@ impl<T, const R: usize, const C: usize> Matrix<T, R, C> {
 
 impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     /// Every entry is `value`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub const fn uniform(value: T) -> Self {
         Self([[value; C]; R])
     }
 
     /// Stacks vectors or arrays.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn from_rows(rows: [impl Row<T, C>; R]) -> Self {
         Self(build!(i < R, rows[i].into_entries()))
     }
 
     /// Sets vectors or arrays side by side.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn from_columns(columns: [impl Column<T, R>; C]) -> Self {
         Matrix(build!(j < C, columns[j].into_entries())).transpose()
     }
 
     /// Applies a function to each entry, in reading order.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn map<U>(self, mut function: impl FnMut(T) -> U) -> Matrix<U, R, C> {
         Matrix(build!(i < R, j < C, function(self.0[i][j])))
     }
 
     /// Converts each entry, rounding once.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn cast<U>(self) -> Matrix<U, R, C>
     where
         T: Cast<U>,
@@ -56,20 +56,20 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// Every entry is 0.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "zeros")]
     pub const fn zero() -> Self {
         Self::uniform(T::ZERO)
     }
 
     /// Every entry is 1.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub const fn ones() -> Self {
         Self::uniform(T::ONE)
     }
 
     /// Entries `(k, k)` are 1 and the others 0.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub const fn identity() -> Self {
         const {
             let (mut identity, mut k) = (Self::zero(), 0);
@@ -82,7 +82,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// Entries `(k, k)` come from `diagonal` and the others are 0.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn from_diagonal<const K: usize>(diagonal: impl Column<T, K>) -> Self
     where
         (): Min<R, C, K>,
@@ -92,7 +92,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// `yes` in the lanes where `condition` holds, and `no` in the others.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn select(condition: T::Condition, yes: Self, no: Self) -> Self
     where
         T: Field,
@@ -103,35 +103,35 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 
 impl<T: Element, const R: usize, const C: usize> Default for Matrix<T, R, C> {
     /// The zero matrix.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn default() -> Self {
         Self::zero()
     }
 }
 
 impl<T, const R: usize, const C: usize> From<[[T; C]; R]> for Matrix<T, R, C> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn from(rows: [[T; C]; R]) -> Self {
         Self(rows)
     }
 }
 
 impl<T, const R: usize, const C: usize> From<Matrix<T, R, C>> for [[T; C]; R] {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn from(matrix: Matrix<T, R, C>) -> Self {
         matrix.0
     }
 }
 
 impl<T: Copy, const N: usize> From<[T; N]> for Vector<T, N> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn from(entries: [T; N]) -> Self {
         Self(build!(k < N, [entries[k]]))
     }
 }
 
 impl<T: Copy, const N: usize> From<Vector<T, N>> for [T; N] {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn from(vector: Vector<T, N>) -> Self {
         build!(k < N, vector.0[k][0])
     }

@@ -14,7 +14,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// For integers it is exact whenever the result fits the type. The closed forms are not scaled, so
     /// their products of two to four entries must stay in range; `lu` has no such limit.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn determinant(self) -> T
     where
         T: Commutative,
@@ -24,14 +24,14 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn closed<T: Element, const N: usize>(m: Matrix<T, N, N>) -> T {
     let Matrix([[determinant]]) = closed_form!(determinant);
     determinant
 }
 
 /// Above the closed forms this pivots.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn in_field<T: Field, const N: usize>(grid: [[T; N]; N]) -> T {
     if const { N <= CLOSED_FORM_LIMIT } {
         closed(Matrix(grid))
@@ -41,13 +41,13 @@ pub fn in_field<T: Field, const N: usize>(grid: [[T; N]; N]) -> T {
 }
 
 /// Like [`in_field`], for numbers that have a range.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn in_floats<T: RealOrComplex, const N: usize>(grid: [[T; N]; N]) -> T {
     if const { N <= CLOSED_FORM_LIMIT } { closed(Matrix(grid)) } else { factor::determinant::pivoted(grid) }
 }
 
 /// Above the closed forms this is Bird's method, which needs no division.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn in_ring<T: Element, const N: usize>(grid: [[T; N]; N]) -> T {
     if const { N <= CLOSED_FORM_LIMIT } {
         return closed(Matrix(grid));

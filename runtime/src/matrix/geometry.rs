@@ -7,7 +7,7 @@ use crate::{Element, Real, Vector};
 
 impl<T: Real> Matrix<T, 2, 2> {
     /// The rotation of the plane by `angle`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn rotation(angle: T) -> Self {
         Self::turn(0, 1, angle)
     }
@@ -15,7 +15,7 @@ impl<T: Real> Matrix<T, 2, 2> {
 
 impl<T: Real, const N: usize> Matrix<T, N, N> {
     /// The 3x3 or 4x4 rotation by `angle` about the x axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "rotation_X")]
     pub fn rotation_x(angle: T) -> Self
     where
@@ -25,7 +25,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     }
 
     /// The 3x3 or 4x4 rotation by `angle` about the y axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "rotation_Y")]
     pub fn rotation_y(angle: T) -> Self
     where
@@ -35,7 +35,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     }
 
     /// The 3x3 or 4x4 rotation by `angle` about the z axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "rotation_Z")]
     pub fn rotation_z(angle: T) -> Self
     where
@@ -45,7 +45,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     }
 
     /// The 3x3 or 4x4 right-handed rotation by `angle` about `axis`, which may have any length but zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn rotation_about(angle: T, axis: Vector<T, 3>) -> Self
     where
         (): Spatial<N>,
@@ -60,7 +60,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
 
     /// The 3x3 or 4x4 reflection in the plane through the origin with this normal, which may have
     /// any length but zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn reflection(normal: Vector<T, 3>) -> Self
     where
         (): Spatial<N>,
@@ -70,14 +70,14 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     }
 
     /// Turns axis `from` towards axis `to`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn turn(from: usize, to: usize, angle: T) -> Self {
         let ((sine, cosine), mut m) = (angle.sin_cos(), Self::identity().0);
         (m[from][from], m[from][to], m[to][from], m[to][to]) = (cosine, -sine, sine, cosine);
         Self(m)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn embed(linear: Matrix<T::Wide, 3, 3>) -> Self {
         let mut m = Self::identity();
         m.set_slice_at(0, 0, Matrix::narrow(linear));
@@ -85,7 +85,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     }
 
     /// The column with the largest diagonal entry: for `v * vᵀ`, the most accurate multiple of `v`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn dominant_column(self) -> Vector<T, N> {
         let (mut column, mut largest) = (self.column(0), self.0[0][0]);
         each!(k < N, {
@@ -101,7 +101,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
 
 impl<T: Element> Matrix<T, 4, 4> {
     /// Moves points by `offset`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn translation(offset: Vector<T, 3>) -> Self {
         let mut m = Self::identity();
         m.set_slice::<0, 3, 3, 1>(offset);
@@ -110,7 +110,7 @@ impl<T: Element> Matrix<T, 4, 4> {
 
     /// OpenGL's projection: the camera looks along -z, and depth goes from -1 at distance `near`
     /// to 1 at `far`, which may be infinite. The fields of view are full angles.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn perspective(near: T, far: T, fov_x: T, fov_y: T) -> Self
     where
         T: Real,

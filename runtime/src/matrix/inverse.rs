@@ -2,18 +2,23 @@
 
 use super::Matrix;
 use super::determinant::{self, CLOSED_FORM_LIMIT};
+use crate::arch::{self, Machine};
 use crate::element::parts;
+use crate::factor::large::{self, Float, each_lane};
 use crate::factor::{balanced, elimination};
 use crate::shape::Square;
 use crate::{Commutative, Element, Field, Mask, Real, RealOrComplex};
 use smallmatrix_macros::closed_form;
+
+/// Above this size the unchecked inverse is not unrolled, and is seldom provably good.
+pub const QUICK_LIMIT: usize = 8;
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The inverse, not checked: a closed form up to 4x4, and pivoted above.
     ///
     /// A singular matrix gives infinities, NaN or huge entries, and so may one whose determinant
     /// is out of range. [`try_inverse`](Self::try_inverse) has neither problem.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse(self) -> Self
     where
         T: Field + Commutative,
@@ -23,7 +28,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// The adjugate over a determinant that you already have.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse_with(self, determinant: T) -> Self
     where
         T: Field + Commutative,
@@ -49,7 +54,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// assert_eq!(tiny.try_inverse(), Some(matrix![1e200, 0.0; 0.0, 1e200]));
     /// assert_eq!(matrix![0.1, 0.2; 0.3, 0.6].try_inverse(), None);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn try_inverse(self) -> Option<Self>
     where
         T: RealOrComplex<Condition = bool>,
@@ -60,7 +65,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// [`try_inverse`](Self::try_inverse) for lanes: the result, and where it is valid.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn try_inverse_masked(self) -> (Self, T::Condition)
     where
         T: RealOrComplex,
@@ -74,40 +79,45 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn adjugate<T: Element, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N> {
     closed_form!(adjugate)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn permanent<T: Element, const N: usize>(m: Matrix<T, N, N>) -> T {
     let Matrix([[permanent]]) = closed_form!(permanent);
     permanent
 }
 
 /// The inverse and the determinant.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn closed<T: Field, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T) {
-    if let Some((inverse, determinant)) = T::vector_inverse(&m.0) {
+    if let Some((inverse, determinant)) = T::Machine::inverse(&m.0) {
         return (Matrix(inverse), determinant);
     }
     let determinant = determinant::closed(m);
     (adjugate(m) * T::reciprocal(determinant), determinant)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn unchecked<T: Field, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N> {
     if const { N <= CLOSED_FORM_LIMIT } {
-        return closed(m).0;
+        closed(m).0
+    } else if const { if N > QUICK_LIMIT { large::takes::<T>(N, N) } else { arch::has_vectors::<T>() } } {
+        let mut inverse = Matrix::zero();
+        each_lane!(T, N, N, Mask::uniform(true), [a = m.as_slice()] [x = inverse.as_mut_slice()] {
+            if const { N > QUICK_LIMIT } { Float::unchecked_inverse(N, a, x) } else { Float::inverse_in_registers(N, a, x) }
+            true
+        });
+        inverse
+    } else {
+        Matrix(out_of_line!(T, elimination::inverse(m.0)))
     }
-    Matrix(match T::vector_pivoted_inverse(&m.0) {
-        Some(inverse) => inverse,
-        None => out_of_line!(T, elimination::inverse(m.0)),
-    })
 }
 
 /// The unchecked inverse, and whether it is provably good, which is nearly always.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn quick<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
     if const { N <= CLOSED_FORM_LIMIT } {
         let (inverse, determinant) = closed(m);
@@ -118,19 +128,34 @@ pub fn quick<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T,
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn checked<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
-    let (quick, is_safe) = quick(m);
+    let (quick, is_safe) =
+        if const { N <= QUICK_LIMIT || !large::takes::<T>(N, N) } { quick(m) } else { (m, Mask::uniform(false)) };
     if is_safe.all() {
         return (quick, is_safe);
     }
-    let (careful, valid) = balanced::inverse(m);
-    (Matrix::select(is_safe, quick, careful), is_safe | valid)
+    if const { large::takes::<T>(N, N) || arch::lanes::<T>() > 1 } {
+        let (given, mut inverse) = (m, quick);
+        let valid = each_lane!(T, N, N, !is_safe, [a = given.as_slice()] [x = inverse.as_mut_slice()] {
+            if const { large::takes::<T>(N, N) } {
+                Float::checked_inverse(N, a, x)
+            } else {
+                let (careful, valid) = balanced::inverse(Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]));
+                x.copy_from_slice(careful.as_slice());
+                valid
+            }
+        });
+        (inverse, is_safe | valid)
+    } else {
+        let (careful, valid) = balanced::inverse(m);
+        (Matrix::select(is_safe, quick, careful), is_safe | valid)
+    }
 }
 
 /// Cofactors are as accurate as pivoting when the determinant's terms cancel by few bits. The
 /// bounds on scale keep every product inside the range of `f32`, and fail for NaN.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn closed_form_is_safe<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, determinant: T) -> T::Condition {
     const MAX_CANCELLATION: f64 = 64.0;
     const MAX_TOTAL: f64 = (1 << 20) as f64;
@@ -142,7 +167,7 @@ fn closed_form_is_safe<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, det
 
 /// Elimination needs no balancing when the matrix is far from singular by its plain norms, and
 /// far from the ends of the range of `f32`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn elimination_is_safe<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, inverse: Matrix<T, N, N>) -> T::Condition {
     const MAX_CONDITION: f64 = (1 << 14) as f64;
     const MAX_TOTAL: f64 = (1_u64 << 60) as f64;
@@ -152,7 +177,7 @@ fn elimination_is_safe<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, inv
 }
 
 /// The sum of the entries, by whole rows so that it vectorises.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn total<T: Real, const N: usize>(m: Matrix<T, N, N>) -> T {
     let mut columns = m.row(0);
     each!(i < N, { columns = if i == 0 { columns } else { columns + m.row(i) } });

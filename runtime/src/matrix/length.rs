@@ -9,14 +9,14 @@ type WidePart<T> = <<T as Element>::Part as Element>::Wide;
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The sum of the squared magnitudes of the entries, which is real for complex ones too.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "norm")]
     pub fn norm_squared(self) -> T::Part {
         Element::narrow(sum_of_squares::<T, R, C>(&self.wide_parts()))
     }
 
     /// Each part of the entries as a matrix of its own; those past `T::PARTS` are zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn wide_parts(self) -> [Matrix<WidePart<T>, R, C>; 4] {
         build!(
             k < 4,
@@ -25,7 +25,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn sum_of_squares<T: Element, const R: usize, const C: usize>(parts: &[Matrix<WidePart<T>, R, C>; 4]) -> WidePart<T> {
     let mut sum = parts[0].dot(parts[0]);
     each!(k < 4, { sum = if k > 0 && k < T::PARTS { sum + parts[k].dot(parts[k]) } else { sum } });
@@ -41,7 +41,7 @@ struct Measured<P, const R: usize, const C: usize> {
 
 impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The square root of [`norm_squared`](Self::norm_squared), without its overflow or underflow.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "length")]
     pub fn magnitude(self) -> T::Part {
         let Measured { root, scale, .. } = self.measure();
@@ -55,7 +55,7 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     /// assert_eq!(vector![0.0, 1e-200].try_normalize(), Some(vector![0.0, 1.0]));
     /// assert_eq!(vector![0.0, 0.0].try_normalize(), None);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn try_normalize(self) -> Option<Self>
     where
         T::Part: Real<Mask = bool>,
@@ -65,7 +65,7 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// [`try_normalize`](Self::try_normalize) for lanes: the result, and where it is valid.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn try_normalize_masked(self) -> (Self, <T::Part as Real>::Mask) {
         let Measured { parts, root, .. } = self.measure();
         let unit =
@@ -75,12 +75,12 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// The unit vector, which is NaN for zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn direction(self) -> Self {
         self.try_normalize_masked().0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn measure(self) -> Measured<WidePart<T>, R, C> {
         let (mut parts, one) = (self.wide_parts(), <WidePart<T>>::ONE);
         let (mut sum, mut scale) = (sum_of_squares::<T, R, C>(&parts), one);

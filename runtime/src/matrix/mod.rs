@@ -31,7 +31,7 @@ pub struct Matrix<T, const R: usize, const C: usize>(pub(crate) [[T; C]; R]);
 
 impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     /// Renames the sizes, for code that knows they are equal where the type checker does not.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn with_shape<const H: usize, const W: usize>(self) -> Matrix<T, H, W> {
         assert!(const { R == H && C == W });
         // SAFETY: the sizes are equal, so this is the same type.
@@ -40,12 +40,12 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
 }
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn widen(self) -> Matrix<T::Wide, R, C> {
         Matrix(T::widen_all(self.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn narrow(wide: Matrix<T::Wide, R, C>) -> Self {
         Self(T::narrow_all(wide.0))
     }

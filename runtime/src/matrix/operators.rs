@@ -7,7 +7,7 @@ use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAss
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// Multiplies corresponding entries.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "multiply")]
     pub fn component_mul(self, other: Self) -> Self {
         let (a, b) = (self.0, other.0);
@@ -15,7 +15,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// Divides corresponding entries.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "divide")]
     pub fn component_div(self, other: Self) -> Self
     where
@@ -34,7 +34,7 @@ macro_rules! operator {
     ) => {
         impl<$($generics)*> $operator<$right> for $left where $($bounds)* {
             type Output = $output;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self, $b: $right) -> $output {
                 let $a = self;
                 $body
@@ -50,7 +50,7 @@ macro_rules! operator {
     ) => {
         impl<$($generics)*> $operator<$($right_reference)? $right> for $($left_reference)? $left where $($bounds)* {
             type Output = $output;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self, other: $($right_reference)? $right) -> $output {
                 <$left as $operator<$right>>::$method($($left_value)? self, $($right_value)? other)
             }
@@ -117,7 +117,7 @@ macro_rules! assignments {
         where
             Self: $operator<Other, Output = Self>,
         {
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $assign(&mut self, other: Other) {
                 *self = (*self).$method(other);
             }
@@ -134,7 +134,7 @@ assignments! {
 
 impl<T: Element + Neg<Output = T>, const R: usize, const C: usize> Neg for Matrix<T, R, C> {
     type Output = Self;
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn neg(self) -> Self {
         let a = self.0;
         Self(entrywise!(Negate, |a| -a))
@@ -143,7 +143,7 @@ impl<T: Element + Neg<Output = T>, const R: usize, const C: usize> Neg for Matri
 
 impl<T: Element + Neg<Output = T>, const R: usize, const C: usize> Neg for &Matrix<T, R, C> {
     type Output = Matrix<T, R, C>;
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn neg(self) -> Matrix<T, R, C> {
         -*self
     }

@@ -7,14 +7,14 @@ use core::ops::{Index, IndexMut};
 
 impl<T, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The entries in reading order.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "data")]
     pub const fn as_slice(&self) -> &[T] {
         self.0.as_flattened()
     }
 
     /// The entries in reading order.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub const fn as_mut_slice(&mut self) -> &mut [T] {
         self.0.as_flattened_mut()
     }
@@ -47,7 +47,7 @@ impl<T, const R: usize, const C: usize> Matrix<T, R, C> {
 
 impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The rows.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub const fn to_array(self) -> [[T; C]; R] {
         self.0
     }
@@ -56,7 +56,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// # Panics
     /// If it is out of range.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[track_caller]
     pub fn row(self, i: usize) -> RowVector<T, C> {
         Self::check("row", i, R);
@@ -67,7 +67,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// # Panics
     /// If it is out of range.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[track_caller]
     pub fn column(self, j: usize) -> Vector<T, R> {
         Self::check("column", j, C);
@@ -78,7 +78,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// # Panics
     /// If it is out of range.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[track_caller]
     pub fn set_row(&mut self, i: usize, row: impl Row<T, C>) {
         Self::check("row", i, R);
@@ -89,7 +89,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// # Panics
     /// If it is out of range.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[track_caller]
     pub fn set_column(&mut self, j: usize, column: impl Column<T, R>) {
         Self::check("column", j, C);
@@ -98,7 +98,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// The entries `(k, k)`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn diagonal<const K: usize>(self) -> Vector<T, K>
     where
         (): Min<R, C, K>,
@@ -107,13 +107,13 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// The matrix with rows and columns exchanged.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn transpose(self) -> Matrix<T, C, R> {
         Matrix(build!(j < C, i < R, self.0[i][j]))
     }
 
     /// The conjugate transpose.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn adjoint(self) -> Matrix<T, C, R>
     where
         T: Element,

@@ -10,7 +10,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     /// # use smallmatrix::matrix;
     /// assert_eq!(matrix![1, 2, 3; 4, 5, 6].slice::<1, 1, 1, 2>(), matrix![5, 6]);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias("slice_1x2", "slice_1x3", "slice_1x4", "slice_2x1", "slice_2x2", "slice_2x3", "slice_2x4"))]
     #[doc(alias(
         "slice_3x1",
@@ -30,7 +30,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// Replaces the block whose top left entry is `(I, J)`, checked at compile time.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias("set_slice_1x2", "set_slice_1x3", "set_slice_1x4", "set_slice_2x1", "set_slice_2x2"))]
     #[doc(alias("set_slice_2x3", "set_slice_2x4", "set_slice_3x1", "set_slice_3x2", "set_slice_3x3"))]
     #[doc(alias("set_slice_3x4", "set_slice_4x1", "set_slice_4x2", "set_slice_4x3", "set_slice_4x4"))]
@@ -45,7 +45,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// # Panics
     /// If it does not fit.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[track_caller]
     pub fn slice_at<const H: usize, const W: usize>(self, top: usize, left: usize) -> Matrix<T, H, W> {
         Self::check_fit::<H, W>(top, left);
@@ -56,7 +56,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     ///
     /// # Panics
     /// If it does not fit, in which case nothing is changed.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[track_caller]
     pub fn set_slice_at<const H: usize, const W: usize>(&mut self, top: usize, left: usize, block: Matrix<T, H, W>) {
         Self::check_fit::<H, W>(top, left);
@@ -64,7 +64,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// This matrix with another on its right.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn hcat<const W: usize, const S: usize>(self, right: impl Block<T, R, W>) -> Matrix<T, R, S>
     where
         (): Sum<C, W, S>,
@@ -74,7 +74,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     /// This matrix with another below it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn vcat<const H: usize, const S: usize>(self, below: impl Block<T, H, C>) -> Matrix<T, S, C>
     where
         (): Sum<R, H, S>,
@@ -83,7 +83,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
         Matrix(build!(i < S, j < C, if i < R { self.0[i][j] } else { below.0[i - R][j] }))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     #[track_caller]
     fn check_fit<const H: usize, const W: usize>(top: usize, left: usize) {
         let fits = H <= R && W <= C && top <= R - H && left <= C - W;

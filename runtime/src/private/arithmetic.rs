@@ -56,7 +56,7 @@ impl<T> Arithmetic<T> {
 }
 
 impl<T: Element> Arithmetic<T> {
-    pub const PREFERS_VECTORS: bool = <T::Wide>::HAS_VECTORS;
+    pub const PREFERS_VECTORS: bool = crate::arch::has_vectors::<T::Wide>();
     pub const IS_INTEGER: bool = T::IS_INTEGER;
 
     #[inline(always)]

@@ -9,6 +9,7 @@ mod derived;
 mod hint;
 mod operations;
 
+pub use crate::arch::Portable;
 #[cfg(feature = "rayon")]
 pub use crate::batch::run::run_parallel;
 pub use crate::batch::run::{InPlace, Kernel, run};

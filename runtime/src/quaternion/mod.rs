@@ -183,6 +183,7 @@ impl<T: Real> Element for Quaternion<T> {
     type Wide = Quaternion<T::Wide>;
     type Part = T;
     type Literal<L: Text> = Convert<L>;
+    type Machine = crate::arch::Native;
 
     const ZERO: Self = Self::new(T::ZERO, T::ZERO, T::ZERO, T::ZERO);
     const ONE: Self = Self::new(T::ZERO, T::ZERO, T::ZERO, T::ONE);
@@ -223,11 +224,6 @@ impl<T: Real> Element for Quaternion<T> {
         let (a, b, mut sum) = (a.widen().left_factor().0, b.widen().to_array(), c.widen().to_array());
         each!(i < 4, k < 4, { sum[i] = Element::multiply_add(a[i][k], b[k], sum[i]) });
         Self::narrow(sum.into())
-    }
-
-    #[inline(always)]
-    fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
-        T::out_of_line(work)
     }
 }
 

@@ -111,7 +111,7 @@ fn rectangles() {
     fastrand::seed(1);
     agrees!(distinct(), |a: [4, 2]| a.qr().q(), a.qr().r(), a.qr().solve(vector![<T> 1, 2, 3, 4]).unwrap(),
         a.svd().values, projectors(a.svd().u, a.svd().v));
-    agrees!(distinct(), |a: [3, 5]| a.qr().q(), a.qr().r(), a.svd().values, projectors(a.svd().u, a.svd().v));
+    agrees!(distinct(), |a: [3, 5]| a.pseudo_inverse(), a.qr().q(), a.qr().r(), a.svd().values, projectors(a.svd().u, a.svd().v));
 }
 
 #[test]

@@ -283,6 +283,19 @@ sizes!(size_1 1 size_2 2 size_3 3 size_4 4 size_6 6 size_7 7 size_12 12);
 #[cfg(debug_assertions)]
 sizes!(size_5 5 size_8 8 size_9 9 size_10 10 size_11 11);
 
+macro_rules! large_sizes {
+    ($($name:ident $float:ident $size:literal)*) => {$(
+        #[test]
+        #[cfg_attr(debug_assertions, ignore = "slow without optimisation")]
+        fn $name() {
+            fastrand::seed($size);
+            sizes!(@ $float $size);
+        }
+    )*};
+}
+
+large_sizes!(single_17 f32 17 double_21 f64 21 single_32 f32 32 double_32 f64 32);
+
 #[test]
 fn rectangles() {
     fastrand::seed(1);
@@ -291,6 +304,7 @@ fn rectangles() {
     svd_and_qr::<f64, 4, 3, _>();
     svd_and_qr::<f64, 1, 5, _>();
     svd_and_qr::<f32, 5, 12, _>();
+    svd_and_qr::<f64, 20, 7, _>();
     least_squares::<f32, 3, 1>();
     least_squares::<f64, 4, 3>();
     least_squares::<f32, 12, 5>();

@@ -2,7 +2,7 @@
 
 #![no_implicit_prelude]
 #![forbid(unsafe_code, unreachable_pub, missing_docs, missing_debug_implementations, missing_copy_implementations)]
-#![forbid(unused_imports, non_snake_case, unused_variables, unused_parens, clippy::inline_always)]
+#![forbid(unused_imports, non_snake_case, unused_variables, unused_parens)]
 #![deny(warnings, unused_qualifications, unused_results, trivial_casts, clippy::all, clippy::pedantic, clippy::nursery)]
 
 /// As another crate would re-export it.

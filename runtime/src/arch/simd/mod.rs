@@ -4,20 +4,24 @@ mod apply;
 pub mod elimination;
 pub mod inverse;
 mod lanes;
+pub mod pack;
 pub mod product;
+pub mod tiled;
 mod transpose;
 
 pub use lanes::Lanes;
 
-use crate::Scalar;
+use crate::Element;
+use crate::factor::large::Float;
 use core::fmt::Debug;
+use core::mem::MaybeUninit;
 
 /// A vector register.
 ///
 /// The methods are safe on one condition, which this private module keeps: code names a register
 /// type only if the compile-time target has it, or after `supports` has found it at run time.
 pub trait Register: Copy + Debug {
-    type Number: Scalar;
+    type Number: Float;
     /// One condition for each lane.
     type Bits: Copy + Debug;
 
@@ -59,15 +63,39 @@ pub trait Register: Copy + Debug {
         value
     }
 
-    /// Each 128 bits come from `stride` numbers further on than the last.
+    /// Part `k` of 128 bits is the start of `numbers(k)`.
     #[inline(always)]
-    fn load_parts(numbers: &[Self::Number], _stride: usize) -> Self {
-        Lanes::load(numbers).0
+    fn load_parts<'a>(numbers: impl Fn(usize) -> &'a [Self::Number]) -> Self {
+        Lanes::load(numbers(0)).0
     }
 
+    /// Each 128 bits go `stride` numbers further on than the last.
     #[inline(always)]
     fn store_parts(value: Self, numbers: &mut [Self::Number], _stride: usize) {
         Lanes(value).store(numbers);
+    }
+
+    /// As many of the numbers as fit, and then zeros.
+    #[inline(always)]
+    fn load_some(numbers: &[Self::Number]) -> Self {
+        Lanes::from_fn(inlined!(|k| numbers.get(k).copied().unwrap_or(Element::ZERO))).0
+    }
+
+    /// As many lanes as there is room for.
+    #[inline(always)]
+    fn store_some(value: Self, numbers: &mut [MaybeUninit<Self::Number>]) {
+        each_of!(k, Self::WIDTH, {
+            if let Some(number) = numbers.get_mut(k) {
+                number.write(Lanes(value).lane(k));
+            }
+        });
+    }
+
+    /// Like `enter`, in a function that each user has a copy of. The optimiser then sees that it keeps no
+    /// pointer, and spares the caller its copies of the operands.
+    #[inline(always)]
+    fn call<A, B, C>(a: A, b: B, c: C, work: impl FnOnce(A, B, C)) {
+        work(a, b, c);
     }
 
     /// Runs `work` in a function that is compiled for this register's instructions.

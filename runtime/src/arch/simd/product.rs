@@ -5,7 +5,8 @@
 
 use super::apply::apply;
 use super::{Lanes, Register};
-use crate::{Element, Scalar};
+use crate::Element;
+use crate::factor::large::Float;
 
 /// Covers the result with `Wide` registers, then with a `Narrow` one of half the width, then with scalars.
 #[inline(always)]
@@ -16,7 +17,7 @@ pub fn product<Wide, Narrow, T, const R: usize, const K: usize, const C: usize>(
 where
     Wide: Register<Number = T>,
     Narrow: Register<Number = T>,
-    T: Scalar,
+    T: Float,
 {
     if const { C == 1 } {
         let v = b.as_flattened();
@@ -27,7 +28,7 @@ where
     if const { R > 8 || K > 8 || C > 8 || K == 0 || R * C < Narrow::WIDTH } {
         return None;
     }
-    let mut result = [[T::ZERO; C]; R];
+    let mut result = const { [[T::ZERO; C]; R] };
     let (flat, wide_end) = (result.as_flattened_mut(), R * C / Wide::WIDTH * Wide::WIDTH);
     each_of!(register, R * C / Wide::WIDTH, {
         entries::<Wide, R, K, C>(a, b, register * Wide::WIDTH).store(&mut flat[register * Wide::WIDTH..]);
@@ -53,12 +54,15 @@ fn entries<V: Register, const R: usize, const K: usize, const C: usize>(
 ) -> Lanes<V> {
     let mut sum = Lanes::ZERO;
     each!(k < K, {
-        let left = Lanes::from_fn(inlined!(|lane| {
-            let index = (at + lane) / C * K + k;
-            // Once the matrices are far from fitting in registers, a broadcast from memory is better.
-            if size_of_val(a) > 144 { a.as_flattened()[index] } else { pick::<V>(a.as_flattened(), index) }
-        }));
-        let right = Lanes::from_fn(inlined!(|lane| pick::<V>(b.as_flattened(), k * C + (at + lane) % C)));
+        let (left, right) = if const { C.is_multiple_of(V::WIDTH) } {
+            // The register lies within one row.
+            (Lanes::splat(pick::<V>(a.as_flattened(), at / C * K + k)), Lanes::load(&b[k][at % C..]))
+        } else {
+            (
+                Lanes::from_fn(inlined!(|lane| pick::<V>(a.as_flattened(), (at + lane) / C * K + k))),
+                Lanes::from_fn(inlined!(|lane| pick::<V>(b.as_flattened(), k * C + (at + lane) % C))),
+            )
+        };
         sum = if k == 0 { left * right } else { Element::add_product(sum, left, right) };
     });
     sum

@@ -9,7 +9,7 @@ use crate::batch::Item;
 
 impl<R: Register> Lanes<R> {
     /// Numbers in 128 bits.
-    const SIDE: usize = 16 / size_of::<R::Number>();
+    pub const SIDE: usize = 16 / size_of::<R::Number>();
 
     /// `words[k]` gets number `k` of each of the `R::WIDTH` items of type `I` in `numbers`.
     #[inline(always)]
@@ -20,7 +20,8 @@ impl<R: Register> Lanes<R> {
         Self::for_each_tile::<I>(inlined!(|first| {
             let mut tile = [Self::ZERO; 4];
             each_of!(row, Self::SIDE, {
-                tile[row] = Self(R::load_parts(&numbers[row * I::WORDS + first..], Self::SIDE * I::WORDS))
+                tile[row] =
+                    Self(R::load_parts(inlined!(|part| &numbers[(row + part * Self::SIDE) * I::WORDS + first..])))
             });
             let tile = Self::transpose(tile);
             each_of!(k, Self::SIDE, { words[first + k] = tile[k] });
@@ -55,7 +56,7 @@ impl<R: Register> Lanes<R> {
 
     /// Transposes the square that each 128 bits of the first `SIDE` registers make.
     #[inline(always)]
-    fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+    pub fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         if Self::SIDE == 2 {
             let [first, second] = a.unzip(b);
             return [first, second, c, d];

@@ -1,0 +1,72 @@
+//! The matrix exponential, by a Taylor series with scaling and squaring.
+
+use crate::element::parts::{all_finite, binade_of, larger, scaled, size};
+use crate::shape::Square;
+use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+
+/// Up to this norm, the terms after the sixteenth are below the rounding error of `f64`.
+const REACH: f64 = 0.75;
+
+impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
+    /// The matrix exponential, `I + A + A²/2 + ..`. Input that is not finite gives NaN.
+    ///
+    /// ```
+    /// # use smallmatrix::matrix;
+    /// let drift = matrix![0.0, 0.5; 0.0, 0.0];
+    /// assert_eq!(drift.exponential(), matrix![1.0, 0.5; 0.0, 1.0]);
+    /// ```
+    #[cfg_attr(not(unoptimised), inline(always))]
+    #[doc(alias = "exp", alias = "expm")]
+    pub fn exponential(self) -> Self
+    where
+        T: RealOrComplex,
+        (): Square<R, C>,
+    {
+        Matrix::narrow(out_of_line!(T, exponential(self.with_shape::<R, R>().widen()))).with_shape()
+    }
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T, N, N> {
+    let (one, number) = (<T::Part>::ONE, <T::Part>::from_f64);
+    let times = |m: Matrix<T, N, N>, factor: T::Part| m.map(inlined!(|entry| scaled(entry, factor)));
+    // High powers may be far smaller than the norm suggests, and halving too often would lose digits.
+    let (unit, is_finite) = (larger(binade_of(&a.0), one), all_finite(&a.0));
+    let first = times(a, one / unit);
+    let second = first * first;
+    let (third, fourth) = (norm(second * first), norm(second * second));
+    let (mut step, mut halvings) = (unit, <T::Part>::ZERO);
+    loop {
+        let ratio = step / number(REACH);
+        let is_far =
+            is_finite & (one.less(third * ratio * ratio * ratio) | one.less(fourth * ratio * ratio * ratio * ratio));
+        if !is_far.any() {
+            break;
+        }
+        (step, halvings) =
+            (Real::select(is_far, step * Real::HALF, step), Real::select(is_far, halvings + one, halvings));
+    }
+    let first = times(first, Real::select(is_finite, step, number(f64::NAN)));
+    let second = first * first;
+    let (third, fourth) = (second * first, second * second);
+    // Horner's rule in the fourth power, with each group divided by the factorial of its first term.
+    let mut sum = Matrix::<T, N, N>::identity();
+    for group in [12.0, 8.0, 4.0, 0.0] {
+        let weights = build!(k < 4, number(1.0 / (1..=k + 1).map(|next| group + next as f64).product::<f64>()));
+        let rest = times(fourth * sum, weights[3]) + times(third, weights[2]) + times(second, weights[1]);
+        sum = Matrix::<T, N, N>::identity() + (times(first, weights[0]) + rest);
+    }
+    while <T::Part>::ZERO.less(halvings).any() {
+        sum = Matrix::select(<T::Part>::ZERO.less(halvings), sum * sum, sum);
+        halvings = halvings - one;
+    }
+    sum
+}
+
+/// The largest sum of a row.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn norm<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> T::Part {
+    let mut largest = Element::ZERO;
+    each!(i < N, { largest = larger(Matrix([m.0[i]]).map(size).sum(), largest) });
+    largest
+}
