@@ -8,7 +8,9 @@ use core::f64::consts::{LN_2, SQRT_2};
 pub fn ln<T: Real>(mut x: T) -> T {
     // Powers of two come out by halving the range of the exponent, until `x` is between √½ and √2.
     let mut exponent = T::ZERO;
-    for bits in [512_u64, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1] {
+    for step in 0..11_u64 {
+        // A subnormal number needs the largest step twice.
+        let bits = 512_u64 >> step.saturating_sub(1);
         let (power, inverse) =
             (T::from_f64(f64::from_bits((1023 + bits) << 52)), T::from_f64(f64::from_bits((1023 - bits) << 52)));
         let (is_large, is_small) = (power.less(x * T::from_f64(SQRT_2)), (x * power).less(T::from_f64(SQRT_2)));

@@ -4,18 +4,19 @@ use super::large::{self, Float, each_lane};
 use super::scales::Scales;
 use super::{Pivoted, derivatives};
 use crate::element::parts::{binade, constant, peak, scaled};
+use crate::matrix::inverse::QUICK_LIMIT;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// The plain product of the pivots where that is safe, which is nearly always.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
-    if const { large::takes::<T>(N, N) } {
+    if const { if N > QUICK_LIMIT { large::takes::<T>(N, N) } else { large::speeds_up::<T>(N, N) } } {
         let mut result = [T::ZERO];
         each_lane!(T, N, N, Mask::uniform(true), [a = a.as_flattened()] [result = &mut result] {
             let mut pivots = [Element::ZERO; N];
-            let is_odd = Float::pivots(N, a, &mut pivots);
+            let is_odd = Float::pivots::<N>(N, a, &mut pivots);
             let (product, is_safe) = plain_product(pivots);
-            result[0] = if !is_safe { Float::careful_determinant(N, a) } else if is_odd { -product } else { product };
+            result[0] = if !is_safe { Float::careful_determinant::<N>(N, a) } else if is_odd { -product } else { product };
             true
         });
         return result[0];

@@ -37,7 +37,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         if const { large::takes::<T::Wide>(R, R) } {
             let (a, mut values, mut vectors) = (self.widen(), Matrix::zero(), Matrix::zero());
             each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [values = values.as_mut_slice(), vectors = vectors.as_mut_slice()] {
-                Float::eigen(a, values, vectors);
+                Float::eigen::<R>(a, values, vectors);
                 true
             });
             return SymmetricEigen { values: Matrix::narrow(values), vectors: Matrix::narrow(vectors) };

@@ -51,8 +51,13 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
     let (third, fourth) = (second * first, second * second);
     // Horner's rule in the fourth power, with each group divided by the factorial of its first term.
     let mut sum = Matrix::<T, N, N>::identity();
-    for group in [12.0, 8.0, 4.0, 0.0] {
-        let weights = build!(k < 4, number(1.0 / (1..=k + 1).map(|next| group + next as f64).product::<f64>()));
+    for group in (0..4).rev() {
+        let first_term = f64::from(4 * group);
+        let mut factorial = 1.0;
+        let weights = build!(k < 4, {
+            factorial *= first_term + (k + 1) as f64;
+            number(1.0 / factorial)
+        });
         let rest = times(fourth * sum, weights[3]) + times(third, weights[2]) + times(second, weights[1]);
         sum = Matrix::<T, N, N>::identity() + (times(first, weights[0]) + rest);
     }

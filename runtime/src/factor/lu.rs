@@ -74,7 +74,7 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
     fn large(a: &Matrix<T, N, N>) -> (Self, T::Condition) {
         let (mut factors, mut steps) = ([[T::ZERO; N]; N], [[T::ZERO; N]; 3]);
         let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = factors.as_flattened_mut(), steps = steps.as_flattened_mut()] {
-            Float::lu(N, a, factors, steps)
+            Float::lu::<N>(N, a, factors, steps)
         });
         let [rows, columns, partners] = build!(i < 3, k < N, T::part(steps[i][k], 0));
         let indices = build!(i < N, <T::Part>::from_f64(i as f64));

@@ -67,7 +67,7 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     let (given, sides, mut solution) = (a, b, quick);
     let (given, sides, x) = (given.as_slice(), sides.as_slice(), solution.as_mut_slice());
     let valid = if const { large::takes::<T>(N, N) && large::takes::<T>(N, K) } {
-        each_lane!(T, N, { large::LIMIT }, !is_safe, [a = given, b = sides] [x = x] Float::checked_solution(N, a, b, x))
+        each_lane!(T, N, { large::LIMIT }, !is_safe, [a = given, b = sides] [x = x] Float::checked_solution::<N, K>(N, a, b, x))
     } else if const { crate::arch::lanes::<T>() > 1 && K <= large::SMALL && N <= large::SMALL } {
         each_lane!(T, N, { large::SMALL }, !is_safe, [a = given, b = sides] [x = x] {
             let (a, b) = (Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]), Matrix::<_, N, K>::from_fn(|i, j| b[i * K + j]));

@@ -156,7 +156,7 @@ fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Normalis
         let (mut svd, mut rest) = (Svd { u: Matrix::zero(), values: Matrix::zero(), v: Matrix::zero() }, [T::ZERO; 3]);
         let (u, values, v) = (svd.u.as_mut_slice(), svd.values.as_mut_slice(), svd.v.as_mut_slice());
         each_lane!(T, R, C, Mask::uniform(true), [a = a.as_slice()] [u = u, values = values, v = v, rest = &mut rest] {
-            Float::svd(a, u, values, v, rest);
+            Float::svd::<R>(a, u, values, v, rest);
             true
         });
         return Normalised { svd, unit: rest[0], signs: [rest[1], rest[2]] };

@@ -107,7 +107,7 @@ pub fn unchecked<T: Field, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N
     } else if const { if N > QUICK_LIMIT { large::takes::<T>(N, N) } else { arch::has_vectors::<T>() } } {
         let mut inverse = Matrix::zero();
         each_lane!(T, N, N, Mask::uniform(true), [a = m.as_slice()] [x = inverse.as_mut_slice()] {
-            if const { N > QUICK_LIMIT } { Float::unchecked_inverse(N, a, x) } else { Float::inverse_in_registers(N, a, x) }
+            if const { N > QUICK_LIMIT } { Float::unchecked_inverse::<N>(N, a, x) } else { Float::inverse_in_registers(N, a, x) }
             true
         });
         inverse
@@ -139,7 +139,7 @@ fn checked<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N
         let (given, mut inverse) = (m, quick);
         let valid = each_lane!(T, N, N, !is_safe, [a = given.as_slice()] [x = inverse.as_mut_slice()] {
             if const { large::takes::<T>(N, N) } {
-                Float::checked_inverse(N, a, x)
+                Float::checked_inverse::<N>(N, a, x)
             } else {
                 let (careful, valid) = balanced::inverse(Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]));
                 x.copy_from_slice(careful.as_slice());

@@ -45,3 +45,25 @@ fn one_checksum_on_every_target() {
     workload::<f64>(&mut checksum);
     assert_eq!(checksum, 0xb84c_ad88_4914_a522);
 }
+
+/// The same for the algorithms of large sizes, which each target runs on its own registers.
+#[test]
+fn one_checksum_of_large_sizes_on_every_target() {
+    fn workload<T: Scalar + Cast<f64>, const N: usize>() -> u64 {
+        let a = Matrix::<T, N, N>::from_fn(|i, j| T::from_f64(((i * N + j + 1).pow(3) % 1009) as f64 / 512.0 - 1.0));
+        let results = [
+            (a * a.transpose() + Matrix::<T, N, N>::identity()).cholesky().unwrap().lower(),
+            a.try_inverse().unwrap() * a.determinant(),
+            a.solve(a.transpose()).unwrap(),
+            a.qr().q(),
+            a.symmetric_eigen().vectors,
+            a.svd().u,
+            a.exponential(),
+        ];
+        results
+            .into_iter()
+            .flat_map(bits)
+            .fold(0, |sum, number| (sum ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(23))
+    }
+    assert_eq!(workload::<f32, 11>() ^ workload::<f64, 18>(), 0x0b88_ef70_9645_90f1);
+}

@@ -25,10 +25,13 @@ macro_rules! for_type {
                     let step = |sum: $float, x: $float, y: $float| if FUSES { x.mul_add(y, sum) } else { sum + x * y };
                     let expected = Matrix::from_fn(|i, j| (1..K).fold(a[(i, 0)] * b[(0, j)], |sum, k| step(sum, a[(i, k)], b[(k, j)])));
                     assert_eq!(bits(a * b), bits(expected), "{R}x{K} by {K}x{C}");
+                    let mut in_place = Matrix::ones();
+                    a.product_into(&b, &mut in_place);
+                    assert_eq!(bits(in_place), bits(expected));
                 }
             }
 
-            /// An array of one lane has no vector code, so it takes the portable path.
+            /// An array has no vector code, so it takes the portable path.
             fn inverse<const N: usize>() {
                 for trial in 0..4000 {
                     let mut m = awkward::<$float, N, N>();
@@ -55,6 +58,10 @@ macro_rules! for_type {
                 every!([6] [6] [1 6]);
                 product::<5, 2, 7>();
                 product::<9, 9, 9>();
+                product::<13, 7, 1>();
+                product::<5, 6, 3>();
+                product::<3, 11, 35>();
+                product::<40, 2, 2>();
             }
 
             #[test]

@@ -151,7 +151,7 @@ impl<F: Float> Scaling<F> {
 
     /// Whether the sum that defines singularity is clearly small. `(|L| |U|)[i][j]` is at most the size
     /// of column `j` of the factors. Without an inverse, Hadamard's inequality is tried first.
-    fn is_regular(&self, factors: &[Row<F>], swaps: &Swaps, inverse: Option<&[Row<F>]>) -> bool {
+    fn is_regular<const N: usize>(&self, factors: &[Row<F>], swaps: &Swaps, inverse: Option<&[Row<F>]>) -> bool {
         let n = factors.len();
         let weights = sizes(factors, &Row([F::ONE; LIMIT]), n);
         let is_below = |inverse: &[Row<F>]| total(&sizes(inverse, &weights, n)[..n]) * F::EPSILON < F::HALF;
@@ -164,18 +164,18 @@ impl<F: Float> Scaling<F> {
             (ratio, margin) = (ratio * (row[k] * row[k] * scale), margin + weights[k] * weights[k] * scale);
         }
         let noise = F::from_f64(2.0 * n as f64) * F::EPSILON;
-        margin * noise * noise < ratio || is_below(inverse_of(factors, swaps, &mut Room::new()))
+        margin * noise * noise < ratio || is_below(inverse_of(factors, swaps, &mut Room::<F, N>::new()))
     }
 }
 
 /// `steps` gets the scales of the rows, those of the columns, and the row that each step exchanged.
-pub fn lu<F: Float>(n: usize, a: &[F], factors: &mut [F], steps: &mut [F]) -> bool {
-    let (mut room, mut scaling) = (Room::new(), Scaling::new());
+pub fn lu<F: Float, const N: usize>(n: usize, a: &[F], factors: &mut [F], steps: &mut [F]) -> bool {
+    let (mut room, mut scaling) = (Room::<F, N>::new(), Scaling::new());
     let work = room.zeros(n);
     scale(a, work, &mut [], &mut scaling);
     let swaps = eliminate(work);
-    if !(scaling.is_moderate && scaling.is_regular(work, &swaps, None)) {
-        return padded::lu(n, a, factors, steps);
+    if !(scaling.is_moderate && scaling.is_regular::<N>(work, &swaps, None)) {
+        return padded::lu::<F, N>(n, a, factors, steps);
     }
     rows::write(work, factors, n);
     for k in 0..n {
@@ -185,14 +185,14 @@ pub fn lu<F: Float>(n: usize, a: &[F], factors: &mut [F], steps: &mut [F]) -> bo
     true
 }
 
-pub fn solution<F: Float>(n: usize, a: &[F], b: &[F], x: &mut [F]) -> bool {
-    proved_solution(n, a, b, x) || padded::solution(n, a, b, x)
+pub fn solution<F: Float, const N: usize, const K: usize>(n: usize, a: &[F], b: &[F], x: &mut [F]) -> bool {
+    proved_solution::<F, N, K>(n, a, b, x) || padded::solution::<F, N>(n, a, b, x)
 }
 
-fn proved_solution<F: Float>(n: usize, a: &[F], b: &[F], solution: &mut [F]) -> bool {
+fn proved_solution<F: Float, const N: usize, const K: usize>(n: usize, a: &[F], b: &[F], solution: &mut [F]) -> bool {
     const MAX_STEPS: usize = 3;
-    let (mut first, mut second, mut third, mut fourth, mut fifth) =
-        (Room::new(), Room::new(), Room::new(), Room::new(), Room::new());
+    let (mut first, mut second, mut third) = (Room::<F, N>::new(), Room::<F, N>::new(), Room::<F, N>::new());
+    let (mut fourth, mut fifth) = (Room::<F, K>::new(), Room::<F, K>::new());
     let (mut scaling, columns) = (Scaling::new(), b.len() / n);
     // The residual runs along the rows of the transposed system, which are long even for one side.
     let (factors, transposed, step) = (first.zeros(n), second.zeros(n), third.zeros(n));
@@ -229,24 +229,25 @@ fn proved_solution<F: Float>(n: usize, a: &[F], b: &[F], solution: &mut [F]) -> 
         }
         match residual(x, transposed, rest, tolerance) {
             _ if !is_safe => break,
-            [true, keeps_digits] => return keeps_digits || scaling.is_regular(factors, &swaps, None),
+            [true, keeps_digits] => return keeps_digits || scaling.is_regular::<N>(factors, &swaps, None),
             _ => {}
         }
     }
     false
 }
 
-pub fn inverse<F: Float>(n: usize, a: &[F], x: &mut [F]) -> bool {
-    proved_inverse(n, a, x) || padded::inverse(n, a, x)
+pub fn inverse<F: Float, const N: usize>(n: usize, a: &[F], x: &mut [F]) -> bool {
+    proved_inverse::<F, N>(n, a, x) || padded::inverse::<F, N>(n, a, x)
 }
 
-fn proved_inverse<F: Float>(n: usize, a: &[F], inverse: &mut [F]) -> bool {
-    let (mut first, mut second, mut third, mut scaling) = (Room::new(), Room::new(), Room::new(), Scaling::new());
+fn proved_inverse<F: Float, const N: usize>(n: usize, a: &[F], inverse: &mut [F]) -> bool {
+    let (mut first, mut second, mut third, mut scaling) =
+        (Room::<F, N>::new(), Room::<F, N>::new(), Room::<F, N>::new(), Scaling::new());
     let factors = second.zeros(n);
     scale(a, factors, &mut [], &mut scaling);
     let swaps = eliminate(factors);
     let x = inverse_of(factors, &swaps, &mut third);
-    if !(scaling.is_moderate && scaling.is_regular(factors, &swaps, Some(x))) {
+    if !(scaling.is_moderate && scaling.is_regular::<N>(factors, &swaps, Some(x))) {
         return false;
     }
     let spread = |roots: &[F]| {

@@ -16,7 +16,7 @@ dispatched! {
 #[inline(always)]
 fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> bool {
     assert!(V::SIDE <= n && n <= LIMIT);
-    let (mut first, mut second) = (Room::new(), Room::new());
+    let (mut first, mut second) = (Room::<_>::new(), Room::<_>::new());
     let (rows, factors) = (first.zeros(n.next_multiple_of(BLOCK)), second.zeros(n.next_multiple_of(BLOCK)));
     for left in registers::<V>(0..n) {
         for top in 0..(left + V::WIDTH).min(n).div_ceil(V::SIDE) {

@@ -10,8 +10,8 @@ use crate::{Element, Real};
 /// Two or three steps for each value are usual; the bound is for safety.
 pub const MAX_STEPS: usize = 30 * LIMIT;
 
-pub fn decompose<F: Float>(a: &[F], values: &mut [F], vectors: &mut [F]) {
-    let (n, mut first, mut second) = (values.len(), Room::new(), Room::new());
+pub fn decompose<F: Float, const N: usize>(a: &[F], values: &mut [F], vectors: &mut [F]) {
+    let (n, mut first, mut second) = (values.len(), Room::<F, N>::new(), Room::<F, N>::new());
     let rows = first.load(n, a, n);
     (0..n).for_each(|i| (0..i).for_each(|j| rows[j][i] = a[i * n + j]));
     let unit = normalise(rows, n);

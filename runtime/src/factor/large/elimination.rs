@@ -141,7 +141,11 @@ pub fn order(swaps: &Swaps, n: usize) -> [u8; LIMIT] {
     order
 }
 
-pub fn inverse_of<'a, F: Float>(factors: &[Row<F>], swaps: &Swaps, room: &'a mut Room<F>) -> &'a mut [Row<F>] {
+pub fn inverse_of<'a, F: Float, const N: usize>(
+    factors: &[Row<F>],
+    swaps: &Swaps,
+    room: &'a mut Room<F, N>,
+) -> &'a mut [Row<F>] {
     let x = room.zeros(factors.len());
     x.iter_mut().zip(order(swaps, factors.len())).for_each(|(row, from)| row[usize::from(from)] = F::ONE);
     solve_both(factors, x, factors.len());
@@ -150,7 +154,7 @@ pub fn inverse_of<'a, F: Float>(factors: &[Row<F>], swaps: &Swaps, room: &'a mut
 
 #[inline(always)]
 fn substitute_with<V: Pack>(n: usize, triangle: &[V::Float], sides: &mut [V::Float], is_upper: bool, is_unit: bool) {
-    let (mut room, columns) = (Room::new(), sides.len() / n);
+    let (mut room, columns) = (Room::<_>::new(), sides.len() / n);
     let x = room.zeros(n);
     rows::read_with::<V>(x, sides, columns);
     solve_with::<V>(triangle, n, x, columns, is_upper, if is_unit { Diagonal::One } else { Diagonal::Divide });
@@ -158,16 +162,16 @@ fn substitute_with<V: Pack>(n: usize, triangle: &[V::Float], sides: &mut [V::Flo
 }
 
 /// Writes the pivots, and says whether the rows were exchanged an odd number of times.
-pub fn pivots<F: Float>(n: usize, a: &[F], pivots: &mut [F]) -> bool {
-    let mut room = Room::new();
+pub fn pivots<F: Float, const N: usize>(n: usize, a: &[F], pivots: &mut [F]) -> bool {
+    let mut room = Room::<F, N>::new();
     let factors = room.load(n, a, n);
     let swaps = eliminate(factors);
     (0..n).for_each(|k| pivots[k] = factors[k][k]);
     (0..n).fold(false, |is_odd, k| is_odd ^ (usize::from(swaps[k]) != k))
 }
 
-pub fn inverse<F: Float>(n: usize, a: &[F], x: &mut [F]) {
-    let (mut first, mut second) = (Room::new(), Room::new());
+pub fn inverse<F: Float, const N: usize>(n: usize, a: &[F], x: &mut [F]) {
+    let (mut first, mut second) = (Room::<F, N>::new(), Room::<F, N>::new());
     let factors = first.load(n, a, n);
     let swaps = eliminate(factors);
     rows::write(inverse_of(factors, &swaps, &mut second), x, n);

@@ -37,40 +37,58 @@ pub const fn speeds_up<T: Element>(rows: usize, columns: usize) -> bool {
 }
 
 /// Lists the functions that are compiled with this crate. Their slices hold matrices row by row.
+///
+/// Those with sizes in brackets also run on a GPU. They are compiled there for each size, which bounds the
+/// stack frame that every thread must have.
 macro_rules! compiled {
-    ($($name:ident($($argument:ident: $type:ty),*) $(-> $output:ty)? = $function:path;)*) => {
+    ($($name:ident $([$($size:ident),*])? ($($argument:ident: $type:ty),*) $(-> $output:ty)? = $module:ident::$function:ident;)*) => {
         pub trait Float: Scalar + Vectorised + Pack<Float = Self> + 'static {
+            $(fn $name<$($(const $size: usize),*)?>($($argument: $type),*) $(-> $output)?;)*
+        }
+        trait Compiled: Sized {
             $(fn $name($($argument: $type),*) $(-> $output)?;)*
         }
-        compiled!(@ f32 $($name($($argument: $type),*) $(-> $output)? = $function;)*);
-        compiled!(@ f64 $($name($($argument: $type),*) $(-> $output)? = $function;)*);
+        compiled!(@ f32 $($name [$($($size)*)?] ($($argument: $type),*) $(-> $output)? = $module::$function;)*);
+        compiled!(@ f64 $($name [$($($size)*)?] ($($argument: $type),*) $(-> $output)? = $module::$function;)*);
     };
-    (@ $float:ident $($name:ident($($argument:ident: $type:ty),*) $(-> $output:ty)? = $function:path;)*) => {
+    (@ $float:ident $($name:ident [$($size:ident)*] ($($argument:ident: $type:ty),*) $(-> $output:ty)? = $module:ident::$function:ident;)*) => {
         impl Float for $float {$(
+            #[inline(always)]
+            fn $name<$(const $size: usize),*>($($argument: $type),*) $(-> $output)? {
+                if const { cfg!(target_os = "cuda") } {
+                    $module::$function::<Self, $($size),*>($($argument),*)
+                } else {
+                    <Self as Compiled>::$name($($argument),*)
+                }
+            }
+        )*}
+
+        impl Compiled for $float {$(
             // Where nothing is gained by doing it early, only what a program uses is compiled.
             #[cfg_attr(any(unoptimised, target_os = "cuda"), inline)]
             #[cfg_attr(not(any(unoptimised, target_os = "cuda")), inline(never))]
             fn $name($($argument: $type),*) $(-> $output)? {
-                $function($($argument),*)
+                $module::$function::<Self, $({ compiled!(@limit $size) }),*>($($argument),*)
             }
         )*}
     };
+    (@limit $size:ident) => { LIMIT };
 }
 
 compiled! {
     cholesky(n: usize, a: &[Self], upper: &mut [Self]) -> bool = cholesky::factor;
     substitute(n: usize, triangle: &[Self], sides: &mut [Self], is_upper: bool, is_unit: bool) = elimination::substitute;
-    pivots(n: usize, a: &[Self], pivots: &mut [Self]) -> bool = elimination::pivots;
-    unchecked_inverse(n: usize, a: &[Self], x: &mut [Self]) = elimination::inverse;
+    pivots[N](n: usize, a: &[Self], pivots: &mut [Self]) -> bool = elimination::pivots;
+    unchecked_inverse[N](n: usize, a: &[Self], x: &mut [Self]) = elimination::inverse;
     inverse_in_registers(n: usize, a: &[Self], x: &mut [Self]) = elimination::inverse_in_registers;
-    checked_inverse(n: usize, a: &[Self], x: &mut [Self]) -> bool = checked::inverse;
-    checked_solution(n: usize, a: &[Self], b: &[Self], x: &mut [Self]) -> bool = checked::solution;
-    lu(n: usize, a: &[Self], factors: &mut [Self], steps: &mut [Self]) -> bool = checked::lu;
-    careful_determinant(n: usize, a: &[Self]) -> Self = padded::determinant;
+    checked_inverse[N](n: usize, a: &[Self], x: &mut [Self]) -> bool = checked::inverse;
+    checked_solution[N, K](n: usize, a: &[Self], b: &[Self], x: &mut [Self]) -> bool = checked::solution;
+    lu[N](n: usize, a: &[Self], factors: &mut [Self], steps: &mut [Self]) -> bool = checked::lu;
+    careful_determinant[N](n: usize, a: &[Self]) -> Self = padded::determinant;
     qr(rows: usize, a: &[Self], r: &mut [Self], vectors: &mut [Self], steps: &mut [Self], units: &mut [Self]) = reflections::qr;
     orthogonal(rows: usize, vectors: &[Self], steps: &[Self], q: &mut [Self]) = reflections::q;
-    eigen(a: &[Self], values: &mut [Self], vectors: &mut [Self]) = eigen::decompose;
-    svd(a: &[Self], u: &mut [Self], values: &mut [Self], v: &mut [Self], unit_and_signs: &mut [Self]) = svd::decompose;
+    eigen[N](a: &[Self], values: &mut [Self], vectors: &mut [Self]) = eigen::decompose;
+    svd[N](a: &[Self], u: &mut [Self], values: &mut [Self], v: &mut [Self], unit_and_signs: &mut [Self]) = svd::decompose;
 }
 
 /// [`by_lane`], with a name for each input and each output.

@@ -20,10 +20,10 @@ fn crop<F: Float, const N: usize>(n: usize, padded: &[[F; N]; N], numbers: &mut 
 macro_rules! at_two_sizes {
     ($($name:ident($n:ident $(, $argument:ident: $type:ty)*) -> $output:ty $body:block)*) => {$(
         #[cold]
-        pub fn $name<F: Float>($n: usize $(, $argument: $type)*) -> $output {
+        pub fn $name<F: Float, const MOST: usize>($n: usize $(, $argument: $type)*) -> $output {
             #[inline(never)]
             fn at<F: Float, const N: usize>($n: usize $(, $argument: $type)*) -> $output $body
-            if $n <= 16 { at::<F, 16>($n $(, $argument)*) } else { at::<F, 32>($n $(, $argument)*) }
+            if const { MOST <= 16 } || $n <= 16 { at::<F, 16>($n $(, $argument)*) } else { at::<F, 32>($n $(, $argument)*) }
         }
     )*};
 }

@@ -89,7 +89,7 @@ pub fn accumulate<'a, F: Float>(
 
 /// `steps` gets the weights and then the phases. Each column is first divided by its unit.
 pub fn qr<F: Float>(count: usize, a: &[F], r: &mut [F], vectors: &mut [F], steps: &mut [F], units: &mut [F]) {
-    let (mut room, columns, size) = (Room::new(), units.len(), steps.len() / 2);
+    let (mut room, columns, size) = (Room::<_>::new(), units.len(), steps.len() / 2);
     let rows = room.load(count, a, columns);
     let mut factors = rows::peaks(rows, columns);
     for (unit, factor) in units.iter_mut().zip(factors.iter_mut()) {
@@ -105,7 +105,7 @@ pub fn qr<F: Float>(count: usize, a: &[F], r: &mut [F], vectors: &mut [F], steps
 }
 
 pub fn q<F: Float>(count: usize, vectors: &[F], steps: &[F], q: &mut [F]) {
-    let (mut room, (weights, phases)) = (Room::new(), steps.split_at(steps.len() / 2));
+    let (mut room, (weights, phases)) = (Room::<_>::new(), steps.split_at(steps.len() / 2));
     let rows = room.zeros(count.min(LIMIT));
     phases.iter().enumerate().for_each(|(k, &phase)| rows[k][k] = phase);
     accumulate(rows, phases.len(), vectors.chunks_exact(count).zip(weights.iter().copied()));

@@ -47,12 +47,12 @@ impl<F> DerefMut for Row<F> {
 }
 
 /// Room for a matrix on the stack. Only the rows in use are written.
-pub struct Room<F>([MaybeUninit<Row<F>>; LIMIT]);
+pub struct Room<F, const N: usize = LIMIT>([MaybeUninit<Row<F>>; N]);
 
-impl<F: Float> Room<F> {
+impl<F: Float, const N: usize> Room<F, N> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self([const { MaybeUninit::uninit() }; LIMIT])
+        Self([const { MaybeUninit::uninit() }; N])
     }
 
     #[inline(always)]

@@ -17,9 +17,15 @@ struct Bidiagonal<'a, F> {
 
 /// For a matrix that is not wide. The values are divided by a unit, which comes before the determinants
 /// of a square `u` and of `v`.
-pub fn decompose<F: Float>(a: &[F], u: &mut [F], values: &mut [F], v: &mut [F], unit_and_signs: &mut [F]) {
+pub fn decompose<F: Float, const N: usize>(
+    a: &[F],
+    u: &mut [F],
+    values: &mut [F],
+    v: &mut [F],
+    unit_and_signs: &mut [F],
+) {
     let (n, height) = (values.len(), a.len() / values.len());
-    let [mut first, mut second, mut third] = [Room::new(), Room::new(), Room::new()];
+    let [mut first, mut second, mut third] = [Room::<F, N>::new(), Room::<F, N>::new(), Room::<F, N>::new()];
     let rows = first.load(height, a, n);
     let unit = normalise(rows, n);
     if !unit.equal(unit) {

@@ -55,6 +55,17 @@ pub fn solvers<T, V: RealOrComplex + MadeOf<T>, const N: usize>(tape: &mut Tape<
 }
 
 #[inline(always)]
+pub fn control<T: Real + MadeOf<T>, const N: usize>(tape: &mut Tape<T>) {
+    let (root, v): (Matrix<T, N, N>, Vector<T, N>) = (tape.take(), tape.take());
+    put!(tape: root.solve_lower(v), root.solve_upper(v), root.exponential(), root.pseudo_inverse());
+    let (ldl, valid) = (root * root.transpose()).ldl_masked();
+    put!(tape: checked((ldl.solve(v), valid)));
+    let (cholesky, valid) = (root * root.transpose()).cholesky_masked();
+    let (smaller, is_positive) = cholesky.update(v).downdate_masked(v * T::HALF);
+    put!(tape: checked((smaller.lower() * smaller.log_determinant(), valid & is_positive)));
+}
+
+#[inline(always)]
 pub fn many_sides<T: Real + MadeOf<T>, const N: usize>(tape: &mut Tape<T>) {
     let (a, b): (Matrix<T, N, N>, Matrix<T, N, N>) = (tape.take(), tape.take());
     put!(tape: checked(a.solve_masked(b)));

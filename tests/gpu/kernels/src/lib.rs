@@ -93,5 +93,10 @@ cases! {
     Algebra spectra3 for [f16 f32 f64] spectra::<T, 3>;
     Large spectra4 for [f32 f64] spectra::<T, 4>;
     Large spectra6 for [f32 f64] spectra::<T, 6>;
+    Large large_dense9 for [f32] dense::<T, T, 9>;
+    Large large_solvers7 for [f32] solvers::<T, T, 7>;
+    Large large_solvers9 for [f64] solvers::<T, T, 9>;
+    Large large_spectra9 for [f32] spectra::<T, 9>;
+    Large control3 for [f32 f64] control::<T, 3>;
     Algebra formulas for [f16 f32 f64] formulas::<T>;
 }

@@ -13,8 +13,9 @@ fn main() -> Outcome {
         format!("{directory}/sm_{sm}{}.ptx", if IS_REPRODUCIBLE { "_reproducible" } else { "" })
     };
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => run(|sm| Ok(compile(sm)?)),
-        ["run", directory] => run(|sm| Ok(fs::read_to_string(path(directory, sm))?)),
+        [] => run(&SMS, |sm| Ok(compile(sm)?)),
+        ["run", directory] => run(&SMS, |sm| Ok(fs::read_to_string(path(directory, sm))?)),
+        ["run", directory, only] => run(&[only.parse()?], |sm| Ok(fs::read_to_string(path(directory, sm))?)),
         ["build", directory] => SMS.into_iter().try_for_each(|sm| Ok(fs::write(path(directory, sm), compile(sm)?)?)),
         ["sanitize", directory] => {
             let gpu = Gpu::open(0)?;
@@ -24,15 +25,15 @@ fn main() -> Outcome {
             );
             Ok(())
         }
-        _ => Err("usage: conformance [build DIR | run DIR | sanitize DIR]".into()),
+        _ => Err("usage: conformance [build DIR | run DIR [SM] | sanitize DIR]".into()),
     }
 }
 
-fn run(ptx: impl Fn(u32) -> Outcome<String>) -> Outcome {
+fn run(sms: &[u32], ptx: impl Fn(u32) -> Outcome<String>) -> Outcome {
     let (gpu, mut mismatches) = (Gpu::open(0)?, 0);
     println!("{}, reproducible: {IS_REPRODUCIBLE}", gpu.name()?);
     let (major, minor) = gpu.stream().context().compute_capability()?;
-    for sm in SMS.into_iter().filter(|&sm| i64::from(sm) <= i64::from(10 * major + minor)) {
+    for sm in sms.iter().copied().filter(|&sm| i64::from(sm) <= i64::from(10 * major + minor)) {
         let module = gpu.load(&ptx(sm)?)?;
         let counts = operations::compare(&gpu, &module, sm)?;
         println!("sm_{sm}: {} cases, {} values, {} mismatches", counts.cases, counts.values, counts.mismatches);
