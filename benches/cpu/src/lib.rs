@@ -2,7 +2,7 @@
 
 pub mod workloads;
 
-use smallmatrix::{Matrix, Real};
+use smallmatrix::{Cast, Matrix, Real};
 
 /// Entries that are uniform from -1 to 1.
 pub fn random<T: Real, const R: usize, const C: usize>() -> Matrix<T, R, C> {
@@ -11,4 +11,8 @@ pub fn random<T: Real, const R: usize, const C: usize>() -> Matrix<T, R, C> {
 
 pub fn convert<A: Copy + Into<B>, B>(items: &[A]) -> Vec<B> {
     items.iter().map(|&item| item.into()).collect()
+}
+
+pub fn numbers<T: Cast<f64>, const R: usize, const C: usize>(matrix: Matrix<T, R, C>) -> Vec<f64> {
+    matrix.cast().as_slice().to_vec()
 }

@@ -4,10 +4,10 @@ use crate::random;
 use bench_kernels::splat::Splat;
 use bench_kernels::tracking::{Cov6, Filter};
 use nalgebra::{Matrix2, Matrix2x3, Matrix3, Matrix3x6, Matrix6, Quaternion, UnitQuaternion, Vector3, Vector6};
-use smallmatrix::{Matrix, SmallMatrix, vector};
+use smallmatrix::{Matrix, SmallMatrix, block, vector};
 
 /// The time step, the process noise and the variances of the measurement.
-pub type Model = (f32, [f32; 3], [f32; 3]);
+pub type Model<T = f32> = (T, [T; 3], [T; 3]);
 
 pub const MODEL: Model = (0.1, [0.01, 0.02, 0.3], [0.5, 0.6, 0.7]);
 
@@ -24,6 +24,43 @@ pub fn random_splat() -> Splat<f32> {
     )
 }
 
+/// The covariance's blocks for position, for position with velocity, and for velocity.
+pub type Blocks = [Matrix3<f32>; 3];
+
+pub fn to_blocks(p: Cov6<f32>) -> Blocks {
+    [(0, 0), (0, 3), (3, 3)].map(|(i, j)| p.to_matrix().slice_at::<3, 3>(i, j).into())
+}
+
+pub fn from_blocks(blocks: Blocks) -> Cov6<f32> {
+    let [pp, pv, vv] = blocks.map(Matrix::<f32, 3, 3>::from);
+    Cov6::from_matrix(block![pp, pv; pv.transpose(), vv])
+}
+
+/// As an expert would write it, with the zeros and the identities of the model taken out.
+#[inline(always)]
+pub fn kalman_blocks(
+    x: &Vector6<f32>,
+    [pp, pv, vv]: &Blocks,
+    z: &Vector3<f32>,
+    (dt, [a, b, c], r): Model,
+) -> (Vector6<f32>, Blocks) {
+    let (mut cross, mut vv) = (pv + vv * dt, *vv);
+    let mut pp = pp + (pv.transpose() + cross) * dt;
+    for k in 0..3 {
+        pp[(k, k)] += a;
+        cross[(k, k)] += b;
+        vv[(k, k)] += c;
+    }
+    let mut innovation = pp;
+    (0..3).for_each(|k| innovation[(k, k)] += r[k]);
+    let weights = innovation.try_inverse().unwrap_or_default();
+    let (upper, lower, velocity) = (pp * weights, cross.transpose() * weights, x.fixed_rows::<3>(3));
+    let position = x.fixed_rows::<3>(0) + velocity * dt;
+    let (p, v) = (position + upper * (z - position), velocity + lower * (z - position));
+    (Vector6::new(p.x, p.y, p.z, v.x, v.y, v.z), [pp - upper * pp, cross - upper * cross, vv - lower * cross])
+}
+
+/// The textbook form, with dense 6x6 products.
 #[inline(always)]
 pub fn kalman_nalgebra(
     x: &Vector6<f32>,
@@ -54,46 +91,49 @@ macro_rules! at {
     };
 }
 
-#[inline(always)]
-#[allow(clippy::absurd_extreme_comparisons, clippy::erasing_op, reason = "the indices are constants of the expansion")]
-pub fn kalman_by_hand(
-    mut x: [f32; 6],
-    old: [f32; 21],
-    z: [f32; 3],
-    (dt, [a, b, c], r): Model,
-) -> ([f32; 6], [f32; 21]) {
-    let mut p = old;
-    expand!(I in [0, 1, 2] {
-        x[I] += dt * x[I + 3];
-        expand!(J in [0, 1, 2] {
-            at!(p, I, J + 3) += dt * at!(old, I + 3, J + 3);
-            if const { I <= J } {
-                at!(p, I, J) = at!(old, I, J) + dt * at!(old, I + 3, J) + dt * at!(p, I, J + 3);
-            }
-        });
-        at!(p, I, I) += a;
-        at!(p, I, I + 3) += b;
-        at!(p, I + 3, I + 3) += c;
-    });
-    let (s00, s01, s02, s11, s12, s22) = (p[0] + r[0], p[1], p[2], p[6] + r[1], p[7], p[11] + r[2]);
-    let (c00, c01, c02) = (s11 * s22 - s12 * s12, s02 * s12 - s01 * s22, s01 * s12 - s02 * s11);
-    let scale = 1.0 / (s00 * c00 + s01 * c01 + s02 * c02);
-    let (i00, i01, i02) = (c00 * scale, c01 * scale, c02 * scale);
-    let (i11, i12, i22) =
-        ((s00 * s22 - s02 * s02) * scale, (s01 * s02 - s00 * s12) * scale, (s00 * s11 - s01 * s01) * scale);
-    let (y0, y1, y2, mut updated) = (z[0] - x[0], z[1] - x[1], z[2] - x[2], p);
-    expand!(I in [0, 1, 2, 3, 4, 5] {
-        let (b0, b1, b2) = (at!(p, I, 0), at!(p, I, 1), at!(p, I, 2));
-        let (k0, k1, k2) = (b0 * i00 + b1 * i01 + b2 * i02, b0 * i01 + b1 * i11 + b2 * i12, b0 * i02 + b1 * i12 + b2 * i22);
-        x[I] += k0 * y0 + k1 * y1 + k2 * y2;
-        expand!(J in [0, 1, 2, 3, 4, 5] {
-            if const { I <= J } {
-                at!(updated, I, J) -= k0 * at!(p, J, 0) + k1 * at!(p, J, 1) + k2 * at!(p, J, 2);
-            }
-        });
-    });
-    (x, updated)
+/// Not generic, since a debug build would then call a function for each operator.
+macro_rules! kalman_by_hand {
+    ($name:ident, $number:ty) => {
+        #[inline(always)]
+        #[allow(clippy::absurd_extreme_comparisons, clippy::erasing_op, reason = "the indices are constants of the expansion")]
+        pub fn $name(mut x: [$number; 6], old: [$number; 21], z: [$number; 3], (dt, [a, b, c], r): Model<$number>) -> ([$number; 6], [$number; 21]) {
+            let mut p = old;
+            expand!(I in [0, 1, 2] {
+                x[I] += dt * x[I + 3];
+                expand!(J in [0, 1, 2] {
+                    at!(p, I, J + 3) += dt * at!(old, I + 3, J + 3);
+                    if const { I <= J } {
+                        at!(p, I, J) = at!(old, I, J) + dt * at!(old, I + 3, J) + dt * at!(p, I, J + 3);
+                    }
+                });
+                at!(p, I, I) += a;
+                at!(p, I, I + 3) += b;
+                at!(p, I + 3, I + 3) += c;
+            });
+            let (s00, s01, s02, s11, s12, s22) = (p[0] + r[0], p[1], p[2], p[6] + r[1], p[7], p[11] + r[2]);
+            let (c00, c01, c02) = (s11 * s22 - s12 * s12, s02 * s12 - s01 * s22, s01 * s12 - s02 * s11);
+            let scale = 1.0 / (s00 * c00 + s01 * c01 + s02 * c02);
+            let (i00, i01, i02) = (c00 * scale, c01 * scale, c02 * scale);
+            let (i11, i12, i22) =
+                ((s00 * s22 - s02 * s02) * scale, (s01 * s02 - s00 * s12) * scale, (s00 * s11 - s01 * s01) * scale);
+            let (y0, y1, y2, mut updated) = (z[0] - x[0], z[1] - x[1], z[2] - x[2], p);
+            expand!(I in [0, 1, 2, 3, 4, 5] {
+                let (b0, b1, b2) = (at!(p, I, 0), at!(p, I, 1), at!(p, I, 2));
+                let (k0, k1, k2) = (b0 * i00 + b1 * i01 + b2 * i02, b0 * i01 + b1 * i11 + b2 * i12, b0 * i02 + b1 * i12 + b2 * i22);
+                x[I] += k0 * y0 + k1 * y1 + k2 * y2;
+                expand!(J in [0, 1, 2, 3, 4, 5] {
+                    if const { I <= J } {
+                        at!(updated, I, J) -= k0 * at!(p, J, 0) + k1 * at!(p, J, 1) + k2 * at!(p, J, 2);
+                    }
+                });
+            });
+            (x, updated)
+        }
+    };
 }
+
+kalman_by_hand!(kalman_by_hand, f32);
+kalman_by_hand!(kalman_in_lanes, ultraviolet::f32x8);
 
 #[inline(always)]
 pub fn splat_nalgebra(

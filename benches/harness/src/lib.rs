@@ -1,13 +1,13 @@
 //! Times contenders in turn on the same inputs, and checks that they agree.
 
-use smallmatrix::{Cast, Matrix};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// Items per pass: few enough to stay in cache.
 pub const COUNT: usize = 1024;
-const ROUNDS: usize = 61;
+const ROUNDS: usize = 31;
 /// A processor takes about this long to settle after a change in the width of its vectors.
 const SAMPLE: Duration = Duration::from_millis(1);
 
@@ -38,13 +38,10 @@ pub fn items<I>(item: impl FnMut() -> I) -> Vec<I> {
     std::iter::repeat_with(item).take(COUNT).collect()
 }
 
-pub fn numbers<T: Cast<f64>, const R: usize, const C: usize>(matrix: Matrix<T, R, C>) -> Vec<f64> {
-    matrix.cast().as_slice().to_vec()
-}
-
 pub struct Contender {
     name: &'static str,
-    pass: Box<dyn FnMut()>,
+    /// Forms of one loop, of which the fastest counts.
+    passes: Vec<Box<dyn FnMut()>>,
     /// The numbers of each item's result.
     results: Vec<Vec<f64>>,
 }
@@ -58,57 +55,76 @@ impl Contender {
         read: impl Fn(&Out) -> Vec<Vec<f64>>,
     ) -> Self {
         pass(&mut out);
-        Self { name, results: read(&out), pass: Box::new(move || pass(black_box(&mut out))) }
+        Self { name, results: read(&out), passes: vec![Box::new(move || pass(black_box(&mut out)))] }
+    }
+
+    /// `results` are those of an earlier pass.
+    pub fn checked(name: &'static str, results: Vec<Vec<f64>>, pass: impl FnMut() + 'static) -> Self {
+        Self { name, results, passes: vec![Box::new(pass)] }
     }
 
     pub fn renamed(self, name: &'static str) -> Self {
         Self { name, ..self }
     }
 
-    /// Nanoseconds per item.
-    fn sample(&mut self) -> f64 {
-        let (start, mut passes) = (Instant::now(), 0);
-        while passes == 0 || start.elapsed() < SAMPLE {
-            (0..4).for_each(|_| (self.pass)());
-            passes += 4;
-        }
-        start.elapsed().as_secs_f64() * 1e9 / (passes * COUNT) as f64
-    }
-
-    /// A loop that calls `work` on each pair of inputs.
+    /// A loop that calls `work` on each pair of inputs, with and without a barrier to the loop
+    /// vectoriser, which helps on some processors and harms on others.
     pub fn each<A: 'static, B: 'static, Out: Copy + 'static>(
         name: &'static str,
-        (a, b): (Vec<A>, Vec<B>),
+        inputs: (Vec<A>, Vec<B>),
         work: impl Fn(&A, &B) -> Out + 'static,
         read: impl Fn(Out) -> Vec<f64>,
     ) -> Self {
         #[inline(never)]
-        fn pass<A, B, Out>(a: &[A], b: &[B], out: &mut [Out], work: &impl Fn(&A, &B) -> Out) {
+        fn pass<const BARRIER: bool, A, B, Out>(a: &[A], b: &[B], out: &mut [Out], work: &impl Fn(&A, &B) -> Out) {
             for ((a, b), out) in a.iter().zip(b).zip(out) {
+                if BARRIER {
+                    // SAFETY: it is empty.
+                    unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) }
+                }
                 *out = work(a, b);
             }
         }
-        let out = vec![work(&a[0], &b[0]); a.len()];
-        Self::new(
+        let mut out = vec![work(&inputs.0[0], &inputs.1[0]); inputs.0.len()];
+        let (first, mut other_out) = (Rc::new((inputs, work)), out.clone());
+        let second = Rc::clone(&first);
+        pass::<false, _, _, _>(&first.0.0, &first.0.1, &mut out, &first.1);
+        Self {
             name,
-            out,
-            move |out| pass(black_box(&a), black_box(&b), out, &work),
-            |out| out.iter().map(|&result| read(result)).collect(),
-        )
+            results: out.iter().map(|&result| read(result)).collect(),
+            passes: vec![
+                Box::new(move || {
+                    pass::<false, _, _, _>(black_box(&first.0.0), &first.0.1, black_box(&mut out), &first.1)
+                }),
+                Box::new(move || {
+                    pass::<true, _, _, _>(black_box(&second.0.0), &second.0.1, black_box(&mut other_out), &second.1)
+                }),
+            ],
+        }
     }
 }
 
-/// Prints one row: our time, each peer's, and how many times as fast we are as the best of them.
-///
-/// A peer whose name ends in `*` is shown but not ranked, since its storage differs.
-pub fn compare(title: &str, tolerance: f64, contenders: impl FnOnce() -> Vec<Contender>) {
-    if std::env::args().nth(1).is_some_and(|filter| !title.contains(&filter)) {
-        return;
+/// Nanoseconds per pass.
+fn sample(pass: &mut dyn FnMut()) -> f64 {
+    let (start, mut passes) = (Instant::now(), 0);
+    while passes == 0 || start.elapsed() < SAMPLE {
+        (0..4).for_each(|_| pass());
+        passes += 4;
     }
-    fastrand::seed(1);
+    start.elapsed().as_secs_f64() * 1e9 / f64::from(passes)
+}
+
+/// Without an argument, prints the title. If the argument is the title, prints each contender's time.
+pub fn compare(title: &str, tolerance: f64, contenders: impl FnOnce() -> Vec<Contender>) {
+    match std::env::args().nth(1) {
+        None => return println!("{title}"),
+        Some(wanted) if wanted != title => return,
+        Some(_) => fastrand::seed(1),
+    }
     let mut contenders = contenders();
+    let count = contenders[0].results.len();
     for peer in &contenders[1..] {
-        assert_eq!(peer.results.len(), COUNT);
+        assert_eq!(peer.results.len(), count);
         for (ours, theirs) in contenders[0].results.iter().zip(&peer.results) {
             let size = ours.iter().fold(1.0, |size: f64, number| size.max(number.abs()));
             // The error of an inverse grows with the square of its size.
@@ -117,18 +133,17 @@ pub fn compare(title: &str, tolerance: f64, contenders: impl FnOnce() -> Vec<Con
             assert!(agrees, "{title}: {} gives {theirs:?}, and we give {ours:?}", peer.name);
         }
     }
-    let mut samples = vec![Vec::new(); contenders.len()];
+    let mut samples: Vec<Vec<Vec<f64>>> =
+        contenders.iter().map(|contender| vec![Vec::new(); contender.passes.len()]).collect();
     for _ in 0..ROUNDS {
-        for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
-            contender.sample();
-            samples.push(contender.sample());
+        let passes = contenders.iter_mut().flat_map(|contender| &mut contender.passes);
+        for (pass, samples) in passes.zip(samples.iter_mut().flatten()) {
+            sample(pass);
+            samples.push(sample(pass));
         }
     }
-    samples.iter_mut().for_each(|samples| samples.sort_by(f64::total_cmp));
-    let times: Vec<(&str, f64)> =
-        contenders.iter().zip(&samples).map(|(contender, samples)| (contender.name, samples[ROUNDS / 2])).collect();
-    let best =
-        times[1..].iter().filter(|(name, _)| !name.ends_with('*')).map(|&(_, time)| time).fold(f64::INFINITY, f64::min);
-    let peers: Vec<String> = times[1..].iter().map(|(name, time)| format!("{name} {time:.1}")).collect();
-    println!("| {title} | {:.1} | {} | {:.2} |", times[0].1, peers.join(", "), best / times[0].1);
+    for (contender, forms) in contenders.iter().zip(&mut samples) {
+        let medians = forms.iter_mut().map(|samples| *samples.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
+        println!("{}\t{}", contender.name, medians.fold(f64::INFINITY, f64::min) / count as f64);
+    }
 }

@@ -1,14 +1,14 @@
 //! Formulas and `map`, in `f32` on one thread.
 
 use crate::factor::{nalgebra_inverse, nalgebra_svd, rebuilt, unary};
-use crate::harness::{COUNT, Contender, compare, items, numbers};
 use bench_kernels::splat::{Sym2, project};
 use bench_kernels::tracking::{Cov6, Filter, step};
 use bench_kernels::{inverse3, inverse4, inverse6, product4, svd3};
 use cpu_benches::workloads::{self, MODEL};
-use cpu_benches::{convert, random};
+use cpu_benches::{convert, numbers, random};
 use glam::Mat4;
-use smallmatrix::batch::Soa;
+use harness::{COUNT, Contender, compare, items};
+use smallmatrix::batch::{Level, Soa};
 use smallmatrix::{Matrix, Matrix2x2, Matrix3x3, Matrix4x4, SmallMatrix, Vector};
 use std::hint::black_box;
 use std::time::Instant;
@@ -34,55 +34,86 @@ fn filter_numbers((x, p): Filter<f32>) -> Vec<f64> {
 fn kalman(uses_map: bool) -> Vec<Contender> {
     let (filters, z, model) = (items(workloads::random_filter), items(random::<f32, 3, 1>), black_box(MODEL));
     let (dt, noise, variances) = (model.0, model.1, model.2.into());
-    let dense = filters.iter().map(|&(x, p)| (x.into(), p.to_matrix().into())).collect();
-    let peer = Contender::each(
-        "nalgebra",
-        (dense, convert(&z)),
-        move |(x, p), z| workloads::kalman_nalgebra(x, p, z, model),
-        |(x, p)| filter_numbers((x.into(), Cov6::from_matrix(p.into()))),
-    );
-    if uses_map {
-        return vec![
-            mapped(filters[0], move |out| step::map(&filters, &z, dt, noise, variances, out), filter_numbers),
-            peer,
-        ];
-    }
-    let plain = filters.iter().map(|&(x, p)| (x.into(), p.0)).collect();
     let by_hand = Contender::each(
         "by hand",
-        (plain, convert(&z)),
+        (filters.iter().map(|&(x, p)| (x.into(), p.0)).collect(), convert(&z)),
         move |&(x, p), &z| workloads::kalman_by_hand(x, p, z, model),
         |(x, p)| filter_numbers((x.into(), Cov6(p))),
     );
-    vec![
-        Contender::each("ours", (filters, z), move |&filter, &z| step(filter, z, dt, noise, variances), filter_numbers),
-        peer,
-        by_hand,
-    ]
+    let blocks = Contender::each(
+        "nalgebra in blocks",
+        (filters.iter().map(|&(x, p)| (x.into(), workloads::to_blocks(p))).collect(), convert(&z)),
+        move |(x, p), z| workloads::kalman_blocks(x, p, z, model),
+        |(x, p)| filter_numbers((x.into(), workloads::from_blocks(p))),
+    );
+    let textbook = Contender::each(
+        "textbook nalgebra",
+        (filters.iter().map(|&(x, p)| (x.into(), p.to_matrix().into())).collect(), convert(&z)),
+        move |(x, p), z| workloads::kalman_nalgebra(x, p, z, model),
+        |(x, p)| filter_numbers((x.into(), Cov6::from_matrix(p.into()))),
+    );
+    let ours = if uses_map {
+        mapped(filters[0], move |out| step::map(&filters, &z, dt, noise, variances, out), filter_numbers)
+    } else {
+        Contender::each("ours", (filters, z), move |&filter, &z| step(filter, z, dt, noise, variances), filter_numbers)
+    };
+    vec![ours, by_hand, blocks, textbook]
+}
+
+/// Both sides keep their data in 256-bit lanes.
+fn kalman_in_lanes() -> Vec<Contender> {
+    fn pack<const N: usize>(number: impl Fn(usize, usize) -> f32) -> [f32x8; N] {
+        std::array::from_fn(|k| f32x8::from(std::array::from_fn::<f32, 8, _>(|lane| number(lane, k))))
+    }
+    let (filters, z, (dt, noise, variances)) =
+        (items(workloads::random_filter), items(random::<f32, 3, 1>), black_box(MODEL));
+    let model = (dt.into(), noise.map(f32x8::from), variances.map(f32x8::from));
+    let groups = filters.chunks(8).zip(z.chunks(8));
+    let packed: Vec<_> = groups
+        .map(|(f, z)| (pack(|lane, k| f[lane].0[k]), pack(|lane, k| f[lane].1.0[k]), pack(|lane, k| z[lane][k])))
+        .collect();
+    let unpack = |&(x, p): &([f32x8; 6], [f32x8; 21])| {
+        (0..8).map(move |lane| {
+            filter_numbers((x.map(|x| x.to_array()[lane]).into(), Cov6(p.map(|p| p.to_array()[lane]))))
+        })
+    };
+    let peer = Contender::new(
+        "by hand on f32x8",
+        vec![(packed[0].0, packed[0].1); packed.len()],
+        move |out| {
+            for (out, &(x, p, z)) in out.iter_mut().zip(black_box(&packed)) {
+                *out = workloads::kalman_in_lanes(x, p, z, model);
+            }
+        },
+        |out| out.iter().flat_map(unpack).collect(),
+    );
+    let (filters, z): (Soa<_>, Soa<_>) = (filters.into_iter().collect(), z.into_iter().collect());
+    let pass = move |out: &mut Soa<_>| step::map_soa(&filters, &z, dt, noise, variances.into(), out).unwrap();
+    vec![Contender::new("ours", Soa::zeroed(COUNT), pass, |out| out.iter().map(filter_numbers).collect()), peer]
 }
 
 fn splat(uses_map: bool) -> Vec<Contender> {
     let (splats, (view, focal)) =
         (items(workloads::random_splat), black_box((Matrix3x3::rotation_about(1.0, random()), [2.0, 3.0])));
     let (read, their_view) = (|covariance: Sym2<f32>| numbers(covariance.to_matrix()), view.into());
-    let theirs = splats.iter().map(|&(q, s, t)| (q.into(), s.into(), t.into())).collect();
     let peer = unary(
         "nalgebra",
-        theirs,
+        splats.iter().map(|&(q, s, t)| (q.into(), s.into(), t.into())).collect(),
         move |(q, s, t)| workloads::splat_nalgebra(q, s, t, &their_view, focal),
         |result| numbers(Matrix2x2::<f32>::from(result)),
     );
-    if uses_map {
-        return vec![mapped(Sym2::default(), move |out| project::map(&splats, view, focal, out), read), peer];
-    }
-    let plain = splats.iter().map(|&(q, s, t)| (q.to_array(), s.into(), t.into())).collect();
     let by_hand = unary(
         "by hand",
-        plain,
+        splats.iter().map(|&(q, s, t)| (q.to_array(), s.into(), t.into())).collect(),
         move |&(q, s, t)| workloads::splat_by_hand(q, s, t, view.to_array(), focal),
         |[xx, xy, yy]| read(Sym2 { xx, xy, yy }),
     );
-    vec![unary("ours", splats, move |&splat| project(splat, view, focal), read), peer, by_hand]
+    let ours = if uses_map {
+        mapped(Sym2::default(), move |out| project::map(&splats, view, focal, out), read)
+    } else {
+        unary("ours", splats, move |&splat| project(splat, view, focal), read)
+    };
+    vec![ours, by_hand, peer]
 }
 
 fn ultraviolet_inverse(a: &[Matrix3x3<f32>]) -> Contender {
@@ -125,7 +156,12 @@ pub fn run() {
     });
     compare("map: Kalman step", 1e-4, || kalman(true));
     compare("map: splat", 1e-4, || splat(true));
-    compare("map_soa: 3x3 inverse", 1e-5, || {
+    compare("map_soa at 256 bits: Kalman step", 1e-4, || {
+        Level::Avx2.set_limit();
+        kalman_in_lanes()
+    });
+    compare("map_soa at 256 bits: 3x3 inverse", 1e-5, || {
+        Level::Avx2.set_limit();
         let a = items(random::<f32, 3, 3>);
         let (peer, a) = (ultraviolet_inverse(&a), a.into_iter().collect::<Soa<_>>());
         vec![

@@ -1,8 +1,9 @@
 //! Single products and inverses.
 
 use crate::eigen;
-use crate::harness::{Contender, compare, items, numbers};
-use cpu_benches::{convert, random};
+use cpu_benches::{convert, numbers, random};
+use half::slice::HalfFloatSliceExt;
+use harness::{Contender, compare, items};
 use nalgebra::SMatrix;
 use smallmatrix::{Matrix, SmallMatrix, f16};
 
@@ -88,9 +89,21 @@ pub fn run() {
     compare("4x4 product f16", 4e-3, || {
         let (a, b) = (items(random::<f16, 4, 4>), items(random::<f16, 4, 4>));
         let peer = (convert::<_, SMatrix<f16, 4, 4>>(&a), convert::<_, SMatrix<f16, 4, 4>>(&b));
+        let read = |result: SMatrix<f16, 4, 4>| numbers(Matrix::<f16, 4, 4>::from(result));
         vec![
             Contender::each("ours", (a, b), |a, b| a * b, numbers),
-            Contender::each("nalgebra", peer, |a, b| a * b, |result| numbers(Matrix::<f16, 4, 4>::from(result))),
+            Contender::each("nalgebra through f32", peer.clone(), through_f32, read),
+            Contender::each("nalgebra in f16", peer, |a, b| a * b, read),
         ]
     });
+}
+
+/// Converts whole slices, as we do.
+#[inline(always)]
+fn through_f32(a: &SMatrix<f16, 4, 4>, b: &SMatrix<f16, 4, 4>) -> SMatrix<f16, 4, 4> {
+    let (mut left, mut right, mut result) = (SMatrix::<f32, 4, 4>::zeros(), SMatrix::<f32, 4, 4>::zeros(), *a);
+    a.as_slice().convert_to_f32_slice(left.as_mut_slice());
+    b.as_slice().convert_to_f32_slice(right.as_mut_slice());
+    result.as_mut_slice().convert_from_f32_slice((left * right).as_slice());
+    result
 }

@@ -1,6 +1,6 @@
 //! Calls into `eigen.cpp`.
 
-use crate::harness::Contender;
+use harness::Contender;
 use smallmatrix::{Matrix, Real};
 use std::ffi::c_void;
 

@@ -1,9 +1,9 @@
 //! Single checked inverses and factorisations, in `f32`.
 
 use crate::eigen;
-use crate::harness::{COUNT, Contender, compare, items, numbers};
 use bench_kernels::{Factors, svd3};
-use cpu_benches::{convert, random};
+use cpu_benches::{convert, numbers, random};
+use harness::{COUNT, Contender, compare, items};
 use nalgebra::{Const, DimMin, Matrix3, SMatrix};
 use smallmatrix::{Matrix, Matrix3x3, Vector};
 

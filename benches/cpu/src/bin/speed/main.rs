@@ -1,20 +1,17 @@
-//! Prints a table of times beside glam, nalgebra, Eigen and ultraviolet.
-//!
-//! An argument keeps only the rows whose title contains it.
+//! Times work up to 6x6 beside glam, nalgebra, Eigen and ultraviolet. `benches/run` makes the table.
 
 mod batch;
 mod dense;
 mod eigen;
 mod factor;
-mod harness;
+mod graphics;
 
 fn main() {
-    println!("| Work | Ours, ns | Peers, ns | Speed over the best peer |\n|---|---|---|---|");
+    if std::env::args().nth(1).is_some_and(|argument| argument == "scaling") {
+        return batch::print_scaling();
+    }
     dense::run();
     factor::run();
+    graphics::run();
     batch::run();
-    if std::env::args().len() == 1 {
-        println!();
-        batch::print_scaling();
-    }
 }
