@@ -30,8 +30,7 @@ fn generic<T: Element, const R: usize, const K: usize, const C: usize>(
     b: &[[T; C]; K],
 ) -> [[T; C]; R] {
     // Whole rows at a time, so that the loops of large sizes vectorise.
-    // A repeated value is a loop, and many of those are slow to optimise away.
-    let mut product = if const { R * C <= 16 } { const { [[T::ZERO; C]; R] } } else { [[T::ZERO; C]; R] };
+    let mut product = [[T::ZERO; C]; R];
     each!(i < R, k < K, {
         let (factor, row, sums) = (a[i][k], &b[k], &mut product[i]);
         each!(j < C, { sums[j] = if k == 0 { factor * row[j] } else { T::add_product(sums[j], factor, row[j]) } });

@@ -10,7 +10,7 @@ pub fn apply<V: Register, const R: usize, const K: usize>(
     a: &[[V::Number; K]; R],
     v: &[V::Number],
 ) -> Option<[V::Number; R]> {
-    let mut result = const { [Element::ZERO; R] };
+    let mut result = [Element::ZERO; R];
     if const { R == 2 && K == 2 && V::WIDTH == 4 } {
         let (a, v) = (Lanes::<V>::load(a.as_flattened()), Lanes::<V>::from_fn(inlined!(|k| v[k % 2])).pinned());
         let column = |m: Lanes<V>, k: usize| m.pick([k, k + 2, k, k + 2]);

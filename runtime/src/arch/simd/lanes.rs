@@ -20,12 +20,7 @@ pub struct LaneMask<R: Register>(R::Bits);
 
 impl<R: Register> Lanes<R> {
     #[inline(always)]
-    pub fn splat(number: R::Number) -> Self {
-        Self::from_fn(inlined!(|_| number))
-    }
-
-    /// `splat` for constants. At run time this would be a loop, and many of those are slow to optimise away.
-    const fn constant(number: R::Number) -> Self {
+    pub const fn splat(number: R::Number) -> Self {
         Self::load(&[number; MAX_WIDTH])
     }
 
@@ -47,7 +42,7 @@ impl<R: Register> Lanes<R> {
     /// The compiler turns lanes that come from other registers into shuffles.
     #[inline(always)]
     pub fn from_fn(mut lane: impl FnMut(usize) -> R::Number) -> Self {
-        let mut numbers = const { [Element::ZERO; MAX_WIDTH] };
+        let mut numbers = [Element::ZERO; MAX_WIDTH];
         each_of!(k, R::WIDTH, { numbers[k] = lane(k) });
         Self::load(&numbers)
     }
@@ -134,7 +129,7 @@ impl<R: Register> Mask for LaneMask<R> {
 }
 
 impl<R: Register> Element for Lanes<R> {
-    single_part!(Self::constant(Element::ZERO), Self::constant(Element::ONE));
+    single_part!(Self::splat(Element::ZERO), Self::splat(Element::ONE));
     own_wide!();
 
     type Machine = crate::arch::Native;
@@ -166,7 +161,7 @@ impl<R: Register> Element for Lanes<R> {
 }
 
 impl<R: Register, L: Text> Value<Lanes<R>> for Convert<L> {
-    const VALUE: Lanes<R> = Lanes::constant(whole::<R::Number, L>());
+    const VALUE: Lanes<R> = Lanes::splat(whole::<R::Number, L>());
 }
 
 impl<R: Register> Commutative for Lanes<R> {
@@ -200,8 +195,8 @@ impl<R: Register> Real for Lanes<R> {
     type Mask = LaneMask<R>;
     type WideReal = Self;
 
-    const EPSILON: Self = Self::constant(Real::EPSILON);
-    const MIN_POSITIVE: Self = Self::constant(Real::MIN_POSITIVE);
+    const EPSILON: Self = Self::splat(Real::EPSILON);
+    const MIN_POSITIVE: Self = Self::splat(Real::MIN_POSITIVE);
 
     #[inline(always)]
     fn from_f64(value: f64) -> Self {

@@ -28,7 +28,7 @@ where
     if const { R > 8 || K > 8 || C > 8 || K == 0 || R * C < Narrow::WIDTH } {
         return None;
     }
-    let mut result = const { [[T::ZERO; C]; R] };
+    let mut result = [[T::ZERO; C]; R];
     let (flat, wide_end) = (result.as_flattened_mut(), R * C / Wide::WIDTH * Wide::WIDTH);
     each_of!(register, R * C / Wide::WIDTH, {
         entries::<Wide, R, K, C>(a, b, register * Wide::WIDTH).store(&mut flat[register * Wide::WIDTH..]);
