@@ -72,6 +72,7 @@ macro_rules! __gpu_entry {
         const _: () = {
             type $element = $number;
 
+            #[allow(improper_ctypes_definitions)]
             #[unsafe(export_name = $symbol)]
             unsafe extern "ptx-kernel" fn __entry($($name: $crate::__gpu_entry!(@type $role $type),)* results: *mut $output, length: $crate::__private::usize) {
                 $($crate::__gpu_entry!(@describe $symbol $role $type);)*

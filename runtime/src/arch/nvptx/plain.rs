@@ -1,5 +1,7 @@
 //! Finds the types that hold an address, which means nothing on the other side of a launch.
 
+#![allow(missing_docs, reason = "only expansions use it")]
+
 use core::marker::PhantomData;
 
 pub auto trait HoldsNoAddress {}
