@@ -51,7 +51,7 @@ pub fn decompose<F: Float, const N: usize>(
     }
     let columns = first.zeros(height);
     (0..n).for_each(|k| columns[k][k] = F::ONE);
-    accumulate(columns, n, vectors.iter().map(|row| &row[..]).zip(weights.iter().copied()));
+    accumulate(columns, n, vectors.iter().map(|row| &row[..]).zip(weights[..n].iter().copied()));
     let left = vectors;
     (0..n).for_each(|k| (0..height).for_each(|i| left[k][i] = columns[i][k]));
 
