@@ -4,6 +4,7 @@
 //! find the values alone, and these functions add rotations by angles whose value is exactly zero.
 //! Each sweep of those makes one more order of derivative right. Plain floats never come here.
 
+use super::error_bound;
 use super::jacobi::{Rotation, dot};
 use crate::element::parts::{constant, larger};
 use crate::matrix::determinant::in_ring;
@@ -16,11 +17,6 @@ const ORDER: usize = 3;
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn variation<T: Real>(x: T) -> T {
     x - constant(x)
-}
-
-/// Values this close, relative to the norm, count as equal, and their vectors have no derivative.
-fn resolution<T: Real>(size: usize) -> T {
-    T::from_f64((8 + 2 * size) as f64) * T::EPSILON
 }
 
 /// Calls `step` for each pair `p < q`, once for each order.
@@ -38,7 +34,8 @@ pub fn eigen<T: Real, const N: usize>(
     let (values, Matrix(mut vectors)) = (Vector::from(values).map(constant), Matrix(vectors).map(constant));
     let turned = Matrix(vectors) * a * Matrix(vectors).transpose();
     let mut rest = build!(i < N, j < N, variation(turned.0[i][j]) + if i == j { values[i] } else { T::ZERO });
-    let least_gap = resolution::<T>(N) * constant(values.dot(values).sqrt());
+    // Closer values count as equal, and their vectors have no derivative.
+    let least_gap = error_bound::<T>(N) * constant(values.dot(values).sqrt());
     sweep(N, |p, q| {
         let rotation = Rotation::new(rest[p][p], rest[q][q], rest[q][p], least_gap.less((values[q] - values[p]).abs()));
         rotation.apply_to_rows(&mut vectors, p, q);
@@ -57,7 +54,7 @@ pub fn svd<T: Real, const R: usize, const C: usize>(
     *v = Matrix(*v).map(constant).0;
     *columns = (Matrix(*columns).map(constant) + (Matrix(*v) * a.transpose()).map(variation)).0;
     let squares = build!(k < C, constant(dot(columns[k], columns[k])));
-    let tolerance = resolution::<T>(R) * resolution(R) * Matrix([squares]).sum();
+    let tolerance = error_bound::<T>(R) * error_bound(R) * Matrix([squares]).sum();
     sweep(C, |p, q| {
         let (gap, overlap) = (squares[p] - squares[q], variation(dot(columns[p], columns[q])));
         let is_apart = (tolerance * larger(squares[p], squares[q])).less(gap * gap);
@@ -76,7 +73,7 @@ pub fn polar<T: Real, const N: usize>(
     let turned = Matrix(left) * a * v;
     let mut stretch = build!(i < N, j < N, variation(turned.0[i][j]) + if i == j { values[i] } else { T::ZERO });
     sweep(N, |p, q| {
-        let is_determined = (resolution::<T>(N) * values[0]).less((values[p] + values[q]).abs());
+        let is_determined = (error_bound::<T>(N) * values[0]).less((values[p] + values[q]).abs());
         let tangent = (stretch[p][q] - stretch[q][p]) / (stretch[p][p] + stretch[q][q]);
         let rotation = Rotation::by_tangent(tangent, is_determined);
         rotation.apply_to_rows(&mut stretch, p, q);

@@ -1,7 +1,7 @@
 //! LDLᴴ factorisation, for matrices that may be only semidefinite.
 
 use super::pivoted::swap_if;
-use super::{WidePart, opaque, triangular};
+use super::{WidePart, error_bound, opaque, triangular};
 use crate::element::parts::{divided, is_finite, size};
 use crate::shape::Square;
 use crate::{Element, Field, Mask, Matrix, Real, RealOrComplex, Vector};
@@ -57,7 +57,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 #[cfg_attr(not(unoptimised), inline(always))]
 fn factor<T: RealOrComplex, const N: usize>(given: [[T; N]; N]) -> (Factors<T, N>, T::Condition) {
     let (zero, one) = (<T::Part>::ZERO, <T::Part>::ONE);
-    let negligible = <T::Part>::from_f64((8 + 2 * N) as f64) * Real::EPSILON;
+    let negligible = error_bound::<T::Part>(N);
     let mut a = build!(i < N, j < N, if j <= i { given[i][j] } else { given[j][i].conjugate() });
     let mut original = build!(k < N, [T::part(given[k][k], 0)]);
     let (mut diagonal, mut swaps, mut valid) = ([zero; N], [[Mask::uniform(false); N]; N], Mask::uniform(true));

@@ -37,10 +37,16 @@ pub use svd::{Polar, Svd};
 pub(crate) use pivoted::Pivoted;
 
 use crate::element::parts;
-use crate::{Element, Matrix, RealOrComplex, Vector};
+use crate::{Element, Matrix, Real, RealOrComplex, Vector};
 
 /// The real type in which `T` is computed on.
 type WidePart<T> = <<T as Element>::Wide as Element>::Part;
+
+/// The manual's δ: the relative error that a factorisation of this size stays within.
+#[inline(always)]
+fn error_bound<T: Real>(size: usize) -> T {
+    T::from_f64((8 + 2 * size) as f64) * T::EPSILON
+}
 
 /// Rounds a result to `T`; it stays valid only if it is still finite.
 #[cfg_attr(not(unoptimised), inline(always))]

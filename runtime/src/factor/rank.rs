@@ -1,6 +1,7 @@
 //! The pseudo-inverse and the rank, from singular values.
 
 use super::derivatives::variation;
+use super::error_bound;
 use super::svd::Svd;
 use crate::element::parts::constant;
 use crate::shape::Min;
@@ -80,6 +81,6 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     where
         T: Real,
     {
-        <T::Wide>::from_f64((8 + 2 * R.max(C)) as f64) * Real::EPSILON + T::EPSILON.widen()
+        error_bound::<T::Wide>(R.max(C)) + T::EPSILON.widen()
     }
 }

@@ -6,6 +6,7 @@ use super::rows::{self, LIMIT, Room, Row, dispatched, registers};
 use super::{Float, padded};
 use crate::arch::{Pack, widest};
 use crate::element::parts::{larger, smaller};
+use crate::factor::error_bound;
 use crate::{Mask, Real};
 
 /// Entry `(i, j)` is multiplied by `(rows[i] * columns[j])²`, as in the generic code.
@@ -260,7 +261,7 @@ fn proved_inverse<F: Float, const N: usize>(n: usize, a: &[F], inverse: &mut [F]
     // With scales this alike and factors this small, the errors of elimination are small in any sense.
     let growth = rows::peaks(factors, n)[..n].iter().fold(F::ZERO, |peak, &next| larger(peak, next));
     let is_plain = row_spread * column_spread <= F::TWO * F::TWO && growth < F::from_f64(64.0);
-    let tolerance = F::from_f64((8 + 2 * n) as f64) * F::EPSILON;
+    let tolerance = error_bound(n);
     if !is_plain {
         let scaled = first.zeros(n);
         scale(a, scaled, &mut [], &mut Scaling::new());
