@@ -26,7 +26,7 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
             _ => return Err(Error::new(operation.span(), "no such closed form")),
         };
         let mut emitter = Emitter::new(&graph, &result.values, &runtime, quote!((T::ZERO, T::ONE)));
-        let entries = pattern(&matrix);
+        let entries = pattern(&graph, &matrix);
         emitter.statement(quote!(let #entries = m.with_shape::<#size, #size>().0;));
         let result = emitter.grid(&result);
         let body = emitter.finish(quote!(Matrix(#result).with_shape()));

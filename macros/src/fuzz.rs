@@ -1,6 +1,6 @@
 //! Any tokens give an expansion or an error, quickly and without a panic.
 
-use crate::{block, derive, expand, kernel, literal, parse_matrix};
+use crate::{block, derive, expand, formula, kernel, literal, parse_matrix};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use std::time::{Duration, Instant};
 
@@ -8,8 +8,9 @@ type Macro = fn(TokenStream) -> syn::Result<TokenStream>;
 
 const MATRIX: Macro = |input| expand(parse_matrix, quote::quote!([krate] #input));
 const DERIVE: Macro = |input| expand(derive::expand, input);
+const FUNCTION: Macro = |input| Ok(formula::function::expand(quote::quote!(regroup), input));
 
-const SEEDS: [(Macro, &str); 10] = [
+const SEEDS: [(Macro, &str); 16] = [
     (MATRIX, "<f32, 2, 2> 1, -0.5e3; x, f(y)"),
     (
         MATRIX,
@@ -30,6 +31,34 @@ const SEEDS: [(Macro, &str); 10] = [
         "#[matrix(rows = 2, columns = 3, column_major, stride = 4)] pub struct M<T: Copy = f32>([[T; 4]; 3], #[matrix(skip)] u8);",
     ),
     (DERIVE, "#[matrix(layout = [a, -b.x; m[0], 1], element = T)] struct M<T> { a: T, b: V<T>, m: [T; 1] }"),
+    (
+        FUNCTION,
+        "fn f<T: Real>(mut m: Matrix<T, 3, 3>, (a, b): (T, [Vector<T, 3>; 2])) -> (Matrix3x3<T>, Cost) { const N: usize = 2; \
+         for k in (0..=N).rev() { m[(k, N - k)] += b[k % 2][k] * a.powi(3); if k > 0 && a < 1 { m.set_row(k, b[0]); } } (m, cost!()) }",
+    ),
+    (
+        FUNCTION,
+        "fn f(p: &Matrix2x2<f64>, h: RowVector<f64, 2>, t: f64) -> Matrix2x2<f64> { let a = I2 - p.solve_symmetric(h.transpose()) * h; \
+         let mut r = Matrix2x2::rotation(t.clamp(0, 1)); r.set_slice::<0, 1, 2, 1>(r.column(0).normalize()); a * p * -a.transpose() + r.cholesky_lower() }",
+    ),
+    (
+        FUNCTION,
+        "fn f<F: Real>(v: Vector<F, 2>, s: F) -> (Vector<F, 2>, Matrix<F, 3, 3>) { \
+         let e = if !(s > 0) || s == v[0] { v.magnitude().atan2(s) } else { (s / v[1]).exp() }; (e.gradient(v), e.hessian((v, s))) }",
+    ),
+    (
+        FUNCTION,
+        "fn f(q: Quaternion<f32>, m: Matrix<f32, 2, 1>) -> Matrix<f32, 1, 2> { let [x, _] = [(q * q).w, f32::EPSILON]; \
+         (m.svd().values * x + Matrix::<f32, 1, 1>::identity()).jacobian(m) }",
+    ),
+    (
+        MATRIX,
+        "const N: usize = 2; let x: T = x; let mut y = x; for k in 0..N { y *= data[k] * x; } if y < 0 { y.ln().gradient(x) } else { x }",
+    ),
+    (
+        DERIVE,
+        "#[matrix(layout = [r, t; -t.transpose(), 1])] struct M<T> { #[matrix(rows = 2, triangular = lower)] r: L<T>, t: Vector<T, 2> }",
+    ),
     (DERIVE, "#[matrix(symmetric = upper, rows = 2)] struct M([f32; 3]);"),
     (
         |input| Ok(kernel::expand(quote::quote!(gpu(f32)), input)),
@@ -38,7 +67,8 @@ const SEEDS: [(Macro, &str); 10] = [
 ];
 
 const WORDS: &str = "0 1 2 5 32 33 65535 99999999999999999999999999999999999999999 1e999999999999 0.0 1.5f32 - + * / , ; . : < > = ! # & \
-    () [] {} _ self let I0 I2 I99 r#type 'a \"text\" matrix rows layout stride transpose inverse slice f32 Matrix Self T";
+    () [] {} _ self let I0 I2 I99 r#type 'a \"text\" matrix rows layout stride transpose inverse slice f32 Matrix Self T \
+    for in if else mut const .. += && k N x v jacobian hessian powi solve_lower set_slice_at zero rotation_z as usize";
 
 fn tokens(text: &str) -> TokenStream {
     text.parse().unwrap()
@@ -91,10 +121,16 @@ fn input_past_a_limit_is_refused() {
         (MATRIX, format!("{square} ({})", "m,".repeat(2000)), "results"),
         (MATRIX, format!("{square} {} m", "let _ = f(m);".repeat(2000)), "results"),
         (MATRIX, format!("{square} m * m"), "operations"),
+        (MATRIX, "let mut x: f32 = x; for k in 0..1000000000 { x *= x; } x".into(), "terms"),
+        (MATRIX, format!("let mut x: f32 = x; {} {} x", "for k in 0..9 {".repeat(20), "}".repeat(20)), "terms"),
+        (MATRIX, "let mut x: f32 = x; for k in 0..100000 { x = matrix![x, 1; 2, x].sum(); } x".into(), "terms"),
+        (MATRIX, "let mut x: f32 = x; let y = [[[x; 60000]; 60000]; 60000]; x".into(), "terms"),
+        (MATRIX, format!("let x: f32 = x; let y = x.tan(); {} y", "let y = y.gradient(x).tan();".repeat(200)), "terms"),
         (DERIVE, "#[matrix(rows = 2, columns = 2)] struct M([[[f32; 60000]; 60000]; 60000]);".into(), "too many"),
     ] {
         let (input, start) = (tokens(&input), Instant::now());
         let message = run(input).unwrap_err().to_string();
+        println!("{reason}: {:?}", start.elapsed());
         assert!(message.contains(reason), "{message}");
         // Only a guard against a hang: each takes well under a second.
         assert!(start.elapsed() < Duration::from_secs(20));

@@ -3,6 +3,7 @@
 mod algebra;
 mod block;
 mod closed_forms;
+mod companion;
 mod derive;
 mod emit;
 mod formula;
@@ -12,11 +13,12 @@ mod kernel;
 mod limits;
 mod literal;
 mod syntax;
+mod term;
 
 use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, Result};
+use syn::{Error, Result, Token};
 
 #[doc(hidden)]
 #[proc_macro]
@@ -28,6 +30,24 @@ pub fn matrix(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn resume_formula(input: TokenStream) -> TokenStream {
     expression(formula::resume.parse2(input.into()))
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn resume_function(input: TokenStream) -> TokenStream {
+    expression(formula::function::resume.parse2(input.into()))
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn unanswered_formula(question: TokenStream, _: TokenStream) -> TokenStream {
+    expression(formula::unanswered.parse2(question.into()))
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn discard(_: TokenStream, _: TokenStream) -> TokenStream {
+    TokenStream::new()
 }
 
 #[doc(hidden)]
@@ -60,10 +80,17 @@ pub fn kernel(arguments: TokenStream, function: TokenStream) -> TokenStream {
     kernel::expand(arguments.into(), function.into()).into()
 }
 
+/// Expands a function's algebra, loops, calls and derivatives into straight-line code.
+#[proc_macro_attribute]
+pub fn formula(arguments: TokenStream, function: TokenStream) -> TokenStream {
+    formula::function::expand(arguments.into(), function.into()).into()
+}
+
 fn parse_matrix(input: ParseStream) -> Result<Tokens> {
     let runtime = syntax::parse_runtime(input)?;
-    if input.peek(syn::Token![let]) || input.peek(syn::Token![#]) {
-        formula::expand(&runtime, Vec::new(), input.parse()?)
+    let declares_constant = input.peek(Token![const]) && input.peek2(syn::Ident);
+    if input.peek(Token![let]) || input.peek(Token![#]) || input.peek(Token![use]) || declares_constant {
+        formula::expand(&runtime, formula::Heard::default(), input.parse()?)
     } else {
         literal::matrix(&runtime, input)
     }

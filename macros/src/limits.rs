@@ -9,8 +9,8 @@ pub const MAX_SIZE: usize = 32;
 pub const MAX_TERMS: usize = 150_000;
 /// Multiplications, additions and divisions in the code of one formula.
 pub const MAX_OPERATIONS: usize = 40_000;
-/// Derived types in one formula. Each costs two levels of the compiler's macro recursion.
-pub const MAX_DERIVED_TYPES: usize = 32;
+/// Derived types and functions that one formula names. Each costs two levels of the compiler's macro recursion.
+pub const MAX_COMPANIONS: usize = 48;
 /// Terms of the largest product that the derive unrolls.
 pub const MAX_UNROLLED_TERMS: usize = 512;
 /// Brackets of any kind inside one another.
@@ -19,10 +19,15 @@ const MAX_NESTING: usize = 64;
 const MAX_EXPRESSION_TOKENS: usize = 512;
 
 pub fn check_size(rows: usize, columns: usize, span: Span) -> Result<()> {
+    check_size_at(rows, columns, || span)
+}
+
+/// For where finding the span would be slow.
+pub fn check_size_at(rows: usize, columns: usize, span: impl Fn() -> Span) -> Result<()> {
     if [rows, columns].iter().all(|size| (1..=MAX_SIZE).contains(size)) {
         return Ok(());
     }
-    Err(Error::new(span, format!("a {rows}x{columns} matrix is out of range: sizes go from 1 to {MAX_SIZE}")))
+    Err(Error::new(span(), format!("a {rows}x{columns} matrix is out of range: sizes go from 1 to {MAX_SIZE}")))
 }
 
 /// Refuses input that would overflow the stack of a recursive parser.

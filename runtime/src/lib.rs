@@ -3,6 +3,8 @@
 //! - [`Matrix`] is the dense type, for any [`Element`] and any shape.
 //! - [`matrix!`] writes literals, and *formulas*: blocks of algebra that expand at compile time
 //!   into scalar code without the terms that are known to be zero or equal.
+//! - [`formula`] does the same for whole functions, with loops, calls and derivatives.
+//! - [`geometry`] has rotations and poses, and [`math`] the elementary functions.
 //! - [`SmallMatrix`](macro@SmallMatrix) makes a matrix of your own struct.
 //! - [`kernel`] runs a function of one item over slices, on vector lanes, threads and GPUs.
 //!
@@ -51,8 +53,10 @@ pub mod device;
 mod element;
 pub mod factor;
 pub mod functional;
+pub mod geometry;
 mod integrations;
 mod macros;
+pub mod math;
 mod matrix;
 mod quaternion;
 pub mod shape;
@@ -67,7 +71,7 @@ pub use bit_array::BitArray;
 pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOrComplex, Scalar, Tf32};
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
-pub use macros::{Cost, SmallMatrix, kernel};
+pub use macros::{Cost, SmallMatrix, formula, kernel};
 pub use matrix::Matrix;
 pub use matrix::aliases::*;
 pub use num_complex::Complex;

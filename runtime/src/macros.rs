@@ -21,7 +21,10 @@
 /// | `column_major` | They go column by column. |
 /// | `stride = 4` | Each row or column takes 4 numbers; the padding is written as zero. |
 /// | `symmetric = upper` or `lower` | They are one triangle, row by row. |
+/// | `triangular = upper` or `lower` | The same, and the rest is zero. |
+/// | `diagonal` | They are the diagonal. |
 /// | `layout = [a, 0; -b.x, m[1]]` | Each entry is 0, 1, -1, a path into a field, or its negation. A tuple's field is `self.0`. |
+/// | `layout = [r, t; 0, 1]` | A field that is a `Matrix` is a block, as in [`block!`](crate::block!). It may have a `.transpose()`. |
 /// | `element = f32` | The element type, where the fields' types do not show it. |
 /// | `no_operators`, `no_methods` | Leaves those to you. |
 /// | `crate = path` | Where this crate is, if not at `::smallmatrix`. |
@@ -29,12 +32,43 @@
 /// | On a field | Meaning |
 /// |---|---|
 /// | `skip` | It holds no entries, and results fill it by `Default`. |
+/// | `rows = 3, symmetric = upper`, or any layout | It is a block, whose type is a derived struct with that layout. |
 /// | `default` | Results start it by `Default` and then assign its entries: for a type that a struct literal cannot build, such as glam's `Vec4`. Paths through two named types imply it. |
 ///
 /// The struct gets the [`SmallMatrix`](trait@crate::SmallMatrix) trait, `+`, `-`, `*` and `/`,
 /// `transpose`, `slice`, `hcat` and `vcat`, and if it is square `determinant`, `inverse`,
 /// `try_inverse` and `try_inverse_masked`. Sizes go up to 32 and are literals.
 pub use smallmatrix_macros::SmallMatrix;
+
+/// Expands a function into straight-line scalar code, with its loops unrolled and its calls expanded in place.
+///
+/// ```
+/// use smallmatrix::{Matrix, Matrix3x3, Real, Vector, formula, matrix, vector};
+///
+/// #[formula]
+/// fn hat<T: Real>(w: Vector<T, 3>) -> Matrix3x3<T> {
+///     matrix![0, -w[2], w[1]; w[2], 0, -w[0]; -w[1], w[0], 0]
+/// }
+///
+/// #[formula]
+/// fn spin<T: Real>(w: Vector<T, 3>, mut point: Vector<T, 3>) -> (Vector<T, 3>, Matrix<T, 3, 3>) {
+///     for _ in 0..4 {
+///         point += hat(w) * point * 0.25;     // the zeros pass through the call
+///     }
+///     (point, point.jacobian(w))
+/// }
+///
+/// let (point, slopes) = spin(vector![0.0, 0.0, 0.0], vector![1.0, 2.0, 3.0]);
+/// assert_eq!(slopes, -hat(point));
+/// ```
+///
+/// The signature brings the arguments in and proves the result. They are scalars, matrices, derived structs,
+/// quaternions, the [`geometry`](crate::geometry) types, and arrays and tuples of them. The function stays an ordinary
+/// one that plain Rust can call. On a `const` or a type alias, the attribute lets formulas use it.
+///
+/// `#[formula(regroup)]` lets the macro choose the cheapest order for matrix products, and
+/// `#[formula(crate = path)]` says where this crate is. The manual's page on formulas has the rest.
+pub use smallmatrix_macros::formula;
 
 /// Lets a function of one item run over slices: on vector lanes, on threads and on a GPU.
 ///
@@ -153,8 +187,8 @@ macro_rules! gpu_panic_handler {
 
 /// The operations in a formula's code, as `cost!()` among its results gives them.
 ///
-/// A multiply-add counts as one of each, and a subtraction as an addition. Negations and calls,
-/// which include inverses and determinants above 4x4, are not counted.
+/// A multiply-add counts as one of each, and a subtraction as an addition. Negations, comparisons,
+/// `abs` and the choice that an `if` makes are not counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Cost {
@@ -164,4 +198,7 @@ pub struct Cost {
     pub additions: usize,
     /// The number of divisions.
     pub divisions: usize,
+    /// The number of square roots and other functions, and of inverses, determinants and factorisations that the
+    /// runtime computes.
+    pub calls: usize,
 }

@@ -1,8 +1,8 @@
-//! A matrix of graph values, and the operations that need no division.
+//! A matrix of graph values, and the operations on entries and products.
 //!
 //! Callers check shapes, because only they can point at the user's token.
 
-use super::{Graph, Value};
+use super::{Function, Graph, Value};
 use std::ops::Index;
 
 #[derive(Clone, Debug)]
@@ -29,6 +29,10 @@ impl Grid {
     pub fn from_diagonal(diagonal: &[Value]) -> Self {
         let size = diagonal.len();
         Self::from_fn(size, size, |i, j| if i == j { diagonal[i] } else { Value::ZERO })
+    }
+
+    pub fn column(values: Vec<Value>) -> Self {
+        Self { rows: values.len(), columns: 1, values }
     }
 
     pub fn identity(size: usize) -> Self {
@@ -59,6 +63,12 @@ impl Grid {
         Self::from_fn(rows, columns, |i, j| self[(top + i, left + j)])
     }
 
+    pub fn set_slice(&mut self, top: usize, left: usize, block: &Self) {
+        for (i, row) in block.values.chunks(block.columns).enumerate() {
+            self.values[(top + i) * self.columns + left..][..row.len()].copy_from_slice(row);
+        }
+    }
+
     pub fn diagonal(&self) -> Self {
         Self::from_fn(self.rows.min(self.columns), 1, |k, _| self[(k, k)])
     }
@@ -81,6 +91,16 @@ impl Grid {
     pub fn dot(&self, other: &Self, graph: &mut Graph) -> Value {
         let pairs = self.values.iter().zip(&other.values);
         pairs.fold(Value::ZERO, |sum, (&a, &b)| graph.add_product(sum, a, b))
+    }
+
+    pub fn magnitude(&self, graph: &mut Graph) -> Value {
+        let square = self.dot(self, graph);
+        graph.call(Function::Sqrt, &[square])
+    }
+
+    pub fn normalize(&self, graph: &mut Graph) -> Self {
+        let magnitude = self.magnitude(graph);
+        self.map(|entry| graph.divide(entry, magnitude))
     }
 
     pub fn sum(&self, graph: &mut Graph) -> Value {

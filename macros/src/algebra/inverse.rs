@@ -3,7 +3,7 @@
 //! The closed forms fuse nothing, so `[a a; b b]` has determinant zero. The runtime's vector
 //! code follows their order of operations exactly, and a test compares the bits.
 
-use super::{Graph, Grid, Residue, Value};
+use super::{Graph, Grid, Routine, Value};
 
 /// Larger matrices need pivoting, which is the runtime's job.
 pub const CLOSED_FORM_LIMIT: usize = 4;
@@ -22,8 +22,27 @@ impl Grid {
         Self::from_fn(self.rows, self.rows, |i, j| self.cofactor(j, i, graph))
     }
 
+    /// The determinant at any size. The terms of an integer one may overflow although it fits, so the runtime takes those.
+    pub fn safe_determinant(&self, graph: &mut Graph) -> Value {
+        if self.rows > CLOSED_FORM_LIMIT {
+            return graph.routine(Routine::Determinant(self.rows), self.values.clone())[0];
+        }
+        let closed = graph.wrapping(|graph| self.determinant(graph));
+        if graph.is_field || closed.is_trivial() || self.values.iter().any(|entry| entry.node == closed.node) {
+            return closed;
+        }
+        let uses = graph.uses(&[closed]);
+        let needed = self.map(|entry| if uses[entry.node] > 0 || entry.is_trivial() { entry } else { Value::ZERO });
+        graph.routine(Routine::ClosedDeterminant(self.rows), [&[closed], &needed.values[..]].concat())[0]
+    }
+
     /// `None` if the matrix is singular whatever its inputs are.
     pub fn inverse(&self, graph: &mut Graph) -> Option<Self> {
+        if self.rows > CLOSED_FORM_LIMIT {
+            let values = graph.routine(Routine::Inverse(self.rows), self.values.clone());
+            // An inverse that is all zeros stands for none.
+            return values.iter().any(|&value| value != Value::ZERO).then_some(Self { values, ..*self });
+        }
         let determinant = self.determinant(graph);
         let scale = graph.reciprocal(determinant)?;
         Some(self.adjugate(graph).map(|cofactor| {
@@ -36,21 +55,6 @@ impl Grid {
     pub fn permanent(&self, graph: &mut Graph) -> Value {
         let all: Vec<usize> = (0..self.rows).collect();
         self.permanent_of(&all, &all, graph)
-    }
-
-    /// Stands for a determinant that the runtime computes.
-    pub fn pivoted_determinant(&self, graph: &mut Graph) -> Value {
-        let residue = self.eliminate(graph).map_or(Residue::ZERO, |(determinant, _)| determinant);
-        graph.input_equal_to(residue)
-    }
-
-    /// Stands for an inverse that the runtime computes, keeping what can be proved about it.
-    pub fn pivoted_inverse(&self, graph: &mut Graph) -> Option<Self> {
-        let (_, inverse) = self.eliminate(graph)?;
-        Some(Self::from_fn(self.rows, self.rows, |i, j| {
-            let entry = graph.input_equal_to(inverse[i][j]);
-            graph.simplify(entry)
-        }))
     }
 
     fn cofactor(&self, row: usize, column: usize, graph: &mut Graph) -> Value {
@@ -90,27 +94,6 @@ impl Grid {
             let term = graph.multiply(above, below);
             graph.add(sum, term)
         })
-    }
-
-    /// Gauss-Jordan elimination on the residues: the determinant and the inverse.
-    fn eliminate(&self, graph: &Graph) -> Option<(Residue, Vec<Vec<Residue>>)> {
-        let size = self.rows;
-        let augmented = self.hcat(&Self::identity(size));
-        let residues = |row: &[Value]| row.iter().map(|&value| graph.residue(value)).collect();
-        let mut rows: Vec<Vec<Residue>> = augmented.values.chunks(2 * size).map(residues).collect();
-        let mut determinant = Residue::ONE;
-        for k in 0..size {
-            let (found, scale) = (k..size).find_map(|i| Some((i, rows[i][k].reciprocal()?)))?;
-            rows.swap(k, found);
-            determinant = determinant * if found == k { rows[k][k] } else { -rows[k][k] };
-            let pivot_row: Vec<Residue> = rows[k].iter().map(|&entry| entry * scale).collect();
-            for row in &mut rows {
-                let factor = row[k];
-                row.iter_mut().zip(&pivot_row).for_each(|(entry, &above)| *entry = *entry - factor * above);
-            }
-            rows[k] = pivot_row;
-        }
-        Some((determinant, rows.into_iter().map(|row| row[size..].to_vec()).collect()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which entries of a matrix are constant and which share storage, and proofs that a grid fits.
 
-use super::{Graph, Grid, Value, stable_hash};
+use super::{Graph, Grid, Reader, Value, Writer, stable_hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
@@ -50,17 +50,25 @@ impl Layout {
         Self::from_homes(rows, columns, homes.collect())
     }
 
-    /// One triangle, packed row by row.
-    pub fn symmetric(size: usize, triangle: Triangle) -> Self {
+    /// One triangle, packed row by row. The rest is zero.
+    pub fn triangular(size: usize, triangle: Triangle) -> Self {
         let is_stored = |k: &usize| match triangle {
             Triangle::Upper => k / size <= k % size,
             Triangle::Lower => k / size >= k % size,
         };
-        let mut layout = Self::from_homes(size, size, (0..size * size).filter(is_stored).collect());
+        Self::from_homes(size, size, (0..size * size).filter(is_stored).collect())
+    }
+
+    pub fn symmetric(size: usize, triangle: Triangle) -> Self {
+        let mut layout = Self::triangular(size, triangle);
         for (slot, home) in layout.homes.iter().enumerate() {
             layout.cells[home % size * size + home / size] = Cell::Stored(slot);
         }
         layout
+    }
+
+    pub fn diagonal(size: usize) -> Self {
+        Self::from_homes(size, size, (0..size).map(|k| k * size + k).collect())
     }
 
     fn from_homes(rows: usize, columns: usize, homes: Vec<usize>) -> Self {
@@ -89,11 +97,24 @@ impl Layout {
         self.fill(|slot| grid.values[self.homes[slot]])
     }
 
+    /// Like [`Self::impose`] for a grid that fits, but of equal entries it keeps the one that was computed first.
+    pub fn impose_earliest(&self, grid: &Grid) -> Grid {
+        let mut earliest: Vec<Value> = self.homes.iter().map(|&home| grid.values[home]).collect();
+        for (&cell, &value) in self.cells.iter().zip(&grid.values) {
+            if let Cell::Stored(slot) | Cell::Negated(slot) = cell
+                && value.node < earliest[slot].node
+            {
+                earliest[slot] = value.negated_if(cell != self.cells[self.homes[slot]]);
+            }
+        }
+        self.fill(|slot| earliest[slot])
+    }
+
     /// Like [`Self::impose`], after proving that it changes nothing.
     pub fn conform(&self, grid: &Grid, graph: &Graph) -> Result<Grid, Misfit> {
         let imposed = self.impose(grid);
-        let differs = |&k: &usize| graph.residue(imposed.values[k]) != graph.residue(grid.values[k]);
-        (0..self.cells.len()).find(differs).map_or(Ok(imposed), |k| Err(self.misfit(k)))
+        let pairs: Vec<(Value, Value)> = imposed.values.iter().copied().zip(grid.values.iter().copied()).collect();
+        graph.first_difference(&pairs).map_or(Ok(imposed), |k| Err(self.misfit(k)))
     }
 
     pub fn holds(&self, grid: &Grid, graph: &Graph) -> bool {
@@ -115,8 +136,7 @@ impl Layout {
         stable_hash(&grid.values.iter().zip(0..).map(describe).collect::<String>())
     }
 
-    /// The text form that a derived type hands to formulas.
-    pub fn encode(&self) -> String {
+    pub fn write(&self, writer: &mut Writer) {
         let cells = self.cells.iter().map(|cell| match *cell {
             Cell::Zero => 0,
             Cell::One => 1,
@@ -125,11 +145,11 @@ impl Layout {
             Cell::Negated(slot) => 4 + 2 * slot,
         });
         let numbers = [self.rows, self.columns].into_iter().chain(cells).chain(self.homes.iter().copied());
-        numbers.map(|number| format!("{number} ")).collect()
+        writer.list(&numbers.collect::<Vec<_>>(), |writer, number| writer.word(number));
     }
 
-    pub fn decode(text: &str) -> Option<Self> {
-        let numbers: Vec<usize> = text.split_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    pub fn read(reader: &mut Reader) -> Option<Self> {
+        let numbers: Vec<usize> = reader.list(Reader::parse)?;
         let (&[rows, columns], rest) = numbers.split_first_chunk()?;
         let (cells, homes) = rest.split_at_checked(rows.checked_mul(columns)?)?;
         let cells = cells.iter().map(|&code| match code {
@@ -143,7 +163,7 @@ impl Layout {
     }
 
     /// `home` gives the entry at each stored value's home cell.
-    fn fill(&self, home: impl Fn(usize) -> Value) -> Grid {
+    pub fn fill(&self, home: impl Fn(usize) -> Value) -> Grid {
         Grid::from_fn(self.rows, self.columns, |i, j| match self.cells[i * self.columns + j] {
             Cell::Zero => Value::ZERO,
             Cell::One => Value::ONE,

@@ -40,13 +40,15 @@ fn random_expression(graph: &mut Graph, inputs: &[Grid], depth: u8) -> Grid {
 fn evaluate(graph: &Graph) -> impl Fn(Value) -> u128 {
     let mut at: Vec<std::num::Wrapping<u128>> = Vec::new();
     for id in 0..graph.len() {
-        at.push(match graph.node(id) {
-            Node::Zero | Node::One => std::num::Wrapping(id as u128),
-            Node::Add(a, b) => at[a] + at[b],
-            Node::Subtract(a, b) => at[a] - at[b],
-            Node::Multiply(a, b) => at[a] * at[b],
-            Node::AddProduct([sum, a, b]) => at[sum] + at[a] * at[b],
-            Node::SubtractProduct([sum, a, b]) => at[sum] - at[a] * at[b],
+        let Node { operator, operands } = graph.node(id);
+        let x = |k: usize| at[operands[k].node];
+        at.push(match operator {
+            Operator::Zero | Operator::One => std::num::Wrapping(id as u128),
+            Operator::Add => x(0) + x(1),
+            Operator::Subtract => x(0) - x(1),
+            Operator::Multiply => x(0) * x(1),
+            Operator::AddProduct => x(0) + x(1) * x(2),
+            Operator::SubtractProduct => x(0) - x(1) * x(2),
             _ => std::num::Wrapping(fastrand::u128(..)),
         });
     }
@@ -65,7 +67,9 @@ fn proves_exactly_what_is_true() {
         let is_true =
             layouts[0].impose(&result).values.iter().zip(&result.values).all(|(&a, &b)| number(a) == number(b));
         assert_eq!(layouts[0].holds(&result, &graph), is_true);
-        assert_eq!(Layout::decode(&layouts[0].encode()).as_ref(), Some(&layouts[0]));
+        let mut writer = Writer::default();
+        layouts[0].write(&mut writer);
+        assert_eq!(Layout::read(&mut Reader::new(&writer.0)).as_ref(), Some(&layouts[0]));
         proved += usize::from(is_true);
     }
     assert!((200..1800).contains(&proved), "{proved}");
@@ -89,4 +93,23 @@ fn fingerprints_follow_structure_and_not_storage() {
         [Cell::Zero, Cell::One, Cell::MinusOne, Cell::Stored(0), Cell::Negated(0), Cell::Stored(1)].map(pair),
     );
     assert_eq!(all.len(), 6);
+}
+
+#[test]
+fn roots_and_angles_prove_only_what_holds_for_every_sign() {
+    for others in 0..50 {
+        let mut graph = Graph::new(true);
+        graph.is_field = true;
+        let [x, y] = [others, 0].map(|skipped| (0..=skipped).map(|_| graph.input()).last().unwrap());
+        let (square, shifted) = (graph.multiply(x, x), graph.add(y, Value::ONE));
+        let [root, root_of_square, sine, cosine] =
+            [(Function::Sqrt, shifted), (Function::Sqrt, square), (Function::Sin, x), (Function::Cos, -x)]
+                .map(|(f, x)| graph.call(f, &[x]));
+        let circle = Grid::column(vec![sine, cosine]);
+        let (squared_root, radius) = (graph.multiply(root, root), circle.dot(&circle, &mut graph));
+        assert_eq!(graph.first_difference(&[(squared_root, shifted), (radius, Value::ONE)]), None);
+        for wrong in [(root_of_square, x), (root_of_square, -x), (squared_root, -shifted), (sine, cosine)] {
+            assert_eq!(graph.first_difference(&[wrong]), Some(0));
+        }
+    }
 }

@@ -1,8 +1,10 @@
 //! The `SmallMatrix` impl, and the marker traits that go with it.
 
 use super::Derived;
-use crate::algebra::Cell;
+use super::fields::Field;
+use crate::algebra::{Cell, Layout};
 use crate::emit::local;
+use crate::syntax::Step;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Result;
@@ -18,9 +20,23 @@ impl Derived<'_> {
             let rows = cells.chunks(columns).map(|row| quote!([#(#row),*]));
             quote!([#(#rows),*])
         };
+        let blocks: Vec<(&Field, &Layout)> = self.blocks_in_use().collect();
+        let loads = blocks.iter().enumerate().map(|(k, (Field { member, .. }, layout))| {
+            let (name, rows, columns, fingerprint) =
+                (local(format!("block{k}")), layout.rows, layout.columns, layout.fingerprint());
+            quote!(let #name = #runtime::__private::entries::<_, #rows, #columns, #fingerprint>(self.#member);)
+        });
         let stored = |slot: usize| {
-            let steps = &self.storage.places[slot].steps;
-            quote!(self #(#steps)*)
+            let place = &self.storage.places[slot];
+            let steps = &place.steps;
+            match (blocks.iter().position(|(field, _)| field.contains(place)), &steps[..]) {
+                (Some(k), &[_, Step::Slot(inner)]) => {
+                    let (name, layout) = (local(format!("block{k}")), blocks[k].1);
+                    let (i, j) = (layout.homes[inner] / layout.columns, layout.homes[inner] % layout.columns);
+                    quote!(#name[#i][#j])
+                }
+                _ => quote!(self #(#steps)*),
+            }
         };
         let negate = |value: TokenStream| quote!(#number::negate(#value));
         let entries = by_rows(&|_, cell| match cell {
@@ -63,6 +79,7 @@ impl Derived<'_> {
                 const LAYOUT: [[#runtime::Entry; #columns]; #rows] = { use #runtime::Entry as #entry; #kinds };
                 #[inline(always)]
                 fn to_matrix(self) -> #matrix {
+                    #(#loads)*
                     #runtime::Matrix::new(#entries)
                 }
                 #[inline(always)]

@@ -1,7 +1,10 @@
 //! The struct's fields, and how to build a value from its stored numbers.
 
+use crate::algebra::{Layout, Value};
 use crate::emit::local;
-use crate::syntax::{Place, Step, bare_type, error, literal_size, text, without_arguments};
+use crate::limits::check_size;
+use crate::syntax::{Attributes, Place, Step, bare_type, dense_shape, error, literal_size, text, without_arguments};
+use crate::term::{slot, slot_index};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -16,6 +19,8 @@ pub struct Field<'a> {
     pub member: Member,
     pub ty: &'a Type,
     pub role: Role,
+    /// Its own layout, if it is a matrix.
+    pub block: Option<Layout>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,8 +52,9 @@ impl Field<'_> {
 
 impl<'a> Fields<'a> {
     pub fn parse(fields: &'a syn::Fields, owner: &'a Ident) -> Result<Self> {
-        let parse =
-            |(field, member): (&'a syn::Field, Member)| Ok(Field { member, ty: &field.ty, role: parse_role(field)? });
+        let parse = |(field, member): (&'a syn::Field, Member)| {
+            parse_attributes(field).map(|(role, block)| Field { member, ty: &field.ty, role, block })
+        };
         Ok(Self { all: fields.iter().zip(fields.members()).map(parse).collect::<Result<_>>()?, owner })
     }
 
@@ -67,6 +73,11 @@ impl<'a> Fields<'a> {
             let own = values.iter().filter(|(place, _)| field.contains(place));
             let parts: Vec<Part> = own.map(|(place, value)| (&place.steps[1..], value)).collect();
             let (member, ty) = (&field.member, field.ty);
+            if let (Some(layout), Some(([Step::Slot(_)], _))) = (&field.block, parts.first()) {
+                let value = block_literal(layout, &parts, runtime);
+                initialisers.push(quote!(#member: #value));
+                continue;
+            }
             let literal = if field.role == Role::Mapped { literal(Some(ty), &parts, field)? } else { None };
             let value = literal.unwrap_or_else(|| {
                 let name = local("field");
@@ -79,8 +90,8 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn parse_role(field: &syn::Field) -> Result<Role> {
-    let mut role = Role::Mapped;
+fn parse_attributes(field: &syn::Field) -> Result<(Role, Option<Layout>)> {
+    let (mut role, mut repeated) = (Role::Mapped, None::<Attributes>);
     for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("matrix")) {
         attribute.parse_nested_meta(|meta| {
             role = match text(&meta.path).as_str() {
@@ -89,17 +100,39 @@ fn parse_role(field: &syn::Field) -> Result<Role> {
                 }
                 "skip" => Role::Skip,
                 "default" => Role::Default,
+                "rows" | "columns" | "symmetric" | "triangular" | "diagonal" | "layout" => {
+                    return repeated.get_or_insert_default().parse_one(&meta);
+                }
                 unknown => {
-                    return Err(error(
-                        &meta.path,
-                        format!("unknown field attribute `{unknown}`; expected `skip` or `default`"),
-                    ));
+                    let known = "`skip`, `default`, or the layout of a field that is a derived struct";
+                    return Err(error(&meta.path, format!("unknown field attribute `{unknown}`; expected {known}")));
                 }
             };
             Ok(())
         })?;
     }
-    Ok(role)
+    let dense = dense_shape(&field.ty)
+        .ok()
+        .flatten()
+        .filter(|&(rows, columns)| check_size(rows, columns, field.span()).is_ok());
+    let block = match repeated {
+        Some(attributes) => Some(attributes.to_layout(None, field.ty.span(), &|_| None)?.0),
+        None => dense.map(|(rows, columns)| Layout::dense(rows, columns, false)),
+    };
+    Ok((role, block))
+}
+
+/// A field that is a matrix, from its stored numbers in order.
+fn block_literal(layout: &Layout, parts: &[Part], runtime: &TokenStream) -> TokenStream {
+    let (grid, element) = (layout.fill(slot), quote!(#runtime::Element));
+    let entry = |&value: &Value| {
+        let constant = || if value == Value::ZERO { quote!(#element::ZERO) } else { quote!(#element::ONE) };
+        let magnitude = slot_index(value).map_or_else(constant, |k| parts[k].1.clone());
+        if value.negated { quote!(#element::negate(#magnitude)) } else { magnitude }
+    };
+    let rows = grid.values.chunks(grid.columns).map(|row| row.iter().map(entry).collect::<Vec<_>>());
+    let rows = rows.map(|entries| quote!([#(#entries),*]));
+    quote!(#runtime::SmallMatrix::from_matrix(#runtime::Matrix::new([#(#rows),*])))
 }
 
 /// The type of one part of `ty`, where the tokens show it.

@@ -2,7 +2,7 @@
 
 use super::Derived;
 use super::fields::{Field, Role};
-use crate::algebra::stable_hash;
+use crate::algebra::{Writer, stable_hash};
 use crate::emit::local;
 use crate::syntax::{Step, bare_type, names, text};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -49,12 +49,15 @@ impl Derived<'_> {
         let (runtime, fields) = (&self.runtime, &self.fields.all);
         let private = quote!(#runtime::__private);
         let spellings: String = fields.iter().map(|Field { member, ty, .. }| text(quote!(#member: #ty,))).collect();
-        let hash = stable_hash(&format!("{spellings} {}", self.layout.encode()));
+        let mut layout = Writer::default();
+        self.layout.write(&mut layout);
+        let hash = stable_hash(&format!("{spellings} {}", layout.0));
         let parts = fields.iter().map(|field @ Field { member, ty, .. }| {
             let add_size = if spells_a_pointer(ty.to_token_stream()) { quote!(and_pointer) } else { quote!(and) };
             let inner = self.struct_of_numbers(field).into_iter().flat_map(|(_, inner)| inner);
+            let block = self.is_block(field).then(|| quote!(.and_part(<#ty as #runtime::batch::Item>::FINGERPRINT)));
             quote! {
-                .and(#private::offset_of!(Self, #member)).#add_size(#private::size_of::<#ty>())
+                .and(#private::offset_of!(Self, #member)).#add_size(#private::size_of::<#ty>()) #block
                 #(.and(#private::offset_of!(Self, #member.#inner)))*
             }
         });
@@ -89,17 +92,18 @@ impl Derived<'_> {
     fn transposition(&self, element: &Ident) -> Option<TokenStream> {
         let (runtime, name) = (&self.runtime, &self.input.ident);
         let [lanes, words, at, value] = ["Lanes", "words", "at", "value"].map(local);
-        let (mut counts, mut initialisers, mut stores) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut counts, mut initialisers, mut stores, mut flat) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for field in &self.fields.all {
             let mut visit = |ty: &dyn ToTokens, path: TokenStream| {
                 let item = quote!(<#ty as #runtime::batch::Item>);
                 let offset = quote!(#at + #runtime::__private::offset_of!(Self, #path));
+                flat.push(quote!(#runtime::__private::is_flat::<#ty>()));
                 counts.push(quote!(#item::WORDS));
                 stores.push(quote!(#item::to_words::<#lanes>(#value.#path, #words, #offset);));
                 quote!(#item::from_words::<#lanes>(#words, #offset))
             };
             let member = &field.member;
-            let built = if field.role == Role::Mapped && holds_only(field.ty, element) {
+            let built = if field.role == Role::Mapped && (holds_only(field.ty, element) || self.is_block(field)) {
                 visit(field.ty, quote!(#member))
             } else {
                 let (constructor, inner) = self.struct_of_numbers(field)?;
@@ -111,9 +115,9 @@ impl Derived<'_> {
         }
         Some(quote! {
             const WORDS: #runtime::__private::usize = #(#counts)+*;
-            // Sound because `from_words` compiles only if its literal fills every field with numbers.
+            // Sound because `from_words` compiles only if its literal fills every field, and each is flat.
             const ONLY_NUMBERS: #runtime::__private::OnlyNumbers<Self> =
-                unsafe { #runtime::__private::OnlyNumbers::when(true) };
+                unsafe { #runtime::__private::OnlyNumbers::when(true #(&& #flat)*) };
             #[inline(always)]
             fn from_words<#lanes: #runtime::Real>(#words: &[#lanes], #at: #runtime::__private::usize) -> Self::With<#lanes> {
                 #name { #(#initialisers),* }
@@ -123,6 +127,10 @@ impl Derived<'_> {
                 #(#stores)*
             }
         })
+    }
+
+    fn is_block(&self, field: &Field) -> bool {
+        self.blocks_in_use().any(|(block, _)| block.member == field.member)
     }
 
     /// The name and members of a field like `Vec2<T>`, all of whose members are entries.

@@ -2,7 +2,7 @@
 
 use super::Derived;
 use crate::algebra::{CLOSED_FORM_LIMIT, Graph, Grid};
-use crate::emit::local;
+use crate::emit::{local, pattern};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -24,7 +24,7 @@ impl Derived<'_> {
         let output = self.output_holding(&transposed, &graph).ty;
         let (runtime, matrix) = (&self.runtime, self.to_matrix(quote!(self)));
         let cells = Grid::from_fn(self.layout.rows, self.layout.columns, |_, _| graph.input());
-        let (before, after) = (crate::emit::pattern(&cells), crate::emit::pattern(&cells.transpose()));
+        let (before, after) = (pattern(&graph, &cells), pattern(&graph, &cells.transpose()));
         let result = self.output_from(quote!(#runtime::Matrix::new(#after)));
         self.method(
             "The matrix with rows and columns exchanged.",
@@ -84,7 +84,7 @@ impl Derived<'_> {
                     output = self.output_holding(&result, &graph);
                     inverse = self.unrolled_into(&output, &graph, &operands, &result);
                 }
-            } else if let Some(result) = grid.pivoted_inverse(&mut graph) {
+            } else if let Some(result) = grid.inverse(&mut graph) {
                 output = self.output_holding(&result, &graph);
             }
         }

@@ -1,14 +1,15 @@
 //! `#[derive(SmallMatrix)]`.
 
-mod companion;
 mod conversions;
 mod fields;
 mod item;
 mod methods;
 mod operators;
 mod storage;
+mod structure;
 
 use crate::algebra::{Graph, Grid, Layout};
+use crate::companion::{Answer, companion};
 use crate::emit::{Emitter, pattern};
 use crate::syntax::{Attributes, error};
 use fields::Fields;
@@ -52,7 +53,7 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
 
     let mut tokens = derived.conversions()?;
     tokens.extend(derived.requirements());
-    tokens.extend([derived.item(), derived.companion()]);
+    tokens.extend([derived.item(), companion(&input.vis, name, &Answer::Struct(derived.structure().into()))]);
     tokens.extend(attributes.no_operators.is_none().then(|| derived.operators()));
     tokens.extend(attributes.no_methods.is_none().then(|| derived.methods()));
     Ok(tokens)
@@ -131,7 +132,7 @@ impl Derived<'_> {
         let zero_and_one = quote!(#runtime::__private::Arithmetic::<#element>::NEW.zero_and_one());
         let mut emitter = Emitter::new(graph, &result.values, runtime, zero_and_one);
         for (value, grid) in operands {
-            let entries = pattern(grid);
+            let entries = pattern(graph, grid);
             emitter.statement(quote!(let #entries = #runtime::__private::widen(#value);));
         }
         let entries = emitter.grid(result);

@@ -3,7 +3,7 @@
 use super::fields::{Field, Fields, Role, part_type};
 use crate::algebra::Layout;
 use crate::limits::MAX_SIZE;
-use crate::syntax::{Attributes, Place, Step, bare_type, count, error, literal_size, text};
+use crate::syntax::{Attributes, Place, Step, bare_type, count, element_argument, error, literal_size, text};
 use syn::spanned::Spanned;
 use syn::{Error, Member, Result, Type};
 
@@ -22,7 +22,15 @@ impl Storage {
     pub fn resolve(attributes: &Attributes, fields: &Fields) -> Result<(Layout, Self)> {
         let implied = implied_shape(fields)
             .map(|(lines, length)| if attributes.column_major.is_some() { (length, lines) } else { (lines, length) });
-        let (layout, named) = attributes.to_layout(implied, fields.owner.span())?;
+        let is_element = |ty: &Type| attributes.element.as_ref().is_some_and(|(element, _)| text(element) == text(ty));
+        let block = |step: &Step| {
+            fields
+                .mapped()
+                .find(|field| *step == Step::Member(field.member.clone()) && !is_element(field.ty))?
+                .block
+                .clone()
+        };
+        let (layout, named) = attributes.to_layout(implied, fields.owner.span(), &block)?;
         let (places, padding) = if attributes.layout.is_some() {
             check_named(&named, fields)?;
             (named, Vec::new())
@@ -61,7 +69,7 @@ fn implied_shape(fields: &Fields) -> Option<(usize, usize)> {
 fn in_order(layout: &Layout, attributes: &Attributes, fields: &Fields) -> Result<(Vec<Place>, Vec<Place>)> {
     let (rows, columns) = (layout.rows, layout.columns);
     let (lines, length, line) = match attributes.column_major {
-        _ if attributes.symmetric.is_some() => (1, layout.homes.len(), "triangle"),
+        _ if attributes.packing().is_some() => (1, layout.homes.len(), "triangle"),
         Some(_) => (columns, rows, "column"),
         None => (rows, columns, "row"),
     };
@@ -76,7 +84,7 @@ fn in_order(layout: &Layout, attributes: &Attributes, fields: &Fields) -> Result
     };
     let numbers = flatten(fields, lines * stride)?;
     if numbers.len() != lines * stride && numbers.len() != (lines - 1) * stride + length {
-        let kind = if attributes.symmetric.is_some() { "symmetric matrix" } else { "matrix" };
+        let kind = attributes.packing().map_or("matrix".into(), |(kind, _)| format!("{kind} matrix"));
         let padded = if stride == length { String::new() } else { format!(" with a stride of {stride}") };
         let needed = count(lines * stride, "number", "numbers");
         return Err(error(
@@ -162,6 +170,9 @@ fn check_named(places: &[Place], fields: &Fields) -> Result<()> {
 
 /// The type at a place, where the tokens show it.
 fn number_type<'a>(place: &Place, field: &Field<'a>) -> Option<&'a Type> {
+    if let [_, Step::Slot(_)] = place.steps[..] {
+        return element_argument(field.ty);
+    }
     place.steps[1..].iter().try_fold(field.ty, part_type).map(bare_type)
 }
 

@@ -1,14 +1,18 @@
 //! What the type on a `let` says about its value.
 
+use super::answers::Answers;
 use super::probe::carrier;
-use super::statements::{Formula, Let};
+use super::statements::Formula;
 use crate::algebra::Layout;
+use crate::companion::Answer;
 use crate::limits::check_size;
-use crate::syntax::{Attributes, Header, bare_type, error, literal_size, text, without_arguments};
+use crate::syntax::{Attributes, bare_type, dense_shape_with, element_argument, error, text, without_arguments};
+use crate::term::{Structure, Term};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
+use std::rc::Rc;
 use syn::spanned::Spanned;
-use syn::{Expr, GenericArgument, Path, PathArguments, Result, Type};
+use syn::{Attribute, Expr, Path, Result, Type};
 
 const SCALARS: [&str; 21] = [
     "f16",
@@ -38,29 +42,30 @@ const SCALARS: [&str; 21] = [
 const REAL_ITEMS: [&str; 5] = ["from_f64", "HALF", "TWO", "EPSILON", "MIN_POSITIVE"];
 const OWN_MACROS: [&str; 4] = ["matrix", "vector", "block", "cost"];
 
-#[derive(Clone)]
-pub enum Annotation {
-    Scalar,
-    Matrix(Layout),
-}
-
+#[derive(Default)]
 pub struct Annotations {
     /// The types whose companion macros must be asked, in order of appearance.
     pub derived: Vec<Path>,
-    /// Their answers; `None` where a type has no companion.
-    pub layouts: Vec<Option<Layout>>,
+    pub answers: Answers,
     /// Types that are arguments of other annotations, as `T` is in `Vector<T, 3>`.
-    elements: Vec<String>,
+    pub elements: Vec<String>,
     /// Plain names that may be type parameters, and that nothing but an annotation needs.
     hidden: Vec<String>,
 }
 
 /// How the expansion names an annotated type.
+#[derive(Clone)]
 pub struct Named {
     /// `_` if the type is hidden.
     pub argument: TokenStream,
     /// The `Check` of a hidden type.
     pub carrier: Option<TokenStream>,
+}
+
+impl Default for Named {
+    fn default() -> Self {
+        Self { argument: quote!(_), carrier: None }
+    }
 }
 
 impl Named {
@@ -74,15 +79,16 @@ impl Named {
 }
 
 enum Spelling {
-    Known(Annotation),
+    Known(Term),
     Derived(Path),
 }
 
 impl Annotations {
     pub fn survey(formula: &Formula, body: &TokenStream) -> Result<Self> {
-        let types = || formula.lets.iter().filter_map(|binding| binding.ty.as_ref());
+        let lets = formula.lets()?;
+        let types = || lets.iter().filter_map(|binding| binding.ty);
         let words = words(body.clone());
-        let mut elements: Vec<String> = types().filter_map(element_argument).map(text).collect();
+        let mut elements: Vec<String> = types().flat_map(leaves).filter_map(element_argument).map(text).collect();
         let is = |k: usize, choices: &[&str]| words.get(k).is_some_and(|word| choices.contains(&word.as_str()));
         let is_used_as_element = |&k: &usize| {
             let follows_header = k >= 3 && is(k - 3, &OWN_MACROS) && is(k - 2, &["!"]) && is(k - 1, &["<"]);
@@ -97,39 +103,59 @@ impl Annotations {
         hidden.sort();
         hidden.dedup();
         let hidden = hidden.iter().filter(is_hidden).cloned().collect();
-        let mut annotations = Self { derived: Vec::new(), layouts: Vec::new(), elements, hidden };
-        for binding in &formula.lets {
-            if let Some(Spelling::Derived(path)) = annotations.spelling(binding)?
-                && annotations.position(&path).is_none()
-            {
+        let mut annotations = Self { elements, hidden, ..Self::default() };
+        for ty in lets
+            .iter()
+            .filter(|binding| binding.attributes.is_empty())
+            .filter_map(|binding| binding.ty)
+            .flat_map(leaves)
+        {
+            if let Some(Spelling::Derived(path)) = annotations.spelling(ty, &|_| Ok(1))? {
                 annotations.derived.push(path);
             }
         }
         Ok(annotations)
     }
 
-    pub fn of(&self, binding: &Let) -> Result<Option<Annotation>> {
-        Ok(match self.spelling(binding)? {
+    /// A type that is no tuple or array, or `None` for `_`.
+    pub fn leaf(&self, ty: &Type, size: &dyn Fn(&Expr) -> Result<usize>) -> Result<Option<Term>> {
+        Ok(match self.spelling(ty, size)? {
             None => None,
-            Some(Spelling::Known(annotation)) => Some(annotation),
-            Some(Spelling::Derived(path)) => {
-                match self.position(&path).and_then(|position| self.layouts.get(position)?.clone()) {
-                    Some(layout) => Some(Annotation::Matrix(layout)),
-                    None if self.is_hidden(&path) => Some(Annotation::Scalar),
-                    None => return Err(unknown_layout(&binding.ty)),
-                }
-            }
+            Some(Spelling::Known(term)) => Some(term),
+            Some(Spelling::Derived(path)) => Some(match self.answers.ask(&path)? {
+                Answer::Struct(structure) => Term::of_structure(structure.clone()),
+                Answer::Geometry(term) | Answer::Alias(_, term) => term.clone(),
+                _ if self.is_hidden(&path) => Term::SCALAR,
+                _ => return Err(unknown_layout(ty)),
+            }),
         })
     }
 
+    /// The element of an alias or a derived struct, if it is known, and whether the type is an alias.
+    pub fn declared_element(&self, ty: &Type) -> (Option<Type>, bool) {
+        let Type::Path(path) = bare_type(ty) else { return (None, false) };
+        let (element, is_alias) = match self.answers.known(&without_arguments(&path.path)) {
+            Some(Answer::Alias(element, _)) => (element.as_str(), true),
+            Some(Answer::Struct(structure)) => (structure.element.as_str(), false),
+            _ => return (None, false),
+        };
+        // Any other name may not be in scope here.
+        (
+            syn::parse_str(element)
+                .ok()
+                .filter(|_| element.starts_with(['f', 'i', 'u']) && SCALARS.contains(&element) && element != "f16"),
+            is_alias,
+        )
+    }
+
     pub fn is_hidden(&self, path: &Path) -> bool {
-        self.hidden.contains(&text(path)) && self.position(path).is_some()
+        self.hidden.contains(&text(path)) && self.derived.iter().any(|known| text(known) == text(path))
     }
 
     /// The name of a hidden type that has no layout, and so is taken for a scalar.
     pub fn guessed_scalar<'a>(&self, ty: &'a Type) -> Option<&'a Path> {
         let Type::Path(syn::TypePath { path, .. }) = bare_type(ty) else { return None };
-        (self.is_hidden(path) && self.layouts.get(self.position(path)?)?.is_none()).then_some(path)
+        (self.is_hidden(path) && matches!(self.answers.known(path)?, Answer::Nothing)).then_some(path)
     }
 
     pub fn named(&self, ty: &Type, runtime: &TokenStream) -> Named {
@@ -144,35 +170,21 @@ impl Annotations {
         Named { argument: if carrier.is_some() { quote!(_) } else { ty.to_token_stream() }, carrier }
     }
 
-    fn position(&self, path: &Path) -> Option<usize> {
-        self.derived.iter().position(|known| text(known) == text(path))
-    }
-
-    fn spelling(&self, binding: &Let) -> Result<Option<Spelling>> {
-        let Some(ty) = &binding.ty else {
-            return binding
-                .attributes
-                .first()
-                .map_or(Ok(None), |attribute| Err(error(attribute, "this describes a type; add one to the `let`")));
-        };
-        if let Some(attribute) = binding.attributes.first() {
-            let (layout, _) = Attributes::parse(&binding.attributes)?.to_layout(None, attribute.span())?;
-            return Ok(Some(Spelling::Known(Annotation::Matrix(layout))));
-        }
-        if let Some((rows, columns)) = dense_shape(ty)? {
+    fn spelling(&self, ty: &Type, size: &dyn Fn(&Expr) -> Result<usize>) -> Result<Option<Spelling>> {
+        if let Some((rows, columns)) = dense_shape_with(ty, size)? {
             check_size(rows, columns, ty.span())?;
-            return Ok(Some(Spelling::Known(Annotation::Matrix(Layout::dense(rows, columns, false)))));
+            return Ok(Some(Spelling::Known(Term::zeros(rows, columns))));
         }
         let path = match bare_type(ty) {
             Type::Infer(_) => return Ok(None),
-            _ if self.elements.contains(&text(ty)) => return Ok(Some(Spelling::Known(Annotation::Scalar))),
+            _ if self.elements.contains(&text(ty)) => return Ok(Some(Spelling::Known(Term::SCALAR))),
             Type::Path(path) if path.qself.is_none() => without_arguments(&path.path),
             _ => return Err(unknown_layout(ty)),
         };
         let names: Vec<String> = path.segments.iter().map(text).collect();
         match (names.first().map(String::as_str), names.last()) {
             (_, Some(last)) if SCALARS.contains(&last.as_str()) || names == ["T"] => {
-                Ok(Some(Spelling::Known(Annotation::Scalar)))
+                Ok(Some(Spelling::Known(Term::SCALAR)))
             }
             // `use` refuses these, so they cannot be asked.
             (Some(first), _) if first == "Self" || self.elements.iter().any(|element| element == first) => {
@@ -180,6 +192,22 @@ impl Annotations {
             }
             _ => Ok(Some(Spelling::Derived(path))),
         }
+    }
+}
+
+/// The type that `#[matrix(..)]` on a `let` describes.
+pub fn repeated_layout(attributes: &[Attribute], ty: &Type) -> Result<Term> {
+    let (layout, _): (Layout, _) = Attributes::parse(attributes)?.to_layout(None, attributes[0].span(), &|_| None)?;
+    Ok(Term::of_structure(Rc::new(Structure::anonymous(text(ty), layout))))
+}
+
+/// The types in tuples and arrays, and behind references.
+pub fn leaves(ty: &Type) -> Vec<&Type> {
+    match bare_type(ty) {
+        Type::Tuple(tuple) => tuple.elems.iter().flat_map(leaves).collect(),
+        Type::Array(array) => leaves(&array.elem),
+        Type::Reference(reference) => leaves(&reference.elem),
+        _ => vec![ty],
     }
 }
 
@@ -197,43 +225,8 @@ pub fn unknown_layout(ty: impl ToTokens) -> syn::Error {
     error(
         ty,
         format!(
-            "a formula cannot see the layout of `{name}`; name the derived struct or the `Matrix` itself, or repeat the \
+            "a formula cannot see the layout of `{name}`; name the derived struct or the `Matrix` itself, mark the alias `#[formula]`, or repeat the \
          layout on the `let`, as in `#[matrix(rows = 3, columns = 3, symmetric = upper)] let m: {name} = ..;`"
         ),
     )
-}
-
-fn arguments(ty: &Type) -> Option<(String, Vec<&GenericArgument>)> {
-    let Type::Path(path) = bare_type(ty) else { return None };
-    let last = path.path.segments.last()?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    Some((last.ident.to_string(), arguments.args.iter().collect()))
-}
-
-/// `T` in `Matrix<T, 2, 2>` or `Cov6<T>`.
-pub fn element_argument(ty: &Type) -> Option<&Type> {
-    match arguments(ty)?.1.first()? {
-        GenericArgument::Type(element) => Some(element),
-        _ => None,
-    }
-}
-
-/// The shape of `Matrix` or one of its aliases, which are known by their spelling.
-pub fn dense_shape(ty: &Type) -> Result<Option<(usize, usize)>> {
-    if let Type::Macro(call) = bare_type(ty) {
-        let header = call.mac.parse_body_with(Header::parse_optional)?;
-        let Some([rows, columns]) = header.and_then(|header| header.sizes) else { return Ok(None) };
-        return Ok(Some((literal_size(&rows)?, literal_size(&columns)?)));
-    }
-    let Some((name, arguments)) = arguments(ty) else { return Ok(None) };
-    let size = |argument: &GenericArgument| literal_size(&syn::parse2::<Expr>(quote!(#argument))?);
-    Ok(match (name.as_bytes(), &arguments[..]) {
-        (b"Matrix", [_, rows, columns]) => Some((size(rows)?, size(columns)?)),
-        (b"Vector", [_, rows]) => Some((size(rows)?, 1)),
-        (b"RowVector", [_, columns]) => Some((1, size(columns)?)),
-        (&[b'M', b'a', b't', b'r', b'i', b'x', rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'], [_]) => {
-            Some((usize::from(rows - b'0'), usize::from(columns - b'0')))
-        }
-        _ => None,
-    })
 }

@@ -1,73 +1,15 @@
 //! Evaluates a formula's expressions on the graph.
 
-use super::annotation::{Annotation, Annotations, unknown_layout};
-use super::places::Places;
-use super::program::{Code, Program};
-use super::statements::Formula;
-use crate::algebra::{Graph, Grid, Value};
-use crate::limits::{MAX_OPERATIONS, MAX_TERMS, check_size};
-use crate::syntax::{Number, as_generated, bare, error};
-use proc_macro2::{Ident, TokenStream};
+use super::annotation::unknown_layout;
+use super::evaluator::{Dialect, Evaluator, as_name};
+use crate::algebra::{Constant, Decimal, Grid, Value};
+use crate::limits::check_size_at;
+use crate::syntax::{Number, as_generated, bare, error, text};
+use crate::term::{Kind, Term};
 use quote::{ToTokens, quote_spanned};
-use std::collections::{HashMap, HashSet};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, Result, Type, UnOp};
-
-#[derive(Clone)]
-pub enum Term {
-    Scalar(Value),
-    Matrix(Grid),
-}
-
-/// What a name stands for, and the type it was annotated with.
-#[derive(Clone)]
-pub struct Binding {
-    pub term: Term,
-    pub annotation: Option<(Type, Annotation)>,
-}
-
-/// What to do where tokens cannot tell whether a place has changed, or whose `from_diagonal` is meant.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Doubt {
-    /// Leave it to plain Rust, which is always right but proves nothing.
-    Compute,
-    /// Assume what a proof needs, and have the compiler refuse the formula if it is not so.
-    Demand,
-}
-
-pub struct Evaluator<'a> {
-    pub runtime: &'a TokenStream,
-    pub graph: Graph,
-    pub program: Program,
-    pub annotations: &'a Annotations,
-    pub bindings: HashMap<String, Binding>,
-    /// Literals and determinants, which are computed once.
-    pub repeatable: HashMap<String, Value>,
-    pub places: Places,
-    pub doubt: Doubt,
-    /// The sizes of the identities that have been named.
-    identities: HashSet<usize>,
-    terms: usize,
-    entries_out: usize,
-}
-
-impl Term {
-    /// "3x6", or "a scalar".
-    pub fn describe(&self) -> String {
-        match self {
-            Self::Scalar(_) => "a scalar".into(),
-            Self::Matrix(grid) => format!("{}x{}", grid.rows, grid.columns),
-        }
-    }
-}
-
-/// A name with its hygiene, so that a macro's `a` and its caller's `a` stay apart. A span's debug
-/// form, which starts with `#context`, is the only view of hygiene that stable Rust gives.
-pub fn key(name: &Ident) -> String {
-    let span = format!("{:?}", name.span());
-    format!("{} {}", name.unraw(), span.split(' ').next().filter(|context| context.starts_with('#')).unwrap_or(""))
-}
+use syn::{Expr, Result, UnOp};
 
 /// The name of the macro that `expression` calls.
 pub fn macro_name(expression: &Expr) -> Option<String> {
@@ -75,197 +17,224 @@ pub fn macro_name(expression: &Expr) -> Option<String> {
     Some(call.mac.path.segments.last()?.ident.to_string())
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn new(runtime: &'a TokenStream, annotations: &'a Annotations, doubt: Doubt) -> Self {
-        Self {
-            runtime,
-            graph: Graph::new(true),
-            program: Program::default(),
-            annotations,
-            bindings: HashMap::new(),
-            repeatable: HashMap::new(),
-            places: Places::default(),
-            doubt,
-            identities: HashSet::new(),
-            terms: 0,
-            entries_out: 0,
-        }
-    }
+/// The `n` of `In`.
+pub fn identity_size(expression: &Expr) -> Option<usize> {
+    as_name(expression)?.unraw().to_string().strip_prefix('I')?.parse().ok()
+}
 
-    pub fn run(mut self, formula: &Formula) -> Result<TokenStream> {
-        formula.lets.iter().try_for_each(|statement| self.statement(statement))?;
-        let result = self.result(&formula.result)?;
-        let cost = self.graph.cost(&self.program.roots(&result));
-        let operations = cost.multiplications + cost.additions + cost.divisions;
-        if operations > MAX_OPERATIONS {
-            let message = format!(
-                "this needs {operations} operations, and the limit is {MAX_OPERATIONS}; use `Matrix` for the dense part"
-            );
-            return Err(error(&formula.result, message));
-        }
-        Ok(self.program.emit(&self.graph, result, self.runtime))
-    }
-
-    pub fn binding(&self, name: &Ident) -> Option<&Binding> {
-        self.bindings.get(&key(name))
-    }
-
-    pub fn named(&self, expression: &Expr) -> Option<&Binding> {
-        let Expr::Path(path) = bare(expression) else { return None };
-        self.binding(path.path.get_ident().filter(|_| path.attrs.is_empty())?)
-    }
-
-    /// The type of a name that is a scalar only because that type has no layout.
-    pub fn guessed_scalar(&self, expression: &Expr) -> Option<&syn::Path> {
-        self.annotations.guessed_scalar(&self.named(expression)?.annotation.as_ref()?.0)
-    }
-
-    /// Counts work before it is done, so that a huge formula is refused quickly.
-    pub fn spend(&mut self, terms: usize, at: impl ToTokens) -> Result<()> {
-        self.terms += terms;
-        if self.terms > MAX_TERMS {
-            return Err(error(
-                at,
-                format!("this takes the formula past {MAX_TERMS} terms; split it, or use `Matrix` for the dense part"),
-            ));
-        }
-        Ok(())
-    }
-
-    /// Counts the entries that go to a result or to plain Rust.
-    pub fn write_out(&mut self, entries: usize, at: impl ToTokens) -> Result<()> {
-        self.entries_out += entries;
-        if self.entries_out > MAX_TERMS {
-            return Err(error(at, format!("this takes the formula past {MAX_TERMS} entries of results; split it")));
-        }
-        Ok(())
-    }
-
+impl Evaluator<'_> {
     pub fn evaluate(&mut self, expression: &Expr) -> Result<Term> {
-        let term = self.evaluate_uncounted(expression)?;
-        if let Term::Matrix(grid) = &term {
-            check_size(grid.rows, grid.columns, expression.span())?;
+        self.evaluate_as(expression, None)
+    }
+
+    /// The type that is `expected` only gives a constructor its size.
+    pub fn evaluate_as(&mut self, expression: &Expr, expected: Option<&Term>) -> Result<Term> {
+        let term = self.evaluate_lazily(expression, expected)?;
+        self.computed(term, expression)
+    }
+
+    /// The result may be deferred.
+    pub fn evaluate_lazily(&mut self, expression: &Expr, expected: Option<&Term>) -> Result<Term> {
+        let term = self.evaluate_uncounted(expression, expected)?;
+        if let Some((rows, columns)) = term.shape() {
+            check_size_at(rows, columns, || expression.span())?;
         }
-        self.spend(if let Term::Matrix(grid) = &term { grid.values.len() } else { 1 }, expression)?;
+        self.spend(term.size(), expression)?;
         Ok(term)
     }
 
+    pub fn computed(&mut self, term: Term, at: impl ToTokens) -> Result<Term> {
+        let (Term::Deferred(deferred), Some(regrouping)) = (&term, &mut self.regrouping) else { return Ok(term) };
+        let (grid, work) = (regrouping.compute(*deferred, &mut self.graph), std::mem::take(&mut regrouping.work));
+        self.spend(work, at).map(|()| Term::Matrix(grid))
+    }
+
     pub fn matrix(&mut self, expression: &Expr) -> Result<Grid> {
-        match self.evaluate(expression)? {
-            Term::Matrix(grid) => Ok(grid),
-            Term::Scalar(_) => {
-                Err(error(expression, "expected a matrix; bring one in first, as in `let v: Vector<f32, 3> = v;`"))
+        let term = self.evaluate(expression)?;
+        self.to_grid(term, expression)
+    }
+
+    pub fn scalar(&mut self, expression: &Expr) -> Result<Value> {
+        let term = self.evaluate(expression)?;
+        self.to_scalar(term, expression)
+    }
+
+    pub fn to_grid(&mut self, term: Term, at: impl ToTokens) -> Result<Grid> {
+        match self.computed(term, &at)? {
+            Term::Matrix(grid) | Term::Struct(_, grid) => Ok(grid),
+            Term::Scalar(_) if !self.is_closed() => {
+                Err(error(at, "expected a matrix; bring one in first, as in `let v: Vector<f32, 3> = v;`"))
             }
+            other => Err(error(at, format!("expected a matrix, but this is {}", other.describe()))),
         }
     }
 
-    /// Whether the formula's own algebra makes a matrix of `expression`.
-    pub fn is_matrix(&self, expression: &Expr) -> bool {
+    pub fn to_scalar(&mut self, term: Term, at: impl ToTokens) -> Result<Value> {
+        match term {
+            Term::Scalar(value) => Ok(value),
+            Term::Integer(integer) if let Some(magnitude) = Decimal::parse(&integer.unsigned_abs().to_string()) => {
+                Ok(self.graph.constant(Constant::Literal(magnitude)).negated_if(integer < 0))
+            }
+            other => Err(error(at, format!("expected a scalar, but this is {}", other.describe()))),
+        }
+    }
+
+    pub fn number(&mut self, number: &Number) -> Value {
+        let constant = if self.dialect == Dialect::Library {
+            Constant::Wide(number.magnitude.clone())
+        } else {
+            number.to_constant()
+        };
+        self.program.spans.entry(constant.clone()).or_insert(number.span);
+        self.graph.constant(constant).negated_if(number.negative)
+    }
+
+    /// Whether the formula's own algebra makes something of `expression`. Otherwise it is a scalar, or plain Rust.
+    pub fn is_algebra(&self, expression: &Expr) -> bool {
         match bare(expression) {
-            Expr::Path(_) => self
-                .named(expression)
-                .map_or(identity_size(expression).is_some(), |named| matches!(named.term, Term::Matrix(_))),
-            Expr::Unary(unary) => self.is_matrix(&unary.expr),
-            Expr::Binary(binary) => self.is_matrix(&binary.left) || self.is_matrix(&binary.right),
-            Expr::MethodCall(call) => super::methods::gives_matrix(&call.method) && self.is_matrix(&call.receiver),
-            Expr::Call(call) => {
-                super::methods::diagonal_argument(call).is_some_and(|diagonal| self.is_matrix(diagonal))
+            _ if self.is_closed() => true,
+            Expr::Path(path) => match self.named(expression) {
+                Some(binding) => !matches!(binding.term, Term::Scalar(_) | Term::Integer(_)),
+                None => identity_size(expression).is_some() || self.imported_callee(&path.path).is_some(),
+            },
+            Expr::Unary(unary) => self.is_algebra(&unary.expr),
+            Expr::Binary(binary) => self.is_algebra(&binary.left) || self.is_algebra(&binary.right),
+            Expr::MethodCall(call) => self.is_own_method(call),
+            Expr::Call(call) => self.is_own_call(call),
+            Expr::Macro(_) => matches!(macro_name(expression).as_deref(), Some("matrix" | "vector" | "block")),
+            Expr::Field(field) if self.named(&field.base).is_some_and(|base| matches!(base.term, Term::Group(..))) => {
+                true
             }
-            _ => matches!(macro_name(expression).as_deref(), Some("matrix" | "vector" | "block")),
+            _ if !self.is_extended() => false,
+            Expr::Field(field) => self.is_algebra(&field.base),
+            Expr::Index(index) => self.is_algebra(&index.expr),
+            Expr::If(branch) => self.is_own_condition(&branch.cond),
+            Expr::Tuple(tuple) => tuple.elems.iter().any(|part| self.is_algebra(part)),
+            Expr::Array(array) => array.elems.iter().any(|part| self.is_algebra(part)),
+            Expr::Repeat(repeat) => self.is_algebra(&repeat.expr),
+            _ => false,
         }
     }
 
-    fn evaluate_uncounted(&mut self, expression: &Expr) -> Result<Term> {
+    fn evaluate_uncounted(&mut self, expression: &Expr, expected: Option<&Term>) -> Result<Term> {
         if let Some(binding) = self.named(expression) {
             return Ok(binding.term.clone());
         }
-        if let Some(number) = Number::parse(expression)? {
+        let takes_suffix: fn(&str) -> bool =
+            if self.is_closed() { |suffix| matches!(suffix, "" | "f32" | "f64") } else { str::is_empty };
+        if let Some(number) = Number::parse_if(expression, takes_suffix)? {
             return Ok(Term::Scalar(self.number(&number)));
         }
         if let Some(size) = identity_size(expression) {
-            check_size(size, size, expression.span())?;
-            if self.identities.insert(size) {
-                // As a pattern the name is a new variable, unless the user has a constant of that name.
-                let (runtime, name) = (self.runtime, as_generated(bare(expression).to_token_stream()));
-                let check = quote_spanned!(name.span()=> #runtime::__private::Check::pattern(|#name| ()).unclaimed(););
-                self.program.statements.push(Code::fixed(check));
-            }
-            return Ok(Term::Matrix(Grid::identity(size)));
+            return self.identity(size, expression);
         }
+        let (is_closed, is_extended) = (self.is_closed(), self.is_extended());
         match bare(expression) {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) && unary.attrs.is_empty() => {
-                Ok(match self.evaluate(&unary.expr)? {
-                    Term::Scalar(value) => Term::Scalar(-value),
-                    Term::Matrix(grid) => Term::Matrix(grid.map(|value| -value)),
-                })
+                self.negation(&unary.expr)
             }
-            Expr::Binary(binary)
-                if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)) =>
-            {
-                self.binary(binary)
-            }
-            Expr::Binary(binary) if self.is_matrix(expression) => {
-                Err(error(binary.op, "matrices in a formula have only `+`, `-`, `*` and `/`"))
-            }
+            Expr::Binary(binary) if let Some(outcome) = self.binary(binary) => outcome,
             Expr::MethodCall(call) => self.method(call),
-            Expr::Index(index) if self.is_matrix(&index.expr) => self.index(index).map(Term::Scalar),
+            Expr::Index(index) if self.is_algebra(&index.expr) => self.part(expression),
             Expr::Index(index) if let Some(ty) = self.guessed_scalar(&index.expr) => Err(unknown_layout(ty)),
-            Expr::Macro(call) if self.is_matrix(expression) => self.literal(&call.mac).map(Term::Matrix),
-            Expr::Call(call) if super::methods::diagonal_argument(call).is_some() => {
-                self.diagonal_matrix(call).map(Term::Matrix)
+            Expr::Call(call) if let Some(outcome) = self.call(call, expected) => outcome,
+            Expr::Macro(call) => match macro_name(expression).as_deref() {
+                Some("matrix" | "vector" | "block") => self.literal(&call.mac).map(Term::Matrix),
+                Some("cost") if is_closed => Ok(Term::Cost),
+                _ => self.outside_scalar(expression, None).map(Term::Scalar),
+            },
+            Expr::Cast(cast) if is_closed || self.mentions_integer(&cast.expr) && self.is_integer(&cast.expr) => {
+                self.cast(cast)
             }
-            other => self.outside_scalar(other, None).map(Term::Scalar),
+            Expr::Field(_) if self.is_algebra(expression) => self.part(expression),
+            Expr::Path(path) if self.is_algebra(expression) => self.constant(path),
+            Expr::If(branch) if self.is_algebra(expression) => self.branch(branch, expected),
+            Expr::Tuple(tuple) if is_extended => self.group(Kind::Tuple, &tuple.elems, expected),
+            Expr::Array(array) if is_extended => self.group(Kind::Array, &array.elems, expected),
+            Expr::Repeat(repeat) if is_extended => {
+                let (part, length) = (self.evaluate_as(&repeat.expr, part_of(expected, 0))?, self.size(&repeat.len)?);
+                self.spend(part.size() * length, repeat)?;
+                Ok(Term::Group(Kind::Array, vec![part; length]))
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) && self.is_own_condition(&unary.expr) => {
+                Ok(Term::Condition(-self.condition(&unary.expr)?))
+            }
+            other if !is_closed => self.outside_scalar(other, None).map(Term::Scalar),
+            Expr::Unary(unary) => self.evaluate_lazily(&unary.expr, expected),
+            Expr::Reference(reference) if reference.mutability.is_none() => {
+                self.evaluate_lazily(&reference.expr, expected)
+            }
+            Expr::Block(block) if block.label.is_none() && block.attrs.is_empty() => self.block(&block.block, expected),
+            Expr::Struct(literal) => self.struct_literal(literal),
+            Expr::Lit(_) if let Ok(integer) = self.integer(expression) => Ok(Term::Integer(integer)),
+            Expr::ForLoop(_) | Expr::Assign(_) => self.effect(expression).map(|()| Term::UNIT),
+            other => Err(refusal(other)),
         }
     }
 
-    fn binary(&mut self, binary: &ExprBinary) -> Result<Term> {
-        use Term::{Matrix, Scalar};
-        let (left, right) = (self.evaluate(&binary.left)?, self.evaluate(&binary.right)?);
-        if let (BinOp::Mul(_), Matrix(a), Matrix(b)) = (binary.op, &left, &right) {
-            self.spend(a.values.len() * b.columns, binary.op)?;
+    fn identity(&mut self, size: usize, name: &Expr) -> Result<Term> {
+        check_size_at(size, size, || name.span())?;
+        if self.dialect != Dialect::Library {
+            // As a pattern the name is a new variable, unless the user has a constant of that name.
+            let (runtime, name) = (self.runtime, as_generated(bare(name).to_token_stream()));
+            self.mention(quote_spanned!(name.span()=> #runtime::__private::Check::pattern(|#name| ()).unclaimed();));
         }
-        let subtracts = matches!(binary.op, BinOp::Sub(_));
-        let graph = &mut self.graph;
-        let (first, second) = (left.describe(), right.describe());
-        Ok(match (binary.op, left, right) {
-            (BinOp::Mul(_), Scalar(a), Scalar(b)) => Scalar(graph.multiply(a, b)),
-            (BinOp::Mul(_), Scalar(s), Matrix(m)) | (BinOp::Mul(_), Matrix(m), Scalar(s)) => {
-                Matrix(m.map(|entry| graph.multiply(entry, s)))
+        Ok(Term::Matrix(Grid::identity(size)))
+    }
+
+    fn group<'e>(
+        &mut self,
+        kind: Kind,
+        parts: impl IntoIterator<Item = &'e Expr>,
+        expected: Option<&Term>,
+    ) -> Result<Term> {
+        let terms = parts.into_iter().enumerate().map(|(k, part)| self.evaluate_as(part, part_of(expected, k)));
+        Ok(Term::Group(kind, terms.collect::<Result<_>>()?))
+    }
+
+    /// Between floats it changes nothing, since a formula computes in one type.
+    fn cast(&mut self, cast: &syn::ExprCast) -> Result<Term> {
+        let term = if self.is_integer(&cast.expr) {
+            Term::Integer(self.integer(&cast.expr)?)
+        } else {
+            self.evaluate(&cast.expr)?
+        };
+        let is_float = matches!(text(&cast.ty).as_str(), "f32" | "f64");
+        match term {
+            Term::Integer(_) if is_float => self.to_scalar(term, cast).map(Term::Scalar),
+            Term::Integer(_) => self.integer(&Expr::Cast(cast.clone())).map(Term::Integer),
+            Term::Scalar(value)
+                if is_float
+                    && self.graph.input_number(value).is_none()
+                    && self.graph.node(value.node).operands.is_empty() =>
+            {
+                Ok(term)
             }
-            (BinOp::Mul(_), Matrix(a), Matrix(b)) if a.columns == b.rows => Matrix(a.product(&b, graph)),
-            (BinOp::Mul(_), ..) => return Err(error(binary.op, format!("cannot multiply {first} by {second}"))),
-            (BinOp::Div(_), Scalar(a), Scalar(b)) => Scalar(graph.divide(a, b)),
-            (BinOp::Div(_), Matrix(m), Scalar(s)) => Matrix(m.map(|entry| graph.divide(entry, s))),
-            (BinOp::Div(_), ..) => {
-                return Err(error(
-                    binary.op,
-                    format!("cannot divide {first} by {second}; multiply by its `.inverse()`"),
-                ));
-            }
-            (_, Scalar(a), Scalar(b)) => Scalar(graph.add(a, b.negated_if(subtracts))),
-            (_, Matrix(a), Matrix(b)) if a.shape() == b.shape() => {
-                Matrix(a.zip(&b, |a, b| graph.add(a, b.negated_if(subtracts))))
-            }
-            (_, left, right) => {
-                let problem = if subtracts {
-                    format!("cannot subtract {second} from {first}")
-                } else {
-                    format!("cannot add {first} and {second}")
-                };
-                let has_scalar = matches!(left, Scalar(_)) || matches!(right, Scalar(_));
-                let advice = if has_scalar {
-                    "; a name is a scalar until a `let` with a type brings it in as a matrix"
-                } else {
-                    ""
-                };
-                return Err(error(binary.op, problem + advice));
-            }
-        })
+            _ => Err(error(
+                cast,
+                "a formula computes in one type, so `as` is only for integers and constants; convert outside it",
+            )),
+        }
     }
 }
 
-/// The `n` of `In`.
-pub fn identity_size(expression: &Expr) -> Option<usize> {
-    let Expr::Path(path) = bare(expression) else { return None };
-    path.path.get_ident().filter(|_| path.attrs.is_empty())?.unraw().to_string().strip_prefix('I')?.parse().ok()
+fn part_of(expected: Option<&Term>, position: usize) -> Option<&Term> {
+    if let Some(Term::Group(_, parts)) = expected { parts.get(position) } else { None }
+}
+
+/// The error for Rust that a formula does not have.
+pub fn refusal(expression: &Expr) -> syn::Error {
+    let advice = match bare(expression) {
+        Expr::While(_) | Expr::Loop(_) | Expr::Break(_) | Expr::Continue(_) => {
+            "a formula's loops are unrolled, so they are `for` over a constant range, with `if` to skip a step"
+        }
+        Expr::Return(_) => "a formula has no `return`; end it with its result, and choose with `if` and `else`",
+        Expr::Match(_) | Expr::Let(_) => "a formula has no patterns to match; choose with `if` and `else`",
+        Expr::Closure(_) => "a formula has no closures; write a `#[formula]` function, or a `for` loop",
+        Expr::Macro(_) => {
+            "the macros of a formula function are `matrix!`, `vector!`, `block!` and `cost!`; move this outside it"
+        }
+        _ => "a formula cannot do this; move it outside, and pass the result in",
+    };
+    error(expression, advice)
 }

@@ -1,18 +1,20 @@
 //! The methods that a formula knows.
 
-use super::annotation::{dense_shape, unknown_layout};
-use super::evaluate::{Doubt, Evaluator, Term};
-use super::program::Code;
-use crate::algebra::{CLOSED_FORM_LIMIT, Grid, Layout, Triangle, Value};
+use super::annotation::unknown_layout;
+use super::evaluator::{Binding, Dialect, Evaluator};
+use super::library;
+use super::statements::DERIVATIVES;
+use crate::algebra::{Function, Grid, Layout, Operator, Routine, Triangle, Value};
 use crate::emit::local;
 use crate::limits::check_size;
-use crate::syntax::{bare, bare_type, count, error, literal_size, text};
-use quote::quote;
+use crate::syntax::{count, error};
+use crate::term::{Kind, Term};
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCall, ExprIndex, ExprMethodCall, Ident, Result, Type};
+use syn::{Expr, ExprMethodCall, GenericArgument, Ident, Result, Type, parse_quote};
 
-/// Each method's name and number of arguments.
-const MATRIX_METHODS: [(&str, usize); 11] = [
+/// Each method's name and number of arguments. These give a matrix in every dialect.
+const MATRIX_METHODS: [(&str, usize); 15] = [
     ("transpose", 0),
     ("slice", 0),
     ("row", 1),
@@ -24,199 +26,290 @@ const MATRIX_METHODS: [(&str, usize); 11] = [
     ("inverse", 0),
     ("component_mul", 1),
     ("assume_symmetric", 0),
+    ("solve_symmetric", 1),
+    ("solve_lower", 1),
+    ("solve_upper", 1),
+    ("cholesky_lower", 0),
 ];
-const SCALAR_METHODS: [(&str, usize); 4] = [("dot", 1), ("trace", 0), ("sum", 0), ("determinant", 0)];
-/// Applied to a computed scalar before it is rounded to the element type.
+/// A call of one of these may be the start of plain Rust.
+const OTHER_METHODS: [(&str, usize); 13] = [
+    ("dot", 1),
+    ("trace", 0),
+    ("sum", 0),
+    ("determinant", 0),
+    ("norm_squared", 0),
+    ("magnitude", 0),
+    ("normalize", 0),
+    ("slice_at", 2),
+    ("to_matrix", 0),
+    ("polar", 0),
+    ("polar_rotation", 0),
+    ("svd", 0),
+    ("symmetric_eigen", 0),
+];
+const NEED_A_SQUARE: [&str; 10] = [
+    "determinant",
+    "inverse",
+    "assume_symmetric",
+    "solve_symmetric",
+    "solve_lower",
+    "solve_upper",
+    "cholesky_lower",
+    "polar",
+    "polar_rotation",
+    "symmetric_eigen",
+];
+/// The scalar functions that are `Real`'s own methods, so that no user's method can have their names.
 const REAL_FUNCTIONS: [&str; 4] = ["sqrt", "abs", "sin", "cos"];
+/// The scalar methods that are not one `Function`.
+const COMPOUND_FUNCTIONS: [(&str, usize); 7] =
+    [("sin_cos", 0), ("powi", 1), ("clamp", 2), ("atan", 0), ("recip", 0), ("min", 1), ("max", 1)];
 
-pub fn gives_matrix(method: &Ident) -> bool {
-    MATRIX_METHODS.iter().any(|(name, _)| method == name)
+fn matrix_method(name: &str) -> Option<usize> {
+    MATRIX_METHODS.iter().chain(&OTHER_METHODS).find(|(known, _)| *known == name).map(|&(_, arguments)| arguments)
 }
 
-/// The `v` of `X::from_diagonal(v)`, whatever `X` is.
-pub fn diagonal_argument(call: &ExprCall) -> Option<&Expr> {
-    let Expr::Path(function) = bare(&call.func) else { return None };
-    let has_owner = function.qself.is_some() || function.path.segments.len() > 1;
-    (has_owner && function.path.segments.last()?.ident == "from_diagonal" && call.args.len() == 1)
-        .then(|| &call.args[0])
+/// The number of arguments, besides the scalar itself.
+pub fn scalar_method(name: &str) -> Option<usize> {
+    let compound = || COMPOUND_FUNCTIONS.iter().find(|(known, _)| *known == name).map(|&(_, arguments)| arguments);
+    Function::named(name).map(|function| function.arity() - 1).or_else(compound)
 }
 
-/// Whether the function is spelt as `Matrix::from_diagonal` or `Matrix3x3::from_diagonal`.
-fn is_plainly_ours(call: &ExprCall) -> bool {
-    let spelling = text(bare(&call.func));
-    let size = spelling.strip_prefix("Matrix").and_then(|rest| rest.strip_suffix("::from_diagonal"));
-    size.is_some_and(|size| matches!(size.as_bytes(), [] | [b'1'..=b'4', b'x', b'1'..=b'4']))
+pub fn check_arguments(name: &Ident, given: usize, wanted: usize) -> Result<()> {
+    if given == wanted {
+        Ok(())
+    } else {
+        Err(error(name, format!("`{name}` takes {}", count(wanted, "argument", "arguments"))))
+    }
+}
+
+fn unknown_method<'n>(method: &Ident, owners: &str, known: impl Iterator<Item = &'n str>) -> syn::Error {
+    let list: Vec<String> = known.chain(DERIVATIVES).map(|name| format!("`{name}`")).collect();
+    error(method, format!("{owners} in a formula have no method `{method}`; they have {}", list.join(", ")))
 }
 
 impl Evaluator<'_> {
+    pub fn is_own_method(&self, call: &ExprMethodCall) -> bool {
+        let name = call.method.to_string();
+        if self.dialect == Dialect::Differentiated
+            && (DERIVATIVES.contains(&name.as_str()) || scalar_method(&name).is_some())
+        {
+            return self.is_algebra(&call.receiver) || self.mentions_declared(&call.receiver);
+        }
+        let is_known = MATRIX_METHODS.iter().any(|(known, _)| *known == name)
+            || self.is_extended() && (matrix_method(&name).is_some() || library::has_method(&name));
+        is_known && self.is_algebra(&call.receiver)
+    }
+
     pub fn method(&mut self, call: &ExprMethodCall) -> Result<Term> {
         let name = call.method.to_string();
-        if !self.is_matrix(&call.receiver) {
-            return self.scalar_method(call).map(Term::Scalar);
-        }
-        let known = || MATRIX_METHODS.iter().chain(&SCALAR_METHODS);
-        let Some(&(_, arguments)) = known().find(|(known, _)| *known == name) else {
-            let list: Vec<String> = known().map(|(name, _)| format!("`{name}`")).collect();
-            return Err(error(
-                &call.method,
-                format!("matrices in a formula have no method `{name}`; they have {}", list.join(", ")),
-            ));
-        };
-        if call.args.len() != arguments {
-            return Err(error(&call.method, format!("`{name}` takes {}", count(arguments, "argument", "arguments"))));
-        }
-        let m = self.matrix(&call.receiver)?;
-        let (rows, columns) = m.shape();
-        let refuse = |problem: String| Err(error(&call.method, problem));
-        Ok(match name.as_str() {
-            "transpose" => Term::Matrix(m.transpose()),
-            "diagonal" => Term::Matrix(m.diagonal()),
-            "trace" => Term::Scalar(m.diagonal().sum(&mut self.graph)),
-            "sum" => Term::Scalar(m.sum(&mut self.graph)),
-            "row" => Term::Matrix(m.slice(position(&call.args[0], "row", rows, &m)?, 0, 1, columns)),
-            "column" => Term::Matrix(m.slice(0, position(&call.args[0], "column", columns, &m)?, rows, 1)),
-            "slice" => Term::Matrix(slice(&m, call)?),
-            "determinant" | "inverse" | "assume_symmetric" if rows != columns => {
-                return refuse(format!("`{name}` needs a square matrix, but this is {rows}x{columns}"));
-            }
-            "determinant" => Term::Scalar(self.determinant(m, &call.method)?),
-            "inverse" => Term::Matrix(self.inverse(m, &call.method)?),
-            "assume_symmetric" => Term::Matrix(Layout::symmetric(rows, Triangle::Upper).impose(&m)),
-            _ => {
-                let other = self.matrix(&call.args[0])?;
-                let (graph, same_shape) = (&mut self.graph, m.shape() == other.shape());
-                let same_length = same_shape || (m.is_vector() && m.shape() == (other.columns, other.rows));
-                match name.as_str() {
-                    "hcat" if rows == other.rows => Term::Matrix(m.hcat(&other)),
-                    "vcat" if columns == other.columns => Term::Matrix(m.vcat(&other)),
-                    "dot" if same_length => Term::Scalar(m.dot(&other, graph)),
-                    "cross" if same_length && m.values.len() == 3 => Term::Matrix(m.cross(&other, graph)),
-                    "component_mul" if same_shape => Term::Matrix(m.zip(&other, |a, b| graph.multiply(a, b))),
-                    _ => {
-                        return refuse(format!(
-                            "cannot take the `{name}` of {rows}x{columns} and {}x{}",
-                            other.rows, other.columns
-                        ));
-                    }
-                }
-            }
-        })
-    }
-
-    pub fn index(&mut self, index: &ExprIndex) -> Result<Value> {
-        let m = self.matrix(&index.expr)?;
-        Ok(match bare(&index.index) {
-            Expr::Tuple(pair) if pair.elems.len() == 2 => {
-                m[(position(&pair.elems[0], "row", m.rows, &m)?, position(&pair.elems[1], "column", m.columns, &m)?)]
-            }
-            flat => m.values[position(flat, "entry", m.values.len(), &m)?],
-        })
-    }
-
-    /// Whether the value of an annotated `let` is a call that may not be ours.
-    pub fn leaves_to_rust(&self, value: &Expr, ty: &Type) -> bool {
-        let Expr::Call(call) = bare(value) else { return false };
-        let (function, name) = (text(bare(&call.func)), text(bare_type(ty)));
-        let gives_the_type =
-            matches!(dense_shape(ty), Ok(Some(_))) || function.split("::").next() == name.split('<').next();
-        let is_ours = is_plainly_ours(call) || function.starts_with("Matrix::<");
-        self.doubt == Doubt::Compute && gives_the_type && !is_ours
-    }
-
-    pub fn diagonal_matrix(&mut self, call: &ExprCall) -> Result<Grid> {
-        let diagonal = &call.args[0];
-        let vector = self.matrix(diagonal)?;
-        if !vector.is_vector() {
-            return Err(error(
-                diagonal,
-                format!("a diagonal is a vector, but this is {}x{}", vector.rows, vector.columns),
-            ));
-        }
-        if !is_plainly_ours(call) {
-            let (runtime, function, size) = (self.runtime, &call.func, vector.values.len());
-            let (arithmetic, ours) = (local("arithmetic"), quote!(#runtime::Matrix::<_, #size, #size>::from_diagonal));
-            self.program.statements.push(Code::fixed(quote!(#arithmetic.require_ours(#ours, #function);)));
-        }
-        Ok(Grid::from_diagonal(&vector.values))
-    }
-
-    fn scalar_method(&mut self, call: &ExprMethodCall) -> Result<Value> {
-        if let Some(ty) = self.guessed_scalar(&call.receiver)
-            && MATRIX_METHODS.iter().chain(&SCALAR_METHODS).any(|(name, _)| call.method == name)
-        {
+        let is_real = REAL_FUNCTIONS.contains(&name.as_str()) && call.args.is_empty();
+        if let Some(ty) = self.guessed_scalar(&call.receiver).filter(|_| matrix_method(&name).is_some()) {
             return Err(unknown_layout(ty));
         }
-        if self.mentions_declared(&call.receiver)
-            && call.args.is_empty()
-            && REAL_FUNCTIONS.iter().any(|name| call.method == name)
-            && let Term::Scalar(argument) = self.evaluate(&call.receiver)?
+        if !(self.is_algebra(&call.receiver)
+            || self.is_own_method(call)
+            || is_real && self.mentions_declared(&call.receiver))
         {
-            let (runtime, function, input) = (self.runtime.clone(), call.method.clone(), self.graph.input());
-            return Ok(
-                self.define(input, Code::scalar(argument).wrap(move |value| quote!(#runtime::Real::#function(#value))))
-            );
+            return self.outside_scalar(&Expr::MethodCall(call.clone()), None).map(Term::Scalar);
         }
-        self.outside_scalar(&Expr::MethodCall(call.clone()), None)
+        let receiver = self.evaluate_lazily(&call.receiver, None)?;
+        if let (Term::Deferred(deferred), Some(regrouping), "transpose") =
+            (&receiver, &mut self.regrouping, name.as_str())
+        {
+            check_arguments(&call.method, call.args.len(), 0)?;
+            return Ok(Term::Deferred(regrouping.transpose(*deferred)));
+        }
+        let arguments: Vec<&Expr> = call.args.iter().collect();
+        let are_functions_ours = is_real || self.dialect >= Dialect::Differentiated;
+        match self.computed(receiver, call)? {
+            receiver if DERIVATIVES.contains(&name.as_str()) => self.derivative(receiver, call),
+            Term::Matrix(grid) | Term::Struct(_, grid) => self.matrix_method(grid, call),
+            Term::Scalar(x) if self.is_closed() || are_functions_ours && scalar_method(&name).is_some() => {
+                self.function(&call.method, x, &arguments)
+            }
+            receiver @ Term::Scalar(_) => self.in_scope(|this| {
+                let name = local("receiver");
+                this.declare(&name, Binding::of(receiver));
+                let call = ExprMethodCall { receiver: parse_quote!(#name), ..call.clone() };
+                this.outside_scalar(&Expr::MethodCall(call), None).map(Term::Scalar)
+            }),
+            Term::Group(Kind::Array, parts) if name == "len" => Ok(Term::Integer(parts.len() as i64)),
+            ref receiver if let Some(owner) = receiver.record_name() => {
+                self.library_call(owner, &call.method, Some(receiver.clone()), &arguments)
+            }
+            other => Err(error(
+                &call.method,
+                format!("this is {}, which has no method `{name}` in a formula", other.describe()),
+            )),
+        }
     }
 
-    fn determinant(&mut self, m: Grid, at: &Ident) -> Result<Value> {
-        self.spend(m.rows.pow(3), at)?;
-        if m.rows <= CLOSED_FORM_LIMIT {
-            return Ok(self.closed_determinant(&m));
+    pub fn function(&mut self, method: &Ident, x: Value, arguments: &[&Expr]) -> Result<Term> {
+        let name = method.to_string();
+        let Some(wanted) = scalar_method(&name) else {
+            let names =
+                Function::ALL.iter().map(|function| function.name()).chain(COMPOUND_FUNCTIONS.map(|(name, _)| name));
+            return Err(unknown_method(method, "scalars", names));
+        };
+        check_arguments(method, arguments.len(), wanted)?;
+        self.graph.is_field |= self.is_extended();
+        if name == "powi" {
+            let exponent =
+                i32::try_from(self.integer(arguments[0])?).map_err(|_| error(arguments[0], "this is no `i32`"))?;
+            return Ok(Term::Scalar(self.graph.power(x, exponent)));
         }
-        let (input, arithmetic) = (m.pivoted_determinant(&mut self.graph), local("arithmetic"));
-        Ok(self.define(input, Code::grid(m).wrap(move |entries| quote!(#arithmetic.determinant(#entries)))))
+        let operands = [Ok(x)].into_iter().chain(arguments.iter().map(|argument| self.scalar(argument)));
+        let (operands, graph) = (operands.collect::<Result<Vec<_>>>()?, &mut self.graph);
+        Ok(Term::Scalar(match (name.as_str(), Function::named(&name)) {
+            (_, Some(function)) => graph.call(function, &operands),
+            ("min", _) => graph.call(Function::Minimum, &operands),
+            ("max", _) => graph.call(Function::Maximum, &operands),
+            ("atan", _) => graph.call(Function::Atan2, &[x, Value::ONE]),
+            ("recip", _) => graph.divide(Value::ONE, x),
+            ("clamp", _) => {
+                let (is_low, is_high) =
+                    (graph.compare(Operator::Less, x, operands[1]), graph.compare(Operator::Less, operands[2], x));
+                let capped = graph.select(is_high, operands[2], x);
+                graph.select(is_low, operands[1], capped)
+            }
+            _ => {
+                let both = [Function::Sin, Function::Cos].map(|function| Term::Scalar(graph.call(function, &[x])));
+                return Ok(Term::Group(Kind::Tuple, both.into()));
+            }
+        }))
     }
 
-    /// The terms of an integer determinant may overflow although it fits, so the runtime takes those.
-    fn closed_determinant(&mut self, m: &Grid) -> Value {
-        let closed = self.graph.wrapping(|graph| m.determinant(graph));
-        if closed.node <= Value::ONE.node || m.values.iter().any(|entry| entry.node == closed.node) {
-            return closed;
+    fn matrix_method(&mut self, m: Grid, call: &ExprMethodCall) -> Result<Term> {
+        let (method, name, (rows, columns)) = (&call.method, call.method.to_string(), m.shape());
+        let known = || MATRIX_METHODS.iter().chain(&OTHER_METHODS).map(|(name, _)| *name);
+        let wanted = matrix_method(&name).ok_or_else(|| unknown_method(method, "matrices", known()))?;
+        check_arguments(method, call.args.len(), wanted)?;
+        if NEED_A_SQUARE.contains(&name.as_str()) {
+            if rows != columns {
+                return Err(error(method, format!("`{name}` needs a square matrix, but this is {rows}x{columns}")));
+            }
+            let cubes = match name.as_str() {
+                "assume_symmetric" | "solve_lower" | "solve_upper" => 0,
+                "solve_symmetric" | "cholesky_lower" => 1,
+                "determinant" => 6,
+                _ => 12,
+            };
+            self.spend(cubes * rows.pow(3) / 6, method)?;
         }
-        if let Some(&known) = self.repeatable.get(&format!("{closed:?}")) {
-            return known;
-        }
-        let uses = self.graph.uses(&[closed]);
-        let needed =
-            m.map(|entry| if uses[entry.node] > 0 || entry.node <= Value::ONE.node { entry } else { Value::ZERO });
-        let (input, arithmetic) = (self.graph.input_equal_to(self.graph.residue(closed)), local("arithmetic"));
-        self.repeatable.insert(format!("{closed:?}"), input);
-        let parts = vec![Code::scalar(closed), Code::grid(needed)];
-        self.define(input, Code::join(parts, move |parts| quote!(#arithmetic.closed_determinant(#(#parts),*))))
+        self.graph.is_field |=
+            name.starts_with("solve_") || ["cholesky_lower", "magnitude", "normalize"].contains(&name.as_str());
+        let line = |what: &str, length: usize| match self.size(&call.args[0])? {
+            k if k < length => Ok(k),
+            k => Err(error(&call.args[0], format!("there is no {what} {k} in a {rows}x{columns} matrix"))),
+        };
+        Ok(Term::Matrix(match name.as_str() {
+            "to_matrix" => m,
+            "transpose" => m.transpose(),
+            "diagonal" => m.diagonal(),
+            "row" => m.slice(line("row", rows)?, 0, 1, columns),
+            "column" => m.slice(0, line("column", columns)?, rows, 1),
+            "slice" | "slice_at" => self.slice(&m, call)?,
+            "inverse" => m.inverse(&mut self.graph).ok_or_else(|| singular(method))?,
+            "assume_symmetric" => Layout::symmetric(rows, Triangle::Upper).impose(&m),
+            "cholesky_lower" => m.cholesky_lower(&mut self.graph),
+            "trace" => return Ok(Term::Scalar(m.diagonal().sum(&mut self.graph))),
+            "sum" => return Ok(Term::Scalar(m.sum(&mut self.graph))),
+            "determinant" => return Ok(Term::Scalar(m.safe_determinant(&mut self.graph))),
+            "norm_squared" => {
+                self.mention_real_parts();
+                return Ok(Term::Scalar(m.dot(&m, &mut self.graph)));
+            }
+            "magnitude" => return Ok(Term::Scalar(m.magnitude(&mut self.graph))),
+            "normalize" => m.normalize(&mut self.graph),
+            "polar" | "polar_rotation" => {
+                return Ok(self.factors(
+                    m,
+                    Routine::Polar(rows, name != "polar"),
+                    "Polar",
+                    &["orthogonal", "symmetric"],
+                ));
+            }
+            "svd" => {
+                self.spend(2 * m.values.len() * rows.min(columns), method)?;
+                return Ok(self.factors(m, Routine::Svd(rows, columns), "Svd", &["u", "values", "v"]));
+            }
+            "symmetric_eigen" => {
+                return Ok(self.factors(m, Routine::SymmetricEigen(rows), "SymmetricEigen", &["values", "vectors"]));
+            }
+            _ => return self.method_of_two(m, call),
+        }))
     }
 
-    fn inverse(&mut self, m: Grid, at: &Ident) -> Result<Grid> {
-        self.spend(2 * m.rows.pow(3), at)?;
-        let (arithmetic, singular) =
-            (local("arithmetic"), || error(at, "this matrix is singular whatever its entries are"));
-        if m.rows <= CLOSED_FORM_LIMIT {
-            return m.inverse(&mut self.graph).ok_or_else(singular);
-        }
-        let inverse = m.pivoted_inverse(&mut self.graph).ok_or_else(singular)?;
-        self.define_grid(&inverse, Code::grid(m).wrap(move |entries| quote!(#arithmetic.inverse(#entries))));
-        Ok(inverse)
+    /// `norm_squared` would need conjugates for complex numbers.
+    fn mention_real_parts(&mut self) {
+        let arithmetic = local("arithmetic");
+        self.mention(quote!(#arithmetic.real_parts();));
+    }
+
+    fn method_of_two(&mut self, m: Grid, call: &ExprMethodCall) -> Result<Term> {
+        let (other, name, (rows, columns)) = (self.matrix(&call.args[0])?, call.method.to_string(), m.shape());
+        self.spend(if name.starts_with("solve_") { rows * other.values.len() } else { 0 }, &call.method)?;
+        let (graph, same_shape) = (&mut self.graph, m.shape() == other.shape());
+        let same_length = same_shape || (m.is_vector() && m.shape() == (other.columns, other.rows));
+        let result = match name.as_str() {
+            "hcat" if rows == other.rows => Some(m.hcat(&other)),
+            "vcat" if columns == other.columns => Some(m.vcat(&other)),
+            "dot" if same_length => return Ok(Term::Scalar(m.dot(&other, graph))),
+            "cross" if same_length && m.values.len() == 3 => Some(m.cross(&other, graph)),
+            "component_mul" if same_shape => Some(m.zip(&other, |a, b| graph.multiply(a, b))),
+            "solve_symmetric" if rows == other.rows => m.solve_symmetric(&other, graph),
+            "solve_lower" if rows == other.rows => m.solve_triangular(Triangle::Lower, &other, graph),
+            "solve_upper" if rows == other.rows => m.solve_triangular(Triangle::Upper, &other, graph),
+            _ => {
+                let shapes = format!("{rows}x{columns} and {}x{}", other.rows, other.columns);
+                return Err(error(&call.method, format!("cannot take the `{name}` of {shapes}")));
+            }
+        };
+        let advice = "a pivot of this matrix is zero whatever its entries are, and this solve does not exchange rows";
+        result.map(Term::Matrix).ok_or_else(|| error(&call.method, advice))
+    }
+
+    fn factors(&mut self, m: Grid, routine: Routine, name: &str, fields: &[&str]) -> Term {
+        self.graph.is_field = true;
+        let results = Grid::split(&self.graph.routine(routine, m.values), &routine.result_shapes());
+        Term::record(name, fields.iter().zip(results.into_iter().map(Term::Matrix)))
+    }
+
+    /// The sizes in `method::<1, 2>`. `None` stands for `_`.
+    pub fn turbofish(&self, call: &ExprMethodCall) -> Result<Vec<Option<usize>>> {
+        let size = |argument: &GenericArgument| match argument {
+            GenericArgument::Type(Type::Infer(_)) => Ok(None),
+            GenericArgument::Const(size) => self.size(size).map(Some),
+            name => self.size(&syn::parse2(quote!(#name))?).map(Some),
+        };
+        call.turbofish.iter().flat_map(|turbofish| &turbofish.args).map(size).collect()
+    }
+
+    fn slice(&self, m: &Grid, call: &ExprMethodCall) -> Result<Grid> {
+        let positions = call.args.iter().map(|position| self.size(position).map(Some)).collect::<Result<Vec<_>>>()?;
+        let &[Some(top), Some(left), Some(rows), Some(columns)] = &[positions, self.turbofish(call)?].concat()[..]
+        else {
+            return Err(error(
+                &call.method,
+                "write `slice::<top, left, rows, columns>()` or `slice_at::<rows, columns>(top, left)`",
+            ));
+        };
+        check_size(rows, columns, call.turbofish.span())?;
+        check_fit(m, [top, left, rows, columns], &call.turbofish).map(|()| m.slice(top, left, rows, columns))
     }
 }
 
-fn position(index: &Expr, what: &str, length: usize, m: &Grid) -> Result<usize> {
-    match literal_size(index)? {
-        position if position < length => Ok(position),
-        position => Err(error(index, format!("there is no {what} {position} in a {}x{} matrix", m.rows, m.columns))),
-    }
+fn singular(at: &Ident) -> syn::Error {
+    error(at, "this matrix is singular whatever its entries are")
 }
 
-fn slice(m: &Grid, call: &ExprMethodCall) -> Result<Grid> {
-    let arguments = call.turbofish.iter().flat_map(|turbofish| &turbofish.args);
-    let sizes = arguments.map(|size| literal_size(&syn::parse2(quote!(#size))?)).collect::<Result<Vec<_>>>()?;
-    let &[top, left, rows, columns] = &sizes[..] else {
-        return Err(error(&call.method, "write `slice::<top, left, rows, columns>()`"));
-    };
-    check_size(rows, columns, call.turbofish.span())?;
-    if top + rows > m.rows || left + columns > m.columns {
-        let message =
-            format!("a {rows}x{columns} slice at ({top}, {left}) does not fit in a {}x{} matrix", m.rows, m.columns);
-        return Err(error(&call.turbofish, message));
+pub fn check_fit(m: &Grid, [top, left, rows, columns]: [usize; 4], at: impl ToTokens) -> Result<()> {
+    if top + rows <= m.rows && left + columns <= m.columns {
+        return Ok(());
     }
-    Ok(m.slice(top, left, rows, columns))
+    Err(error(
+        at,
+        format!("a {rows}x{columns} slice at ({top}, {left}) does not fit in a {}x{} matrix", m.rows, m.columns),
+    ))
 }

@@ -1,63 +1,73 @@
-//! Formulas: a `matrix!` that starts with `let`.
+//! Formulas: a `matrix!` that starts with a statement, or a `#[formula]` function.
 //!
-//! The layout of a derived type comes from its companion macro, which calls back into
-//! [`resume`]. Once every layout is known, the block is evaluated into one graph and emitted.
+//! What a derived type or another formula function is comes from its companion macro, which calls back. Once every
+//! answer is in, the body is evaluated into one graph, and that is emitted.
 
 mod annotation;
+mod answers;
+mod assignment;
 mod bindings;
 mod blocks;
+mod calls;
 mod conditional;
+mod constructors;
+mod control;
+mod derivatives;
 mod evaluate;
+mod evaluator;
+pub mod function;
+mod integers;
+mod library;
 mod methods;
+mod operators;
 mod outside;
 mod places;
 mod probe;
 mod program;
 mod statements;
+mod waiting;
 
-use crate::algebra::Layout;
-use crate::limits::MAX_DERIVED_TYPES;
-use crate::syntax::{error, parse_runtime};
+use crate::syntax::parse_runtime;
 use annotation::Annotations;
-use evaluate::{Doubt, Evaluator};
+use answers::Answers;
+use evaluator::{Dialect, Doubt, Evaluator};
 use proc_macro2::TokenStream;
 use quote::quote;
 use statements::Formula;
+use syn::Result;
 use syn::parse::ParseStream;
-use syn::{LitStr, Result};
 
-/// `answers` holds the encoded layout of each type asked about so far.
-pub fn expand(runtime: &TokenStream, answers: Vec<LitStr>, body: TokenStream) -> Result<TokenStream> {
+pub use answers::Heard;
+pub use waiting::unanswered;
+
+pub fn expand(runtime: &TokenStream, heard: Heard, body: TokenStream) -> Result<TokenStream> {
     if let Some(both) = conditional::choose(runtime, &body)? {
         return Ok(both);
     }
     let formula: Formula = syn::parse2(body.clone())?;
     let mut annotations = Annotations::survey(&formula, &body)?;
-    if let Some(excess) = annotations.derived.get(MAX_DERIVED_TYPES) {
-        return Err(error(
-            excess,
-            format!("a formula may name at most {MAX_DERIVED_TYPES} derived types; split it in two"),
-        ));
-    }
-    if let Some(path) = annotations.derived.get(answers.len()) {
-        let question = quote!([#runtime::__private::resume_formula] [#runtime] [#(#answers)*] #body);
-        return Ok(probe::ask(runtime, path, annotations.is_hidden(path), question));
-    }
-    annotations.layouts = answers.iter().map(|answer| Layout::decode(&answer.value())).collect();
-    let run = |doubt: Doubt| Evaluator::new(runtime, &annotations, doubt).run(&formula);
-    run(Doubt::Compute).or_else(|problem| run(Doubt::Demand).map_err(|_| problem))
+    let wanted = [annotations.derived.clone(), formula.imports()?, statements::geometry_paths(body.clone())].concat();
+    let missing = match heard.first_missing(wanted) {
+        Some(path) => path,
+        None => {
+            annotations.answers = Answers::decode(&heard);
+            let dialect = Dialect::of_inline(&formula, &body, &annotations.answers);
+            let run = |doubt: Doubt| Evaluator::new(runtime, &annotations, dialect, doubt).run_inline(&formula);
+            let outcome = run(Doubt::Compute).or_else(|problem| run(Doubt::Demand).map_err(|_| problem));
+            match annotations.answers.missing.take() {
+                Some(path) => path,
+                None if annotations.answers.has_broken() => return Ok(quote!(#runtime::__private::broken())),
+                None => return outcome,
+            }
+        }
+    };
+    let heard = heard.asking(&missing)?;
+    let question = quote!([#runtime::__private::resume_formula] #heard [#runtime] #body);
+    Ok(probe::ask(runtime, &missing, annotations.is_hidden(&missing), question))
 }
 
 /// Continues with the answer of a companion macro.
 pub fn resume(input: ParseStream) -> Result<TokenStream> {
-    let answer: LitStr = input.parse()?;
-    let runtime = parse_runtime(input)?;
-    let earlier;
-    syn::bracketed!(earlier in input);
-    let mut answers = Vec::new();
-    while !earlier.is_empty() {
-        answers.push(earlier.parse()?);
-    }
-    answers.push(answer);
-    expand(&runtime, answers, input.parse()?)
+    let (heard, runtime) = (input.parse()?, parse_runtime(input)?);
+    expand(&runtime, heard, input.parse()?)
 }

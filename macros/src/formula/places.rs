@@ -1,16 +1,21 @@
 //! Reads of `dt`, `self.dt`, `*dt` or `v[0]`. Two reads of one place are one value, and so provably
 //! equal, unless plain Rust that could change the place runs between them.
 
-use super::evaluate::key;
+use super::evaluator::key;
 use crate::algebra::Value;
 use crate::syntax::{bare, literal_size, names, text};
+use crate::term::Term;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::collections::HashMap;
 use syn::{Expr, UnOp};
 
 #[derive(Default)]
-pub struct Places(HashMap<String, Read>);
+pub struct Places {
+    reads: HashMap<String, Read>,
+    /// What was read that is more than a scalar, by its first value.
+    pub wholes: HashMap<Value, Term>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Read {
@@ -32,7 +37,7 @@ enum Reach {
 
 impl Places {
     pub fn earlier(&self, place: &str) -> Option<Read> {
-        self.0.get(place).copied()
+        self.reads.get(place).copied()
     }
 
     pub fn record(&mut self, place: String, expression: &Expr, value: Value) {
@@ -42,7 +47,12 @@ impl Places {
             Expr::Path(path) if path.path.get_ident().is_some_and(is_variable) => Reach::Naming,
             _ => Reach::Anything,
         };
-        self.0.insert(place, Read { value, is_stale: false, reach });
+        self.reads.insert(place, Read { value, is_stale: false, reach });
+    }
+
+    /// The values read so far from the variables that `code` names.
+    pub fn named_in(&self, code: &Expr) -> Vec<Value> {
+        names(code).iter().filter_map(|name| self.earlier(&key(name))).map(|read| read.value).collect()
     }
 
     /// Notes that `code` runs now.
@@ -52,7 +62,7 @@ impl Places {
         }
         let named: Vec<String> = names(code).iter().map(key).collect();
         let hides_names = has_macro_or_unsafe(code.to_token_stream());
-        for (place, read) in &mut self.0 {
+        for (place, read) in &mut self.reads {
             read.is_stale |= match read.reach {
                 Reach::Nothing => false,
                 Reach::Naming => hides_names || named.contains(place),

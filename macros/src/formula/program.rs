@@ -1,9 +1,11 @@
 //! The statements of a formula, kept until it is known which values are needed.
 
-use crate::algebra::{Cost, Graph, Grid, Value};
+use crate::algebra::{Constant, Cost, Graph, Grid, Operator, Value};
 use crate::emit::{Emitter, local};
-use proc_macro2::{Literal, TokenStream};
+use crate::limits::MAX_OPERATIONS;
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
+use std::collections::HashMap;
 
 /// Rust code with holes for values of the graph.
 #[derive(Default)]
@@ -31,7 +33,7 @@ impl Code {
         Self { holes: vec![Hole::Grid(grid)], template: None }
     }
 
-    /// The three counts of the whole formula, separated by commas.
+    /// The counts of the whole formula, separated by commas.
     pub fn cost() -> Self {
         Self { holes: vec![Hole::Cost], template: None }
     }
@@ -59,15 +61,17 @@ impl Code {
         }
     }
 
-    fn emit(self, emitter: &mut Emitter, cost: Cost) -> TokenStream {
+    /// `roots` gives the holes' values, in the emitter's graph.
+    fn emit(self, emitter: &mut Emitter, roots: &mut dyn Iterator<Item = Value>, cost: Cost) -> TokenStream {
         let fill = |hole: Hole| match hole {
-            Hole::Scalar(value) => emitter.value(value),
-            Hole::Grid(grid) => emitter.grid(&grid),
+            Hole::Scalar(value) => emitter.value(roots.next().unwrap_or(value)),
+            Hole::Grid(grid) => emitter.grid(&grid.map(|value| roots.next().unwrap_or(value))),
             Hole::Cost => {
-                let counts = [cost.multiplications, cost.additions, cost.divisions].map(Literal::usize_suffixed);
+                let counts =
+                    [cost.multiplications, cost.additions, cost.divisions, cost.calls].map(Literal::usize_suffixed);
                 quote!(#(#counts),*)
             }
-            Hole::Code(code) => code.emit(emitter, cost),
+            Hole::Code(code) => code.emit(emitter, roots, cost),
         };
         let parts: Vec<TokenStream> = self.holes.into_iter().map(fill).collect();
         match self.template {
@@ -83,29 +87,36 @@ pub struct Program {
     pub statements: Vec<Code>,
     /// The runtime's `Arithmetic` for the element type, from the first annotation.
     pub arithmetic: Option<TokenStream>,
+    /// Where the user first wrote each constant.
+    pub spans: HashMap<Constant, Span>,
 }
 
 impl Program {
-    pub fn roots(&self, result: &Code) -> Vec<Value> {
-        let mut roots = Vec::new();
-        self.statements.iter().chain([result]).for_each(|code| code.collect_roots(&mut roots));
-        roots
-    }
-
-    pub fn emit(self, graph: &Graph, result: Code, runtime: &TokenStream) -> TokenStream {
-        let (roots, arithmetic) = (self.roots(&result), local("arithmetic"));
-        let cost = graph.cost(&roots);
-        let mut emitter = Emitter::new(graph, &roots, runtime, quote!(#arithmetic.zero_and_one()));
+    /// The code, or else the number of operations that it would have taken.
+    pub fn emit(self, graph: &Graph, result: Code, runtime: &TokenStream) -> Result<TokenStream, usize> {
+        let (mut roots, arithmetic) = (Vec::new(), local("arithmetic"));
+        self.statements.iter().chain([&result]).for_each(|code| code.collect_roots(&mut roots));
+        let stripped =
+            (0..graph.len()).any(|id| graph.node(id).operator == Operator::Varying).then(|| graph.stripped(&roots));
+        let (graph, roots) = stripped.as_ref().map_or((graph, &roots), |(graph, roots)| (graph, roots));
+        let cost = graph.cost(roots);
+        let operations = cost.multiplications + cost.additions + cost.divisions - cost.delegated;
+        if operations > MAX_OPERATIONS {
+            return Err(operations);
+        }
+        let mut emitter = Emitter::new(graph, roots, runtime, quote!(#arithmetic.zero_and_one()));
+        emitter.spans = self.spans;
+        let mut roots = roots.iter().copied();
         for statement in self.statements {
-            let tokens = statement.emit(&mut emitter, cost);
+            let tokens = statement.emit(&mut emitter, &mut roots, cost);
             emitter.statement(tokens);
         }
-        let result = result.emit(&mut emitter, cost);
+        let result = result.emit(&mut emitter, &mut roots, cost);
         let typed = self.arithmetic.unwrap_or(quote!(#runtime::__private::Arithmetic::<_>::NEW));
-        let body = emitter.finish(result);
-        quote!({
-            let #arithmetic = #typed.commutative();
+        let (body, demand) = (emitter.finish(result), graph.is_field.then(|| quote!(.field())));
+        Ok(quote!({
+            let #arithmetic = #typed.commutative() #demand;
             #body
-        })
+        }))
     }
 }

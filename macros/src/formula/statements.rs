@@ -1,49 +1,172 @@
-//! The outline of a formula: some `let`s, then a result.
+//! The outline of a formula, and what can be seen in it before it is evaluated.
 
-use crate::syntax::error;
+use crate::syntax::{error, names};
+use crate::term::Term;
+use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Block, Expr, Pat, Result, Stmt, Type};
+use syn::{Attribute, Block, Expr, Item, ItemUse, Local, Pat, Path, Result, Stmt, Type, UseTree};
 
+pub const DERIVATIVES: [&str; 3] = ["jacobian", "gradient", "hessian"];
+
+/// An inline formula.
 pub struct Formula {
-    pub lets: Vec<Let>,
+    pub statements: Vec<Stmt>,
     pub result: Expr,
 }
 
-pub struct Let {
-    pub attributes: Vec<Attribute>,
-    pub pattern: Pat,
-    pub ty: Option<Type>,
-    pub value: Expr,
+pub struct Let<'a> {
+    pub attributes: &'a [Attribute],
+    pub pattern: &'a Pat,
+    pub ty: Option<&'a Type>,
+    pub value: &'a Expr,
 }
 
 impl Parse for Formula {
     fn parse(input: ParseStream) -> Result<Self> {
         let mut statements = Block::parse_within(input)?;
-        let result = match statements.pop() {
-            Some(Stmt::Expr(result, None)) => result,
-            Some(Stmt::Macro(call)) if call.semi_token.is_none() => {
-                Expr::Macro(syn::ExprMacro { attrs: call.attrs, mac: call.mac })
-            }
-            last => return Err(error(last, "a formula ends with its result, without a `;`")),
-        };
-        Ok(Self { lets: statements.into_iter().map(parse_let).collect::<Result<_>>()?, result })
+        match statements.pop() {
+            Some(ref last) if let Some(result) = tail(last) => Ok(Self { result: result.into_owned(), statements }),
+            last => Err(error(last, "a formula ends with its result, without a `;`")),
+        }
     }
 }
 
-fn parse_let(statement: Stmt) -> Result<Let> {
-    let Stmt::Local(local) = statement else {
-        return Err(error(statement, "a formula holds only `let` statements and a result; move this outside it"));
-    };
-    if let Some(other) = local.attrs.iter().find(|attribute| !attribute.path().is_ident("matrix")) {
-        return Err(error(other, "only `#[matrix(..)]` is allowed on a `let` in a formula"));
+/// The value of a block that ends with this statement.
+pub fn tail(statement: &Stmt) -> Option<std::borrow::Cow<'_, Expr>> {
+    match statement {
+        Stmt::Expr(result, None) => Some(std::borrow::Cow::Borrowed(result)),
+        Stmt::Macro(call) if call.semi_token.is_none() => Some(std::borrow::Cow::Owned(Expr::Macro(syn::ExprMacro {
+            attrs: call.attrs.clone(),
+            mac: call.mac.clone(),
+        }))),
+        _ => None,
     }
-    let value = match local.init {
-        Some(init) if init.diverge.is_none() => *init.expr,
-        _ => return Err(error(local.pat, "a `let` in a formula needs a value, and takes no `else`")),
-    };
-    let (pattern, ty) = match local.pat {
-        Pat::Type(typed) => (*typed.pat, Some(*typed.ty)),
-        pattern => (pattern, None),
-    };
-    Ok(Let { attributes: local.attrs, pattern, ty, value })
+}
+
+impl<'a> Let<'a> {
+    pub fn parse(local: &'a Local) -> Result<Self> {
+        if let Some(other) = local.attrs.iter().find(|attribute| !attribute.path().is_ident("matrix")) {
+            return Err(error(other, "only `#[matrix(..)]` is allowed on a `let` in a formula"));
+        }
+        let value = match &local.init {
+            Some(init) if init.diverge.is_none() => &*init.expr,
+            _ => return Err(error(&local.pat, "a `let` in a formula needs a value, and takes no `else`")),
+        };
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            pattern => (pattern, None),
+        };
+        Ok(Self { attributes: &local.attrs, pattern, ty, value })
+    }
+}
+
+impl Formula {
+    /// The `let`s, those in loops included.
+    pub fn lets(&self) -> Result<Vec<Let<'_>>> {
+        fn collect<'a>(statements: &'a [Stmt], lets: &mut Vec<Let<'a>>) -> Result<()> {
+            statements.iter().try_for_each(|statement| match statement {
+                Stmt::Local(local) => Let::parse(local).map(|binding| lets.push(binding)),
+                Stmt::Expr(Expr::ForLoop(repeated), _) => collect(&repeated.body.stmts, lets),
+                _ => Ok(()),
+            })
+        }
+        let mut lets = Vec::new();
+        collect(&self.statements, &mut lets).map(|()| lets)
+    }
+
+    pub fn imports(&self) -> Result<Vec<Path>> {
+        let mut paths = Vec::new();
+        for statement in &self.statements {
+            if let Stmt::Item(Item::Use(item)) = statement {
+                paths.extend(imports(item)?.into_iter().map(|(_, path)| path));
+            }
+        }
+        Ok(paths)
+    }
+
+    /// Whether it is only `let`s of values that do not change.
+    pub fn is_plain(&self) -> bool {
+        let is_plain = |local: &Local| !names(&local.pat).iter().any(|name| name == "mut");
+        self.statements.iter().all(|statement| matches!(statement, Stmt::Local(local) if is_plain(local)))
+    }
+
+    /// Whether it takes a derivative with respect to names of its own.
+    pub fn differentiates(&self, body: &TokenStream) -> bool {
+        let declared: Vec<Ident> = self.lets().iter().flatten().flat_map(|binding| names(binding.pattern)).collect();
+        let mut found = false;
+        visit_calls(body.clone(), &mut |is_method, path, arguments| {
+            let variables = names(arguments);
+            found |= is_method
+                && DERIVATIVES.iter().any(|name| path[0] == name)
+                && variables.first().is_some_and(|variable| declared.contains(variable));
+        });
+        found
+    }
+}
+
+/// Each name that a `use` brings in, and its path.
+pub fn imports(item: &ItemUse) -> Result<Vec<(Ident, Path)>> {
+    fn walk(tree: &UseTree, mut path: Path, found: &mut Vec<(Ident, Path)>) -> Result<()> {
+        let (last, name) = match tree {
+            UseTree::Path(inner) => {
+                path.segments.push(inner.ident.clone().into());
+                return walk(&inner.tree, path, found);
+            }
+            UseTree::Group(group) => return group.items.iter().try_for_each(|tree| walk(tree, path.clone(), found)),
+            UseTree::Glob(glob) => return Err(error(glob, "a formula cannot see what `*` brings in; list the names")),
+            UseTree::Name(name) => (&name.ident, &name.ident),
+            UseTree::Rename(renamed) => (&renamed.ident, &renamed.rename),
+        };
+        path.segments.push(last.clone().into());
+        found.push((name.clone(), path));
+        Ok(())
+    }
+    let (mut found, root) = (Vec::new(), Path { leading_colon: item.leading_colon, segments: Default::default() });
+    walk(&item.tree, root, &mut found).map(|()| found)
+}
+
+/// Visits each `a::b(..)` and `.b(..)`, with whether it is a method, the names in the path, and the arguments.
+pub fn visit_calls(tokens: TokenStream, visit: &mut impl FnMut(bool, &[Ident], TokenStream)) {
+    let (mut path, mut colons, mut dots, mut is_method, mut is_whole) = (Vec::new(), 0, 0, false, true);
+    for token in tokens {
+        match &token {
+            TokenTree::Ident(name) if colons == 2 => {
+                // It goes on after `>`, or starts with `::`.
+                is_whole &= !path.is_empty();
+                path.push(name.clone());
+            }
+            TokenTree::Ident(name) => (path, is_method, is_whole) = (vec![name.clone()], dots == 1, true),
+            TokenTree::Punct(punct) if punct.as_char() == ':' && (colons == 1 || punct.spacing() == Spacing::Joint) => {
+            }
+            TokenTree::Group(group) => {
+                if group.delimiter() == Delimiter::Parenthesis && is_whole && !path.is_empty() {
+                    visit(is_method, &path, group.stream());
+                }
+                visit_calls(group.stream(), visit);
+                path.clear();
+            }
+            _ => path.clear(),
+        }
+        let counted = |sign: char, count: usize| {
+            if matches!(&token, TokenTree::Punct(punct) if punct.as_char() == sign) { count + 1 } else { 0 }
+        };
+        (colons, dots) = (counted(':', colons), counted('.', dots));
+    }
+}
+
+pub fn path_of(names: &[Ident]) -> Path {
+    Path { leading_colon: None, segments: names.iter().cloned().map(syn::PathSegment::from).collect() }
+}
+
+/// The `Rotation3` of each `Rotation3::exp(..)`, which may or may not be ours.
+pub fn geometry_paths(body: TokenStream) -> Vec<Path> {
+    let mut paths = Vec::new();
+    visit_calls(body, &mut |_, path, _| {
+        if let [.., owner, _] = path
+            && Term::geometry(&owner.to_string()).is_some_and(|term| term.is_manifold())
+        {
+            paths.push(path_of(&path[..path.len() - 1]));
+        }
+    });
+    paths
 }

@@ -1,14 +1,20 @@
 //! Pieces of syntax that several macros share.
 
 mod attributes;
+mod entries;
 mod fragments;
 mod number;
 mod rows;
+mod tiling;
+mod types;
 
-pub use attributes::{Attributes, Place, Step};
+pub use attributes::Attributes;
+pub use entries::{Place, Step};
 pub use fragments::enclose_fragments;
-pub use number::Number;
+pub use number::{Number, literal};
 pub use rows::{Header, Rows};
+pub use tiling::{Tile, assemble};
+pub use types::{dense_shape, dense_shape_with, element_argument};
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -96,6 +102,9 @@ fn captures(literal: &Lit) -> Vec<Ident> {
 /// The same tokens, at the same place, as lints see a macro's own. An `#[allow]` would clash with a `forbid`.
 pub fn as_generated(tokens: TokenStream) -> TokenStream {
     let respanned = tokens.into_iter().map(|mut token| {
+        if let TokenTree::Group(group) = &token {
+            token = proc_macro2::Group::new(group.delimiter(), as_generated(group.stream())).into();
+        }
         if !matches!(&token, TokenTree::Ident(name) if name == "$crate") {
             token.set_span(Span::call_site().located_at(token.span()));
         }

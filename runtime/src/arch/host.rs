@@ -1,6 +1,6 @@
 //! Scalar functions and conversions on any CPU.
 
-use super::{HAS_FUSED, Math, Narrow, own_sin_cos_f32, own_sin_cos_f64};
+use super::{HAS_FUSED, Math, Narrow};
 use crate::Tf32;
 use crate::element::rounding::multiply_add_to_odd_f64;
 
@@ -31,7 +31,7 @@ macro_rules! __gpu_panic_handler {
 }
 
 macro_rules! math {
-    ($float:ident, $fma:ident, $sqrt:ident, $sincos:ident, $own:ident, [$x86_set:ident $x86_fused:ident $x86_get:ident $arm_set:ident $arm_fused:ident] $(, $unfused:expr)?) => {
+    ($float:ident, $fma:ident, $sqrt:ident, [$x86_set:ident $x86_fused:ident $x86_get:ident $arm_set:ident $arm_fused:ident] $(, $unfused:expr)?) => {
         impl Math for $float {
             #[inline(always)]
             fn fused(a: Self, b: Self, c: Self) -> Self {
@@ -62,24 +62,13 @@ macro_rules! math {
                     _ => libm::$sqrt(value),
                 }
             }
-
-            #[inline]
-            fn sine_and_cosine(angle: Self) -> (Self, Self) {
-                if cfg!(feature = "reproducible") {
-                    return $own(angle);
-                }
-                cfg_select! {
-                    feature = "std" => angle.sin_cos(),
-                    _ => libm::$sincos(angle),
-                }
-            }
         }
     };
 }
 
 // Without the instruction, the `f32` functions of std and libm round some subnormal results twice.
-math!(f32, fmaf, sqrtf, sincosf, own_sin_cos_f32, [_mm_set_ss _mm_fmadd_ss _mm_cvtss_f32 vdup_n_f32 vfmas_lane_f32], |a, b, c| multiply_add_to_odd_f64(a, b, c) as f32);
-math!(f64, fma, sqrt, sincos, own_sin_cos_f64, [_mm_set_sd _mm_fmadd_sd _mm_cvtsd_f64 vdup_n_f64 vfmad_lane_f64]);
+math!(f32, fmaf, sqrtf, [_mm_set_ss _mm_fmadd_ss _mm_cvtss_f32 vdup_n_f32 vfmas_lane_f32], |a, b, c| multiply_add_to_odd_f64(a, b, c) as f32);
+math!(f64, fma, sqrt, [_mm_set_sd _mm_fmadd_sd _mm_cvtsd_f64 vdup_n_f64 vfmad_lane_f64]);
 
 macro_rules! conversions {
     () => {

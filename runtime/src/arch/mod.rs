@@ -33,7 +33,6 @@ pub(crate) use simd::pack::widest;
 pub use simd::{Lanes, Register};
 
 use crate::batch::{Job, Level};
-use crate::element::trigonometry::sin_cos;
 use crate::entrywise::Operation;
 
 /// Whether every processor of the compile-time target has a fused multiply-add.
@@ -47,18 +46,6 @@ pub const FUSES: bool = HAS_FUSED && !cfg!(feature = "reproducible");
 pub trait Math: Sized {
     fn fused(a: Self, b: Self, c: Self) -> Self;
     fn root(value: Self) -> Self;
-    fn sine_and_cosine(angle: Self) -> (Self, Self);
-}
-
-#[inline(always)]
-fn own_sin_cos_f32(angle: f32) -> (f32, f32) {
-    let (sine, cosine) = sin_cos::<5>(angle.into());
-    (sine as f32, cosine as f32)
-}
-
-#[inline(always)]
-fn own_sin_cos_f64(angle: f64) -> (f64, f64) {
-    sin_cos::<8>(angle)
 }
 
 /// The vector code of `f32` and `f64`. `None` leaves a shape to the portable code.

@@ -1,11 +1,13 @@
 //! Values that can be rebuilt with vector lanes in place of their numbers.
 
 use super::Fingerprint;
+use crate::__private::Record;
+use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 use crate::{Matrix, Quaternion, Real};
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
-/// What a kernel takes or returns for one item: its element `T`, a `Matrix`, a `Quaternion`, a
+/// What a kernel takes or returns for one item: its element `T`, a `Matrix`, a `Quaternion`, a rotation or a pose, a
 /// derived struct that is generic in `T`, or an array or tuple of those.
 ///
 /// The derive implements this. A type that implements it by hand goes through a kernel one at a time.
@@ -106,7 +108,7 @@ impl<I: Item, const N: usize> Item for [I; N] {
 
 /// A type that is laid out as an array.
 macro_rules! like_array {
-    ($([$($generics:tt)*] $type:ty, $with:ty, $array:ty;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $with:ty, $array:ty, $from:path, $to:path;)*) => {$(
         impl<T: Real, $($generics)*> Item for $type {
             type Number = T;
             type With<U: Real> = $with;
@@ -118,20 +120,24 @@ macro_rules! like_array {
 
             #[inline(always)]
             fn from_words<U: Real>(words: &[U], at: usize) -> $with {
-                <$array>::from_words(words, at).into()
+                $from(<$array>::from_words(words, at))
             }
 
             #[inline(always)]
             fn to_words<U: Real>(value: $with, words: &mut [U], at: usize) {
-                <$array>::to_words(value.to_array(), words, at);
+                <$array>::to_words($to(value), words, at);
             }
         }
     )*};
 }
 
 like_array! {
-    [const R: usize, const C: usize] Matrix<T, R, C>, Matrix<U, R, C>, [[T; C]; R];
-    [] Quaternion<T>, Quaternion<U>, [T; 4];
+    [const R: usize, const C: usize] Matrix<T, R, C>, Matrix<U, R, C>, [[T; C]; R], Matrix::new, Matrix::to_array;
+    [] Quaternion<T>, Quaternion<U>, [T; 4], Record::from_numbers, Record::to_numbers;
+    [] Rotation2<T>, Rotation2<U>, [T; 2], Record::from_numbers, Record::to_numbers;
+    [] Rotation3<T>, Rotation3<U>, [T; 4], Record::from_numbers, Record::to_numbers;
+    [] Pose2<T>, Pose2<U>, [T; 4], Record::from_numbers, Record::to_numbers;
+    [] Pose3<T>, Pose3<U>, [T; 7], Record::from_numbers, Record::to_numbers;
 }
 
 macro_rules! tuples {

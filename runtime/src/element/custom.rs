@@ -13,6 +13,8 @@
 /// | `Real` | the same | `like`, `value`, `sqrt`, `sin_cos` |
 /// | `Float` | `num_traits::Float` | `like` |
 ///
+/// The type may be generic, as in `impl<const N: usize> Real for Jet<N>`.
+///
 /// `like` is the primitive float whose precision and range the type has, and `value` converts to it.
 ///
 /// ```
@@ -40,33 +42,33 @@
 /// `like: f64, value: |x| x.value, sqrt: |x| .., sin_cos: |x| (.., ..)`.
 #[macro_export]
 macro_rules! element {
-    (impl Element for $type:ty { zero: $zero:expr, one: $one:expr, literal: |$text:pat_param| $literal:expr $(,)? }) => {
-        impl $crate::Element for $type {
+    (@[$($generics:tt)*] Element for $type:ty { zero: $zero:expr, one: $one:expr, literal: |$text:pat_param| $literal:expr $(,)? }) => {
+        impl<$($generics)*> $crate::Element for $type {
             $crate::__private::single_part!($zero, $one);
             $crate::__private::own_wide!();
             type Machine = $crate::__private::Portable;
         }
-        $crate::__private::literal!($type, |$text| $literal);
+        $crate::__private::literal!([$($generics)*] $type, |$text| $literal);
     };
-    (impl Commutative for $type:ty { $($settings:tt)* }) => {
-        $crate::element!(impl Element for $type { $($settings)* });
-        impl $crate::Commutative for $type {}
+    (@[$($generics:tt)*] Commutative for $type:ty { $($settings:tt)* }) => {
+        $crate::element!(@[$($generics)*] Element for $type { $($settings)* });
+        impl<$($generics)*> $crate::Commutative for $type {}
     };
-    (impl Field for $type:ty { $($settings:tt)* }) => {
-        $crate::element!(impl Element for $type { $($settings)* });
-        $crate::__private::ordered_field!($type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x }, determinant_in_field);
+    (@[$($generics:tt)*] Field for $type:ty { $($settings:tt)* }) => {
+        $crate::element!(@[$($generics)*] Element for $type { $($settings)* });
+        $crate::__private::ordered_field!([$($generics)*] $type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x }, determinant_in_field);
     };
-    (impl Real for $type:ty {
+    (@[$($generics:tt)*] Real for $type:ty {
         zero: $zero:expr, one: $one:expr, literal: |$text:pat_param| $literal:expr, like: $like:ty,
         value: |$x:pat_param| $value:expr, sqrt: |$y:pat_param| $sqrt:expr, sin_cos: |$z:pat_param| $sin_cos:expr $(,)?
     }) => {
-        $crate::element!(impl Element for $type { zero: $zero, one: $one, literal: |$text| $literal });
-        $crate::__private::ordered_field!($type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x }, determinant_in_floats);
-        impl $crate::RealOrComplex for $type {
+        $crate::element!(@[$($generics)*] Element for $type { zero: $zero, one: $one, literal: |$text| $literal });
+        $crate::__private::ordered_field!([$($generics)*] $type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x }, determinant_in_floats);
+        impl<$($generics)*> $crate::RealOrComplex for $type {
             type WideFloat = Self;
             type RealPart = Self;
         }
-        impl $crate::Real for $type {
+        impl<$($generics)*> $crate::Real for $type {
             type Mask = $crate::__private::bool;
             type WideReal = Self;
             const EPSILON: Self = { let $text = $crate::Literal::from_f64(<$like>::EPSILON as $crate::__private::f64); $literal };
@@ -80,6 +82,9 @@ macro_rules! element {
             }
             fn sqrt(self) -> Self { let $y = self; $sqrt }
             fn sin_cos(self) -> (Self, Self) { let $z = self; $sin_cos }
+            fn elementary_function<__F: $crate::__private::Elementary>(a: Self, b: Self) -> Self {
+                __F::carried(a, b, [a, b].map(|$x: Self| <$like as $crate::Cast<$crate::__private::f64>>::cast($value)))
+            }
             fn less(self, other: Self) -> $crate::__private::bool { self < other }
             fn less_equal(self, other: Self) -> $crate::__private::bool { self <= other }
             fn exponent_part($x: Self) -> Self {
@@ -87,14 +92,19 @@ macro_rules! element {
             }
         }
     };
-    (impl Float for $type:ty { zero: $zero:expr, one: $one:expr, literal: |$text:pat_param| $literal:expr, like: $like:ty $(,)? }) => {
-        $crate::element!(impl Real for $type {
+    (@[$($generics:tt)*] Float for $type:ty { zero: $zero:expr, one: $one:expr, literal: |$text:pat_param| $literal:expr, like: $like:ty $(,)? }) => {
+        $crate::element!(@[$($generics)*] Real for $type {
             zero: $zero, one: $one, literal: |$text| $literal, like: $like,
             value: |x| $crate::__private::num_traits::cast(x).unwrap_or(<$like>::NAN),
             sqrt: |x| $crate::__private::num_traits::Float::sqrt(x),
             sin_cos: |x| $crate::__private::num_traits::Float::sin_cos(x),
         });
     };
+    (impl $trait:ident for $($rest:tt)*) => { $crate::element!(@[] $trait for $($rest)*); };
+    (impl < $($rest:tt)*) => { $crate::element!(@until [] $($rest)*); };
+    (@until [$($generics:tt)*] > $trait:ident for $($rest:tt)*) => { $crate::element!(@[$($generics)*] $trait for $($rest)*); };
+    (@until [$($generics:tt)*] >> $trait:ident for $($rest:tt)*) => { $crate::element!(@[$($generics)* >] $trait for $($rest)*); };
+    (@until [$($generics:tt)*] $next:tt $($rest:tt)*) => { $crate::element!(@until [$($generics)* $next] $($rest)*); };
 }
 
 /// The items of `Element` for a type that is its own real part.
@@ -103,7 +113,7 @@ macro_rules! element {
 macro_rules! __single_part {
     ($zero:expr, $one:expr) => {
         type Part = Self;
-        type Literal<L: $crate::__private::Text> = $crate::__private::Convert<L>;
+        type Literal<__L: $crate::__private::Text> = $crate::__private::Convert<__L>;
         const ZERO: Self = $zero;
         const ONE: Self = $one;
         #[inline(always)]
@@ -132,15 +142,15 @@ macro_rules! __own_wide {
             wide
         }
         #[inline(always)]
-        fn widen_all<const ROWS: $crate::__private::usize, const COLUMNS: $crate::__private::usize>(
-            grid: [[Self; COLUMNS]; ROWS],
-        ) -> [[Self; COLUMNS]; ROWS] {
+        fn widen_all<const __ROWS: $crate::__private::usize, const __COLUMNS: $crate::__private::usize>(
+            grid: [[Self; __COLUMNS]; __ROWS],
+        ) -> [[Self; __COLUMNS]; __ROWS] {
             grid
         }
         #[inline(always)]
-        fn narrow_all<const ROWS: $crate::__private::usize, const COLUMNS: $crate::__private::usize>(
-            grid: [[Self; COLUMNS]; ROWS],
-        ) -> [[Self; COLUMNS]; ROWS] {
+        fn narrow_all<const __ROWS: $crate::__private::usize, const __COLUMNS: $crate::__private::usize>(
+            grid: [[Self; __COLUMNS]; __ROWS],
+        ) -> [[Self; __COLUMNS]; __ROWS] {
             grid
         }
     };
@@ -149,10 +159,10 @@ macro_rules! __own_wide {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __literal {
-    ($type:ty, |$text:pat_param| $literal:expr) => {
-        impl<L: $crate::__private::Text> $crate::__private::Value<$type> for $crate::__private::Convert<L> {
+    ([$($generics:tt)*] $type:ty, |$text:pat_param| $literal:expr) => {
+        impl<__L: $crate::__private::Text, $($generics)*> $crate::__private::Value<$type> for $crate::__private::Convert<__L> {
             const VALUE: $type = {
-                let $text = L::LITERAL;
+                let $text = __L::LITERAL;
                 $literal
             };
         }
@@ -163,14 +173,14 @@ macro_rules! __literal {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __ordered_field {
-    ($type:ty, $wide:ty, |$x:ident| $magnitude:expr, $determinant:ident) => {
-        impl $crate::Commutative for $type {
+    ([$($generics:tt)*] $type:ty, $wide:ty, |$x:ident| $magnitude:expr, $determinant:ident) => {
+        impl<$($generics)*> $crate::Commutative for $type {
             #[inline(always)]
-            fn determinant_of<const N: $crate::__private::usize>(grid: [[Self::Wide; N]; N]) -> Self::Wide {
+            fn determinant_of<const __N: $crate::__private::usize>(grid: [[Self::Wide; __N]; __N]) -> Self::Wide {
                 $crate::__private::$determinant(grid)
             }
         }
-        impl $crate::Field for $type {
+        impl<$($generics)*> $crate::Field for $type {
             type Condition = $crate::__private::bool;
             type WideField = $wide;
             #[inline(always)]

@@ -3,6 +3,7 @@
 use super::{Element, Real, RealOrComplex};
 use crate::__private::{literal, ordered_field, own_wide, single_part};
 use crate::arch::{self, Math, Native};
+use crate::math::{Elementary, binary_sin_cos};
 
 macro_rules! float {
     ($float:ident, $from_literal:ident) => {
@@ -33,8 +34,8 @@ macro_rules! float {
             }
         }
 
-        literal!($float, |text| text.$from_literal());
-        ordered_field!($float, $float, |x| x.abs(), determinant_in_floats);
+        literal!([] $float, |text| text.$from_literal());
+        ordered_field!([] $float, $float, |x| x.abs(), determinant_in_floats);
 
         impl RealOrComplex for $float {
             type WideFloat = Self;
@@ -58,9 +59,16 @@ macro_rules! float {
                 Math::root(self)
             }
 
-            #[inline(always)]
+            #[cfg_attr(target_os = "cuda", inline(always))]
+            #[cfg_attr(not(target_os = "cuda"), inline)]
             fn sin_cos(self) -> (Self, Self) {
-                Math::sine_and_cosine(self)
+                binary_sin_cos(self)
+            }
+
+            #[cfg_attr(target_os = "cuda", inline(always))]
+            #[cfg_attr(not(target_os = "cuda"), inline)]
+            fn elementary_function<F: Elementary>(a: Self, b: Self) -> Self {
+                F::binary(a, b)
             }
 
             #[inline(always)]

@@ -82,7 +82,7 @@ macro_rules! integers {
             }
         }
 
-        literal!($integer, |text| {
+        literal!([] $integer, |text| {
             let limit = if text.negative { (<$integer>::MIN as i128).unsigned_abs() } else { <$integer>::MAX as u128 };
             assert!(text.numerator <= limit, concat!("this literal does not fit in `", stringify!($integer), "`"));
             (if text.negative { text.numerator.wrapping_neg() } else { text.numerator }) as $integer

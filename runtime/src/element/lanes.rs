@@ -135,6 +135,11 @@ impl<T: Real, const N: usize> Real for Array<T, N> {
     }
 
     #[inline(always)]
+    fn elementary_function<F: crate::math::Elementary>(a: Self, b: Self) -> Self {
+        lanes!(|a, b| T::elementary_function::<F>(a, b))
+    }
+
+    #[inline(always)]
     fn less(self, b: Self) -> Self::Mask {
         let a = self;
         lanes!(|a, b| a.less(b))

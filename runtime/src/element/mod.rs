@@ -7,13 +7,11 @@ mod float;
 mod integer;
 mod lanes;
 pub(crate) mod literal;
-pub(crate) mod logarithm;
 mod narrow;
 pub(crate) mod parts;
 mod real;
 pub(crate) mod rounding;
 mod tf32;
-pub(crate) mod trigonometry;
 
 pub use cast::{Cast, Widen};
 pub use literal::Literal;

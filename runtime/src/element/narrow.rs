@@ -61,8 +61,8 @@ macro_rules! narrow_float {
             }
         }
 
-        literal!($float, |text| $float::$const_from_f32(f64_to_odd_f32(text.sticky)));
-        ordered_field!($float, f32, |x| x.widen().abs(), determinant_in_floats);
+        literal!([] $float, |text| $float::$const_from_f32(f64_to_odd_f32(text.sticky)));
+        ordered_field!([] $float, f32, |x| x.widen().abs(), determinant_in_floats);
 
         impl RealOrComplex for $float {
             type WideFloat = f32;
@@ -90,6 +90,11 @@ macro_rules! narrow_float {
             fn sin_cos(self) -> (Self, Self) {
                 let (sine, cosine) = Real::sin_cos(self.widen());
                 (Self::narrow(sine), Self::narrow(cosine))
+            }
+
+            #[inline(always)]
+            fn elementary_function<F: crate::math::Elementary>(a: Self, b: Self) -> Self {
+                Self::narrow(f32::elementary_function::<F>(a.widen(), b.widen()))
             }
 
             #[inline(always)]

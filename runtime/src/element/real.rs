@@ -76,7 +76,7 @@ pub trait Real:
     #[must_use]
     fn sqrt(self) -> Self;
 
-    /// The sine and the cosine of an angle in radians.
+    /// The sine and the cosine of an angle in radians. [`math`](crate::math) has the other elementary functions.
     fn sin_cos(self) -> (Self, Self);
 
     /// `self < other`; false for NaN.
@@ -158,6 +158,9 @@ pub trait Real:
     fn has_sign_bit(value: Self) -> Self::Mask {
         value.less(Self::ZERO)
     }
+
+    #[doc(hidden)]
+    fn elementary_function<F: crate::math::Elementary>(a: Self, b: Self) -> Self;
 
     /// The value with its sign and its fraction cleared: a power of two, zero or infinity.
     #[doc(hidden)]

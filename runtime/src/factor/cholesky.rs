@@ -3,8 +3,8 @@
 use super::large::{self, Float, each_lane};
 use super::triangular::{self, backward, forward};
 use super::{WidePart, opaque};
-use crate::element::logarithm::ln;
 use crate::element::parts::{all_finite, divided, from_real, scaled, square};
+use crate::math::ln;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex, Vector};
 

@@ -26,6 +26,7 @@ mod singularity;
 mod solve;
 mod svd;
 mod triangular;
+mod unchecked;
 
 pub use cholesky::Cholesky;
 pub use eigen::SymmetricEigen;

@@ -1,8 +1,9 @@
 //! How a formula takes values in and gives them back.
 
-use super::SameFunction;
+use super::{Record, SameFunction};
 use crate::matrix::inverse;
-use crate::{Commutative, Cost, Element, Field, Matrix, SmallMatrix};
+use crate::shape::{Min, Square};
+use crate::{Commutative, Cost, Element, Field, Matrix, Real, SmallMatrix};
 use core::marker::PhantomData;
 
 /// Carries a formula's element type, which may be known only by inference.
@@ -68,6 +69,36 @@ impl<T: Element> Arithmetic<T> {
     }
 
     #[inline(always)]
+    pub fn field(self) -> Self
+    where
+        T: Field,
+    {
+        self
+    }
+
+    #[inline(always)]
+    pub fn real_parts(self)
+    where
+        T: Element<Part = T>,
+    {
+    }
+
+    #[inline(always)]
+    pub fn wide(self, value: T::Wide) -> T::Wide {
+        value
+    }
+
+    #[inline(always)]
+    pub fn unpack<R: Record<N, Number = T>, const N: usize>(self, record: R) -> [[T::Wide; N]; 1] {
+        T::widen_all([record.to_numbers()])
+    }
+
+    #[inline(always)]
+    pub fn pack<R: Record<N, Number = T>, const N: usize>(self, numbers: [[T::Wide; N]; 1]) -> R {
+        R::from_numbers(T::narrow_all(numbers)[0])
+    }
+
+    #[inline(always)]
     pub fn zero_and_one(self) -> (T::Wide, T::Wide) {
         (Element::ZERO, Element::ONE)
     }
@@ -117,25 +148,35 @@ impl<T: Element> Arithmetic<T> {
     pub fn matrix_result<const R: usize, const C: usize>(self, entries: [[T::Wide; C]; R]) -> Matrix<T, R, C> {
         Matrix(T::narrow_all(entries))
     }
+}
 
+type Grid<T, const R: usize, const C: usize> = [[<T as Element>::Wide; C]; R];
+
+/// The routines that a formula leaves to the runtime.
+impl<T: Commutative> Arithmetic<T> {
     #[inline(always)]
-    pub fn determinant<const N: usize>(self, entries: [[T::Wide; N]; N]) -> T::Wide
-    where
-        T: Commutative,
-    {
-        T::determinant_of(entries)
+    pub fn product<const R: usize, const K: usize, const C: usize>(
+        self,
+        a: Grid<T, R, K>,
+        b: Grid<T, K, C>,
+    ) -> Grid<T, R, C> {
+        let mut result = Matrix::zero();
+        Matrix(a).product_into(&Matrix(b), &mut result);
+        result.0
     }
 
     #[inline(always)]
-    pub fn closed_determinant<const N: usize>(self, closed: T::Wide, entries: [[T::Wide; N]; N]) -> T::Wide
-    where
-        T: Commutative,
-    {
-        if const { T::IS_INTEGER } { T::determinant_of(entries) } else { closed }
+    pub fn determinant<const N: usize>(self, entries: Grid<T, N, N>) -> Grid<T, 1, 1> {
+        [[T::determinant_of(entries)]]
     }
 
     #[inline(always)]
-    pub fn inverse<const N: usize>(self, entries: [[T::Wide; N]; N]) -> [[T::Wide; N]; N]
+    pub fn closed_determinant<const N: usize>(self, closed: Grid<T, 1, 1>, entries: Grid<T, N, N>) -> Grid<T, 1, 1> {
+        if const { T::IS_INTEGER } { self.determinant(entries) } else { closed }
+    }
+
+    #[inline(always)]
+    pub fn inverse<const N: usize>(self, entries: Grid<T, N, N>) -> Grid<T, N, N>
     where
         T: Field,
     {
@@ -143,7 +184,42 @@ impl<T: Element> Arithmetic<T> {
     }
 }
 
+impl<T: Real> Arithmetic<T> {
+    #[inline(always)]
+    pub fn polar<const IS_ROTATION: bool, const N: usize>(
+        self,
+        entries: Grid<T, N, N>,
+    ) -> (Grid<T, N, N>, Grid<T, N, N>)
+    where
+        (): Square<N, N>,
+    {
+        let polar = if IS_ROTATION { Matrix(entries).polar_rotation() } else { Matrix(entries).polar() };
+        (polar.orthogonal.0, polar.symmetric.0)
+    }
+
+    #[inline(always)]
+    pub fn svd<const K: usize, const R: usize, const C: usize>(
+        self,
+        entries: Grid<T, R, C>,
+    ) -> (Grid<T, R, K>, Grid<T, K, 1>, Grid<T, C, K>)
+    where
+        (): Min<R, C, K>,
+    {
+        let svd = Matrix(entries).svd();
+        (svd.u.0, svd.values.0, svd.v.0)
+    }
+
+    #[inline(always)]
+    pub fn symmetric_eigen<const N: usize>(self, entries: Grid<T, N, N>) -> (Grid<T, N, 1>, Grid<T, N, N>)
+    where
+        (): Square<N, N>,
+    {
+        let eigen = Matrix(entries).symmetric_eigen();
+        (eigen.values.0, eigen.vectors.0)
+    }
+}
+
 #[must_use]
-pub const fn cost(multiplications: usize, additions: usize, divisions: usize) -> Cost {
-    Cost { multiplications, additions, divisions }
+pub const fn cost(multiplications: usize, additions: usize, divisions: usize, calls: usize) -> Cost {
+    Cost { multiplications, additions, divisions, calls }
 }

@@ -71,3 +71,16 @@ pub trait SameFunction<Ours> {}
 
 #[diagnostic::do_not_recommend]
 impl<F> SameFunction<F> for F {}
+
+/// A formula knows `PI` and its kin by their spelling.
+pub const fn is_standard(found: f64, standard: f64) {
+    assert!(
+        found == standard || found == standard as f32 as f64,
+        "a formula takes this name for the constant of `core::f64::consts`"
+    );
+}
+
+/// Stands for a formula that calls a function with an error, which has been reported.
+pub fn broken() -> ! {
+    unreachable!("this does not compile")
+}

@@ -29,6 +29,14 @@ pub fn widen<M: SmallMatrix<R, C>, const R: usize, const C: usize>(matrix: M) ->
     Element::widen_all(matrix.to_matrix().0)
 }
 
+/// A field that is a block of its struct's layout.
+#[inline(always)]
+pub fn entries<M: super::HasLayout<R, C, FINGERPRINT>, const R: usize, const C: usize, const FINGERPRINT: u64>(
+    block: M,
+) -> [[M::Element; C]; R] {
+    block.to_matrix().0
+}
+
 #[inline(always)]
 pub fn narrow<M: SmallMatrix<R, C>, const R: usize, const C: usize>(entries: [[Wide<M, R, C>; C]; R]) -> M {
     M::from_matrix(Matrix(Element::narrow_all(entries)))

@@ -8,14 +8,19 @@ mod checks;
 mod derived;
 mod hint;
 mod operations;
+mod record;
 
+pub use crate::Quaternion;
 pub use crate::arch::Portable;
+pub use crate::batch::item::is_flat;
 #[cfg(feature = "rayon")]
 pub use crate::batch::run::run_parallel;
 pub use crate::batch::run::{InPlace, Kernel, run};
 pub use crate::batch::uniforms::{Fixed, Uniforms};
 pub use crate::batch::{fingerprint::Fingerprint, item::OnlyNumbers};
 pub use crate::element::literal::{Convert, Decimal, Text, Value, fraction, whole};
+pub use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
+pub use crate::math::sealed::Elementary;
 pub use crate::matrix::determinant::{in_field as determinant_in_field, in_floats as determinant_in_floats};
 pub use arithmetic::*;
 pub use blocks::*;
@@ -23,12 +28,13 @@ pub use checks::*;
 pub use core::marker::{Copy, PhantomData, Send, Sync};
 pub use core::mem::{MaybeUninit, offset_of, size_of};
 pub use core::primitive::{bool, f32, f64, str, u64, usize};
-pub use core::{cfg_select, default::Default, ops, option::Option, result::Result};
+pub use core::{cfg_select, convert::identity as typed, default::Default, ops, option::Option, result::Result};
 pub use derived::*;
 pub use hint::*;
 pub use num_traits;
 pub use operations::*;
-pub use smallmatrix_macros::{block, matrix, resume_formula, vector};
+pub use record::Record;
+pub use smallmatrix_macros::{block, discard, matrix, resume_formula, resume_function, unanswered_formula, vector};
 
 use crate::device::EntryPoint;
 

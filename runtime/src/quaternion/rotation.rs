@@ -1,7 +1,7 @@
 //! Quaternions as rotations.
 
 use super::Quaternion;
-use crate::element::trigonometry::atan;
+use crate::math::atan;
 use crate::{Element, Matrix, Real, Vector};
 
 impl<T: Real> Quaternion<T> {

@@ -1,6 +1,7 @@
 //! Writes tests of seeded random layouts and formulas, which compare each expansion with the dense runtime.
 
 mod formulas;
+mod functions;
 mod layouts;
 
 fn main() -> std::io::Result<()> {
@@ -21,5 +22,7 @@ fn main() -> std::io::Result<()> {
             println!("cargo::rustc-cfg=processor=\"{level}\"");
         }
     }
-    std::fs::write(std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("formulas.rs"), source)
+    let folder = std::path::PathBuf::from(std::env::var("OUT_DIR").unwrap());
+    std::fs::write(folder.join("functions.rs"), (0..functions::KINDS).map(functions::source).collect::<String>())?;
+    std::fs::write(folder.join("formulas.rs"), source)
 }

@@ -102,3 +102,15 @@ impl Num for Dual {
         f64::from_str_radix(text, radix).map(|value| Self(value, 0.0))
     }
 }
+
+macro_rules! assignments {
+    ($($operator:ident $method:ident $sign:tt)*) => {$(
+        impl<T: Real> std::ops::$operator for Dual<T> {
+            fn $method(&mut self, other: Self) {
+                *self = *self $sign other;
+            }
+        }
+    )*};
+}
+
+assignments!(AddAssign add_assign + SubAssign sub_assign - MulAssign mul_assign *);

@@ -4,7 +4,7 @@ fn main() {
     let m = Matrix::ones();
     let _ = matrix! {
         let m: Matrix2x2<f32> = m;
-        m = m * m;
+        println!("{m}");
         m
     };
 }

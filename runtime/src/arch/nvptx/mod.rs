@@ -5,7 +5,7 @@ mod narrow;
 mod plain;
 mod staging;
 
-use super::{Math, own_sin_cos_f32, own_sin_cos_f64};
+use super::Math;
 
 pub mod device {
     pub use super::staging::{load_staged, store_staged, thread_index};
@@ -37,7 +37,7 @@ pub fn keep_rolled() {
 }
 
 macro_rules! math {
-    ($float:ident, $own:ident) => {
+    ($float:ident) => {
         impl Math for $float {
             #[inline(always)]
             fn fused(a: Self, b: Self, c: Self) -> Self {
@@ -48,17 +48,12 @@ macro_rules! math {
             fn root(value: Self) -> Self {
                 core::$float::math::sqrt(value)
             }
-
-            #[inline(always)]
-            fn sine_and_cosine(angle: Self) -> (Self, Self) {
-                $own(angle)
-            }
         }
     };
 }
 
-math!(f32, own_sin_cos_f32);
-math!(f64, own_sin_cos_f64);
+math!(f32);
+math!(f64);
 
 /// A kernel's entry point. All inputs are requested before any is waited for.
 ///

@@ -4,6 +4,7 @@ use super::Register;
 use crate::__private::{Sealed, own_wide, single_part};
 use crate::arch::{FUSES, HAS_FUSED};
 use crate::element::literal::{Convert, Text, Value, whole};
+use crate::math::{Binary, Elementary, binary_sin_cos};
 use crate::matrix::determinant;
 use crate::{Commutative, Element, Field, Mask, Real, RealOrComplex};
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
@@ -210,12 +211,12 @@ impl<R: Register> Real for Lanes<R> {
 
     #[inline(always)]
     fn sin_cos(self) -> (Self, Self) {
-        let (mut sines, mut cosines) = ([Element::ZERO; MAX_WIDTH], [Element::ZERO; MAX_WIDTH]);
-        self.store(&mut sines);
-        for (sine, cosine) in sines.iter_mut().zip(&mut cosines).take(R::WIDTH) {
-            (*sine, *cosine) = Real::sin_cos(*sine);
-        }
-        (Self::load(&sines), Self::load(&cosines))
+        binary_sin_cos(self)
+    }
+
+    #[inline(always)]
+    fn elementary_function<F: Elementary>(a: Self, b: Self) -> Self {
+        F::binary(a, b)
     }
 
     #[inline(always)]
@@ -241,5 +242,42 @@ impl<R: Register> Real for Lanes<R> {
     #[inline(always)]
     fn exponent_part(value: Self) -> Self {
         Self(R::and(value.0, Self::from_f64(f64::INFINITY).0))
+    }
+}
+
+impl<R: Register> Binary for Lanes<R> {
+    const IS_DOUBLE: bool = <R::Number>::IS_DOUBLE;
+
+    #[inline(always)]
+    fn and(a: Self, b: Self) -> Self {
+        Self(R::and(a.0, b.0))
+    }
+
+    #[inline(always)]
+    fn xor(a: Self, b: Self) -> Self {
+        Self(R::xor(a.0, b.0))
+    }
+
+    #[inline(always)]
+    fn shift_left(value: Self, bits: i32) -> Self {
+        Self(R::shift_left(value.0, bits))
+    }
+
+    #[inline(always)]
+    fn shift_right(value: Self, bits: i32) -> Self {
+        Self(R::shift_right(value.0, bits))
+    }
+
+    #[inline(always)]
+    fn reduce_exactly(angle: Self) -> [Self; 3] {
+        #[cold]
+        #[inline(never)]
+        fn each_lane<N: Binary>([quadrants, heads, tails]: &mut [[N; MAX_WIDTH]; 3], width: usize) {
+            (0..width).for_each(|k| [quadrants[k], heads[k], tails[k]] = N::reduce_exactly(heads[k]));
+        }
+        let mut parts = [[Element::ZERO; MAX_WIDTH]; 3];
+        angle.store(&mut parts[1]);
+        each_lane(&mut parts, R::WIDTH);
+        [Self::load(&parts[0]), Self::load(&parts[1]), Self::load(&parts[2])]
     }
 }

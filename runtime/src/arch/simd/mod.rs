@@ -21,7 +21,7 @@ use core::mem::MaybeUninit;
 /// The methods are safe on one condition, which this private module keeps: code names a register
 /// type only if the compile-time target has it, or after `supports` has found it at run time.
 pub trait Register: Copy + Debug {
-    type Number: Float;
+    type Number: Float + crate::math::Binary;
     /// One condition for each lane.
     type Bits: Copy + Debug;
 
@@ -38,6 +38,9 @@ pub trait Register: Copy + Debug {
     fn fused(a: Self, b: Self, c: Self) -> Self;
     fn and(a: Self, b: Self) -> Self;
     fn xor(a: Self, b: Self) -> Self;
+    /// Each lane's bits, as an unsigned integer.
+    fn shift_left(a: Self, bits: i32) -> Self;
+    fn shift_right(a: Self, bits: i32) -> Self;
 
     fn less(a: Self, b: Self) -> Self::Bits;
     fn less_equal(a: Self, b: Self) -> Self::Bits;

@@ -1,0 +1,87 @@
+//! The operations beyond arithmetic: functions, conditions, and variations.
+
+use super::{Function, Graph, Operator, Residue, Value};
+
+impl Graph {
+    pub fn call(&mut self, function: Function, operands: &[Value]) -> Value {
+        use Function::*;
+        let x = operands[0];
+        match (function, operands) {
+            (Cos | Exp, [Value::ZERO]) => Value::ONE,
+            (Ln | Acos, [Value::ONE]) | (Atan2, [Value::ZERO, Value::ONE]) => Value::ZERO,
+            (Sqrt, [Value::ZERO | Value::ONE]) => x,
+            (Floor, _) if x.is_trivial() => x,
+            (Abs, _) if x.is_trivial() => x.unsigned(),
+            (_, [Value::ZERO]) if function.is_odd() => x,
+            (Minimum | Maximum, &[a, b]) if a == b => a,
+            (Minimum | Maximum, &[a, b]) => self.intern(Operator::Call(function), vec![a.min(b), a.max(b)], false),
+            _ if function.is_odd() || function.is_even() => {
+                self.intern(Operator::Call(function), vec![x.unsigned()], x.negated && function.is_odd())
+            }
+            _ => self.intern(Operator::Call(function), operands.to_vec(), false),
+        }
+    }
+
+    pub fn power(&mut self, base: Value, exponent: i32) -> Value {
+        let magnitude = exponent.unsigned_abs();
+        let (mut square, mut power) = (base, Value::ONE);
+        for bit in 0..u32::BITS - magnitude.leading_zeros() {
+            power = if magnitude >> bit & 1 == 1 { self.multiply(power, square) } else { power };
+            square = self.multiply(square, square);
+        }
+        if exponent < 0 { self.divide(Value::ONE, power) } else { power }
+    }
+
+    /// `test` is `Less`, `LessEqual` or `Equal`.
+    pub fn compare(&mut self, test: Operator, a: Value, b: Value) -> Value {
+        let Some((x, y)) = self.exact(a).zip(self.exact(b)) else { return self.intern(test, vec![a, b], false) };
+        let holds = (x < y && test != Operator::Equal) || (x == y && test != Operator::Less);
+        Value::TRUE.negated_if(!holds)
+    }
+
+    pub fn and(&mut self, a: Value, b: Value) -> Value {
+        let (first, second) = (a.min(b), a.max(b));
+        match first {
+            Value::TRUE => second,
+            _ if first == -Value::TRUE || first == -second => -Value::TRUE,
+            _ if first == second => first,
+            _ => self.intern(Operator::And, vec![first, second], false),
+        }
+    }
+
+    pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        let (yes, no) = if condition.negated { (no, yes) } else { (yes, no) };
+        if condition.is_trivial() || yes == no {
+            return yes;
+        }
+        // A sign that both sides share stays outside.
+        let negated = [yes, no].iter().all(|side| side.negated || *side == Value::ZERO);
+        self.intern(
+            Operator::Select,
+            vec![condition.unsigned(), yes.negated_if(negated), no.negated_if(negated)],
+            negated,
+        )
+    }
+
+    pub fn variation(&mut self, value: Value) -> Value {
+        match self.node(value.node).operator {
+            Operator::Zero | Operator::One | Operator::Constant(_) => Value::ZERO,
+            _ if self.is_variation(value) => value,
+            _ => self.intern(Operator::Variation, vec![value.unsigned()], value.negated),
+        }
+    }
+
+    /// Gives a value a rule for its derivative, which is cheaper or more accurate than following its operations.
+    pub fn varying(&mut self, value: Value, variation: Value) -> Value {
+        // Constants and inputs need no rule, and would no longer fold.
+        if self.node(value.node).operands.is_empty() {
+            return value;
+        }
+        self.intern(Operator::Varying, vec![value.unsigned(), variation.negated_if(value.negated)], value.negated)
+    }
+
+    /// The residues of `count` new inputs whose squares sum to one.
+    pub fn on_unit_sphere(&self, count: usize) -> Vec<Residue> {
+        Residue::on_unit_sphere(count, self.len() as u64)
+    }
+}

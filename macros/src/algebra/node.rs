@@ -1,0 +1,123 @@
+//! What a graph is made of.
+
+use super::Routine;
+use std::ops::Neg;
+
+/// Operands always have smaller ids than the nodes that use them.
+pub type NodeId = usize;
+
+/// A node or its negation. Signs travel outside the nodes, so they cost nothing until the end.
+/// The negation of a condition is its opposite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value {
+    pub node: NodeId,
+    pub negated: bool,
+}
+
+impl Value {
+    pub const ZERO: Self = Self::of(0);
+    pub const ONE: Self = Self::of(1);
+    pub const TRUE: Self = Self::ONE;
+
+    pub const fn of(node: NodeId) -> Self {
+        Self { node, negated: false }
+    }
+
+    pub fn negated_if(self, condition: bool) -> Self {
+        if condition { -self } else { self }
+    }
+
+    pub fn unsigned(self) -> Self {
+        Self::of(self.node)
+    }
+
+    /// Whether it is 0, 1 or -1.
+    pub fn is_trivial(self) -> bool {
+        self.node <= Self::ONE.node
+    }
+}
+
+impl Neg for Value {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self { node: self.node, negated: !self.negated && self.node != 0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub operator: Operator,
+    pub operands: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Zero,
+    One,
+    /// An index into the graph's constants.
+    Constant(usize),
+    /// Supplied from outside under this number. Any operands are what the outside code may have read.
+    Input(usize),
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Reciprocal,
+    /// `sum + a * b`, which the target may fuse.
+    AddProduct,
+    /// `sum - a * b`, which the target may fuse.
+    SubtractProduct,
+    Call(Function),
+    Less,
+    LessEqual,
+    Equal,
+    And,
+    /// A condition, the value where it holds, and the value elsewhere.
+    Select,
+    /// An infinitesimal change of the operand. What is linear in such changes only states derivatives, and never runs.
+    Variation,
+    /// The first operand, with the second as its variation.
+    Varying,
+    /// A matrix algorithm of the runtime, whose results are `Output`s.
+    Routine(Routine),
+    Output(usize),
+}
+
+macro_rules! functions {
+    ($($variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Function { $($variant),* }
+
+        impl Function {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// As a method, and in the runtime's `math`.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+        }
+    };
+}
+
+functions! {
+    Sqrt "sqrt", Abs "abs", Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan2 "atan2", Exp "exp",
+    Ln "ln", Tanh "tanh", Floor "floor", Minimum "minimum", Maximum "maximum",
+}
+
+impl Function {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|function| function.name() == name)
+    }
+
+    pub fn arity(self) -> usize {
+        if matches!(self, Self::Atan2 | Self::Minimum | Self::Maximum) { 2 } else { 1 }
+    }
+
+    pub fn is_odd(self) -> bool {
+        matches!(self, Self::Sin | Self::Tan | Self::Asin | Self::Tanh)
+    }
+
+    pub fn is_even(self) -> bool {
+        matches!(self, Self::Abs | Self::Cos)
+    }
+}

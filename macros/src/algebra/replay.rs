@@ -1,0 +1,188 @@
+//! The pass that copies part of one graph into another, where it folds again. That is how a call expands.
+
+use super::graph::History;
+use super::{Constant, Decimal, Function, Graph, Grid, Node, Operator, Overflow, Reader, Routine, Value, Writer};
+
+/// The nodes that some values need, apart from any graph.
+pub struct Recording {
+    nodes: Vec<(Node, History)>,
+    constants: Vec<Constant>,
+}
+
+/// The operators without data, by their codes.
+const PLAIN: [Operator; 16] = {
+    use Operator::*;
+    [
+        Zero,
+        One,
+        Add,
+        Subtract,
+        Multiply,
+        Divide,
+        Reciprocal,
+        AddProduct,
+        SubtractProduct,
+        Less,
+        LessEqual,
+        Equal,
+        And,
+        Select,
+        Variation,
+        Varying,
+    ]
+};
+
+impl Graph {
+    /// Returns `roots` as the recording numbers them. Without `keeps_rules`, rules for derivatives are left out.
+    pub fn record(&self, roots: &[Value], keeps_rules: bool) -> (Recording, Vec<Value>) {
+        let uses = if keeps_rules { self.reach(roots, |node| &node.operands) } else { self.uses(roots) };
+        let mut recording = Recording { nodes: Vec::new(), constants: Vec::new() };
+        let mut moved = vec![Value::ZERO; self.len()];
+        for id in (0..self.len()).filter(|&id| id <= Value::ONE.node || uses[id] > 0) {
+            let Node { operator, operands } = self.node(id);
+            let operands: Vec<Value> = operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
+            let operator = match *operator {
+                Operator::Varying if !keeps_rules => {
+                    moved[id] = operands[0];
+                    continue;
+                }
+                Operator::Constant(index) => {
+                    recording.constants.push(self.constant_at(index).clone());
+                    Operator::Constant(recording.constants.len() - 1)
+                }
+                operator => operator,
+            };
+            moved[id] = Value::of(recording.nodes.len());
+            recording.nodes.push((Node { operator, operands }, self.history(id)));
+        }
+        (recording, roots.iter().map(|root| moved[root.node].negated_if(root.negated)).collect())
+    }
+
+    /// A graph of only what `roots` need at run time, with the same inputs, and `roots` in it.
+    pub fn stripped(&self, roots: &[Value]) -> (Self, Vec<Value>) {
+        let (recording, roots) = self.record(roots, false);
+        let mut graph = Self::new(self.commutative);
+        graph.is_field = self.is_field;
+        let roots = recording
+            .replay(&mut graph, &roots, |graph, number| graph.intern(Operator::Input(number), Vec::new(), false));
+        (graph, roots)
+    }
+}
+
+impl Recording {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Returns `roots` as values of `graph`. `input` gives the value of each input, by its number.
+    pub fn replay(&self, graph: &mut Graph, roots: &[Value], input: impl Fn(&mut Graph, usize) -> Value) -> Vec<Value> {
+        let mut moved: Vec<Value> = Vec::with_capacity(self.nodes.len());
+        let mut results = std::collections::HashMap::new();
+        for (id, (Node { operator, operands }, history)) in self.nodes.iter().enumerate() {
+            let x: Vec<Value> = operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
+            graph.history = *history;
+            moved.push(match *operator {
+                Operator::Zero | Operator::One => Value::of(id),
+                Operator::Constant(index) => graph.constant(self.constants[index].clone()),
+                Operator::Input(number) => input(graph, number),
+                Operator::Add => graph.add(x[0], x[1]),
+                Operator::Subtract => graph.add(x[0], -x[1]),
+                Operator::Multiply => graph.multiply(x[0], x[1]),
+                Operator::Divide => graph.divide(x[0], x[1]),
+                Operator::Reciprocal => graph.reciprocal(x[0]).unwrap_or_else(|| graph.divide(Value::ONE, x[0])),
+                Operator::AddProduct => graph.add_product(x[0], x[1], x[2]),
+                Operator::SubtractProduct => graph.add_product(x[0], -x[1], x[2]),
+                Operator::Call(function) => graph.call(function, &x),
+                Operator::Less | Operator::LessEqual | Operator::Equal => graph.compare(*operator, x[0], x[1]),
+                Operator::And => graph.and(x[0], x[1]),
+                Operator::Select => graph.select(x[0], x[1], x[2]),
+                Operator::Variation => graph.variation(x[0]),
+                Operator::Varying => graph.varying(x[0], x[1]),
+                Operator::Routine(routine) => {
+                    results.insert(id, replay_routine(graph, routine, x));
+                    Value::ZERO
+                }
+                Operator::Output(k) => results[&operands[0].node][k],
+            });
+        }
+        graph.history = History::default();
+        roots.iter().map(|root| moved[root.node].negated_if(root.negated)).collect()
+    }
+
+    pub fn write(&self, writer: &mut Writer) {
+        writer.list(&self.constants, |writer, constant| match constant {
+            Constant::Literal(decimal) => writer.word(format_args!("l{decimal}")),
+            Constant::Wide(decimal) => writer.word(format_args!("w{decimal}")),
+            Constant::SignedMinimum(decimal) => writer.word(format_args!("s{decimal}")),
+            Constant::Epsilon => writer.word("e"),
+            Constant::MinPositive => writer.word("m"),
+        });
+        writer.list(&self.nodes, |writer, (Node { operator, operands }, history)| {
+            let (name, data) = match *operator {
+                Operator::Constant(index) => ("c", vec![index]),
+                Operator::Input(number) => ("i", vec![number]),
+                Operator::Output(k) => ("o", vec![k]),
+                Operator::Call(function) => (function.name(), vec![]),
+                Operator::Routine(Routine::Product(rows, inner, columns)) => ("product", vec![rows, inner, columns]),
+                Operator::Routine(Routine::Inverse(n)) => ("inverse", vec![n]),
+                Operator::Routine(Routine::Determinant(n)) => ("determinant", vec![n]),
+                Operator::Routine(Routine::ClosedDeterminant(n)) => ("closed", vec![n]),
+                Operator::Routine(Routine::Polar(n, is_rotation)) => ("polar", vec![n, is_rotation.into()]),
+                Operator::Routine(Routine::Svd(rows, columns)) => ("svd", vec![rows, columns]),
+                Operator::Routine(Routine::SymmetricEigen(n)) => ("eigen", vec![n]),
+                plain => ("p", PLAIN.iter().position(|&other| other == plain).into_iter().collect()),
+            };
+            writer.word(name);
+            data.iter().for_each(|number| writer.word(number));
+            writer.word(2 * history.overflow as u8 + u8::from(history.is_flipped));
+            writer.values(operands);
+        });
+    }
+
+    pub fn read(reader: &mut Reader) -> Option<Self> {
+        let constants = reader.list(|reader| {
+            Some(match reader.word()?.split_at_checked(1)? {
+                ("l", digits) => Constant::Literal(Decimal::parse(digits)?),
+                ("w", digits) => Constant::Wide(Decimal::parse(digits)?),
+                ("s", digits) => Constant::SignedMinimum(Decimal::parse(digits)?),
+                ("e", _) => Constant::Epsilon,
+                _ => Constant::MinPositive,
+            })
+        })?;
+        let nodes = reader.list(|reader| {
+            let name = reader.word()?;
+            let mut next = || reader.parse::<usize>();
+            let operator = match name {
+                "p" => *PLAIN.get(next()?)?,
+                "c" => Operator::Constant(next()?),
+                "i" => Operator::Input(next()?),
+                "o" => Operator::Output(next()?),
+                "product" => Operator::Routine(Routine::Product(next()?, next()?, next()?)),
+                "inverse" => Operator::Routine(Routine::Inverse(next()?)),
+                "determinant" => Operator::Routine(Routine::Determinant(next()?)),
+                "closed" => Operator::Routine(Routine::ClosedDeterminant(next()?)),
+                "polar" => Operator::Routine(Routine::Polar(next()?, next()? == 1)),
+                "svd" => Operator::Routine(Routine::Svd(next()?, next()?)),
+                "eigen" => Operator::Routine(Routine::SymmetricEigen(next()?)),
+                function => Operator::Call(Function::named(function)?),
+            };
+            let code = next()?;
+            let overflow = *[Overflow::Checked, Overflow::Symmetric, Overflow::Wrapping].get(code / 2)?;
+            Some((Node { operator, operands: reader.values()? }, History { overflow, is_flipped: code % 2 == 1 }))
+        })?;
+        Some(Self { nodes, constants })
+    }
+}
+
+fn replay_routine(graph: &mut Graph, routine: Routine, operands: Vec<Value>) -> Vec<Value> {
+    let grids = Grid::split(&operands, &routine.operand_shapes());
+    match routine {
+        Routine::Product(..) => grids[0].large_product(&grids[1], graph).values,
+        Routine::ClosedDeterminant(_) if graph.is_field => vec![operands[0]],
+        // The call has made it singular, which gives infinities as it would at run time.
+        Routine::Inverse(n) => grids[0]
+            .inverse(graph)
+            .map_or_else(|| vec![graph.divide(Value::ONE, Value::ZERO); n * n], |grid| grid.values),
+        _ => graph.routine(routine, operands),
+    }
+}

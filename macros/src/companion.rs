@@ -1,0 +1,111 @@
+//! The hidden macro that tells formulas what a derived struct or a formula function is.
+//!
+//! A macro sees tokens, not types. This one has the item's own name, so every `use` that
+//! imports the item imports it too.
+
+use crate::algebra::{Reader, Recording, Writer, stable_hash};
+use crate::term::{Structure, Term};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use syn::Visibility;
+
+/// What a companion says.
+pub enum Answer {
+    /// The name has no companion.
+    Nothing,
+    /// It has an error, which has been reported.
+    Broken,
+    Struct(Rc<Structure>),
+    Geometry(Term),
+    /// A type alias: its element as spelt, or `_`, and what it stands for.
+    Alias(String, Term),
+    /// A constant is a function without parameters.
+    Function(Callee),
+}
+
+/// A formula function, evaluated. Nothing that it names has to be in scope at a call.
+pub struct Callee {
+    /// As spelt, or `T` for a type parameter, or `_` if it is not known.
+    pub element: String,
+    pub is_field: bool,
+    /// The recording's inputs are their numbers, in order.
+    pub parameters: Vec<Term>,
+    pub result: Term,
+    pub recording: Recording,
+}
+
+impl Answer {
+    pub fn encode(&self) -> String {
+        let mut writer = Writer::default();
+        match self {
+            Self::Nothing => {}
+            Self::Broken => writer.word("broken"),
+            Self::Geometry(term) => writer.word(term.record_name().unwrap_or_default()),
+            Self::Alias(element, term) => {
+                writer.word(format_args!("alias {}", element.replace(' ', "")));
+                term.write(&mut writer);
+            }
+            Self::Struct(structure) => {
+                writer.word("struct");
+                structure.write(&mut writer);
+            }
+            Self::Function(Callee { element, is_field, parameters, result, recording }) => {
+                writer.word(format_args!("function {} {is_field}", element.replace(' ', "")));
+                writer.list(parameters, |writer, parameter| parameter.write(writer));
+                result.write(&mut writer);
+                recording.write(&mut writer);
+            }
+        }
+        writer.0
+    }
+
+    pub fn decode(text: &str) -> Self {
+        let read = |reader: &mut Reader| {
+            Some(match reader.word()? {
+                "broken" => Self::Broken,
+                "alias" => Self::Alias(reader.parse()?, Term::read(reader)?),
+                "struct" => Self::Struct(Rc::new(Structure::read(reader)?)),
+                "function" => Self::Function(Callee {
+                    element: reader.parse()?,
+                    is_field: reader.parse()?,
+                    parameters: reader.list(Term::read)?,
+                    result: Term::read(reader)?,
+                    recording: Recording::read(reader)?,
+                }),
+                name => Self::Geometry(Term::geometry(name)?),
+            })
+        };
+        read(&mut Reader::new(text)).unwrap_or(Self::Nothing)
+    }
+}
+
+/// A name that no other expansion in the crate has, even that of an equal item.
+pub fn unique_name(purpose: &str, item: &Ident) -> Ident {
+    static SO_FAR: AtomicUsize = AtomicUsize::new(0);
+    let identity = format!("{:?} {}", item.span(), SO_FAR.fetch_add(1, Ordering::Relaxed));
+    format_ident!("__smallmatrix_{purpose}_{}_{:x}", item, stable_hash(&identity), span = Span::call_site())
+}
+
+pub fn companion(visibility: &Visibility, name: &Ident, answer: &Answer) -> TokenStream {
+    // Exported macros share the crate's root.
+    let (unique, answer, mut name) = (unique_name("companion", name), answer.encode(), name.clone());
+    // Lints pass over a name that is located in a macro.
+    name.set_span(Span::call_site());
+    let export =
+        matches!(visibility, Visibility::Public(_)).then(|| quote!(#[allow(non_local_definitions)] #[macro_export]));
+    let visibility = quote!(#visibility).into_iter().map(|mut token| {
+        token.set_span(Span::call_site());
+        token
+    });
+    quote! {
+        #[doc(hidden)]
+        #export
+        macro_rules! #unique {
+            ([$($resume:tt)*] $($rest:tt)*) => { $($resume)*! { #answer $($rest)* } };
+        }
+        #[doc(hidden)]
+        #(#visibility)* use #unique as #name;
+    }
+}

@@ -1,0 +1,69 @@
+//! What formulas learn of a derived struct: its layout, and which number each field holds.
+
+use super::Derived;
+use super::fields::Field;
+use crate::algebra::{Layout, Value};
+use crate::syntax::{Step, names, text};
+use crate::term::{Kind, Structure, Term, slot};
+use std::rc::Rc;
+
+/// What is left of a place's steps, and its slot.
+type Part<'a> = (&'a [Step], usize);
+
+impl Derived<'_> {
+    /// The fields that the layout has as blocks.
+    pub(super) fn blocks_in_use(&self) -> impl Iterator<Item = (&Field<'_>, &Layout)> {
+        let is_used = |field: &&Field| {
+            self.storage
+                .places
+                .iter()
+                .any(|place| field.contains(place) && matches!(place.steps[..], [_, Step::Slot(_)]))
+        };
+        self.fields.mapped().filter(is_used).filter_map(|field| Some((field, field.block.as_ref()?)))
+    }
+
+    pub(super) fn structure(&self) -> Structure {
+        let (name, element) = (self.input.ident.to_string(), &self.storage.element);
+        let is_generic = self.input.generics.type_params().any(|parameter| names(element).contains(&parameter.ident));
+        let fields = self.fields.mapped().map(|field| {
+            let places = self.storage.places.iter().enumerate().filter(|(_, place)| field.contains(place));
+            let parts: Vec<Part> = places.map(|(slot, place)| (&place.steps[1..], slot)).collect();
+            let term = match (&field.block, parts.first()) {
+                (Some(layout), Some(([Step::Slot(_)], _))) => {
+                    let grid = layout.fill(|k| slot(parts[k].1));
+                    if layout.is_dense() {
+                        Term::Matrix(grid)
+                    } else {
+                        Term::Struct(Rc::new(Structure::anonymous(text(field.ty), layout.clone())), grid)
+                    }
+                }
+                _ => tree(&parts),
+            };
+            (text(&field.member), term)
+        });
+        let (fields, element) = (Term::record(&name, fields), if is_generic { "_".into() } else { text(element) });
+        Structure { name, element, layout: self.layout.clone(), fields }
+    }
+}
+
+/// Padding reads as zero.
+fn tree(parts: &[Part]) -> Term {
+    let inner = |step: &Step| {
+        let below =
+            parts.iter().filter(|(steps, _)| steps.first() == Some(step)).map(|&(steps, slot)| (&steps[1..], slot));
+        tree(&below.collect::<Vec<_>>())
+    };
+    let mut steps: Vec<&Step> = Vec::new();
+    for step in parts.iter().filter_map(|(steps, _)| steps.first()) {
+        if !steps.contains(&step) {
+            steps.push(step);
+        }
+    }
+    let last_index =
+        steps.iter().filter_map(|step| if let Step::Index(index) = step { Some(*index) } else { None }).max();
+    match last_index {
+        Some(last) => Term::Group(Kind::Array, (0..=last).map(|index| inner(&Step::Index(index))).collect()),
+        None if steps.is_empty() => Term::Scalar(parts.first().map_or(Value::ZERO, |&(_, index)| slot(index))),
+        None => Term::record("struct", steps.into_iter().map(|step| (text(step).split_off(1), inner(step)))),
+    }
+}

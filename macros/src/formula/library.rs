@@ -1,0 +1,125 @@
+//! The geometry types and the larger constructors, which are themselves formulas, in `library.formula`.
+//! The runtime's methods of the same names expand from these, so there is one definition.
+
+use super::evaluator::{Binding, Dialect, Evaluator, Scope};
+use super::methods::check_arguments;
+use crate::algebra::Value;
+use crate::syntax::error;
+use crate::term::Term;
+use proc_macro2::Span;
+use quote::ToTokens;
+use std::rc::Rc;
+use syn::{Expr, FnArg, Ident, ImplItemFn, Result};
+
+const SOURCE: &str = include_str!("library.formula");
+
+/// The text of one function. Finding it by its indentation spares parsing all the others.
+fn source(owner: &str, name: &str) -> Option<&'static str> {
+    let functions = SOURCE
+        .split_once(&format!("\nimpl {} {{", if owner.is_empty() { "Free" } else { owner }))?
+        .1
+        .split("\n}")
+        .next()?;
+    let rest = &functions
+        [functions.find(&format!("\n    pub fn {name}(")).or(functions.find(&format!("\n    fn {name}(")))?..];
+    Some(&rest[..rest.find("\n    }")? + 6])
+}
+
+/// Whether users may call this function.
+pub fn has(owner: &str, name: &Ident) -> bool {
+    source(owner, &name.to_string()).is_some_and(|text| text.trim_start().starts_with("pub"))
+}
+
+/// Whether any type has a public method of this name.
+pub fn has_method(name: &str) -> bool {
+    SOURCE.contains(&format!("pub fn {name}(self"))
+}
+
+impl Evaluator<'_> {
+    /// A call as it is written, whose arguments are still to be evaluated.
+    pub fn library_call(
+        &mut self,
+        owner: &str,
+        name: &Ident,
+        receiver: Option<Term>,
+        arguments: &[&Expr],
+    ) -> Result<Term> {
+        if owner.is_empty()
+            && let Some(outcome) = self.intrinsic(name, arguments)
+        {
+            return outcome;
+        }
+        if self.dialect != Dialect::Library && !has(owner, name) {
+            return Err(error(name, format!("in a formula, `{owner}` has no function `{name}`")));
+        }
+        let definition = self.definition(owner, &name.to_string(), name)?;
+        let mut terms = Vec::from_iter(receiver);
+        if !terms.is_empty() && definition.sig.receiver().is_none() {
+            return Err(error(name, format!("this is no method; write `{owner}::{name}(..)`")));
+        }
+        check_arguments(name, arguments.len(), definition.sig.inputs.len() - terms.len())?;
+        for (argument, parameter) in arguments.iter().zip(definition.sig.inputs.iter().skip(terms.len())) {
+            let template = self.parameter(owner, parameter)?;
+            terms.push(self.argument(argument, &template, name)?);
+        }
+        self.library(owner, &name.to_string(), terms, name)
+    }
+
+    pub fn library(&mut self, owner: &str, name: &str, arguments: Vec<Term>, at: impl ToTokens + Copy) -> Result<Term> {
+        let definition = self.definition(owner, name, at)?;
+        self.graph.is_field = true;
+        let dialect = std::mem::replace(&mut self.dialect, Dialect::Library);
+        let scopes = std::mem::replace(&mut self.scopes, vec![Scope::default()]);
+        let bound = definition.sig.inputs.iter().zip(arguments).try_for_each(|(parameter, argument)| {
+            let template = self.parameter(owner, parameter)?;
+            let term = self.conform(argument, &template, "the argument", at)?;
+            match parameter {
+                FnArg::Typed(typed) => return self.destructure(&typed.pat, term),
+                FnArg::Receiver(receiver) => {
+                    self.declare(&Ident::new("self", receiver.self_token.span), Binding::of(term))
+                }
+            }
+            Ok(())
+        });
+        let outcome = bound.and_then(|()| self.block(&definition.block, None));
+        (self.dialect, self.scopes) = (dialect, scopes);
+        outcome.map_err(|problem| error(at, problem))
+    }
+
+    fn parameter(&mut self, owner: &str, parameter: &FnArg) -> Result<Term> {
+        let FnArg::Typed(typed) = parameter else {
+            return Term::geometry(owner).ok_or_else(|| syn::Error::new(Span::call_site(), owner));
+        };
+        let dialect = std::mem::replace(&mut self.dialect, Dialect::Library);
+        let template = self.template(&typed.ty, false);
+        self.dialect = dialect;
+        template
+    }
+
+    fn definition(&mut self, owner: &str, name: &str, at: impl ToTokens) -> Result<Rc<ImplItemFn>> {
+        let text = source(owner, name)
+            .ok_or_else(|| error(at, format!("in a formula, `{owner}` has no function `{name}`")))?;
+        let key = format!("{owner}::{name}");
+        if !self.definitions.contains_key(&key) {
+            self.definitions.insert(key.clone(), Rc::new(syn::parse_str(text)?));
+        }
+        Ok(self.definitions[&key].clone())
+    }
+
+    /// What the definitions cannot say in a formula's own terms.
+    fn intrinsic(&mut self, name: &Ident, arguments: &[&Expr]) -> Option<Result<Term>> {
+        let name = ["variation", "varying", "series"].into_iter().find(|known| name == known)?;
+        let terms = arguments.iter().map(|argument| self.evaluate(argument)).collect::<Result<Vec<_>>>();
+        Some(terms.map(|terms| {
+            let (first, last, graph) = (&terms[0], terms[terms.len() - 1].numbers(), &mut self.graph);
+            match name {
+                "variation" => first.map(&mut |value| graph.variation(value)),
+                "varying" => {
+                    first.with_numbers(first.numbers().into_iter().zip(last).map(|(x, dx)| graph.varying(x, dx)))
+                }
+                _ => first
+                    .map(&mut |x| last.iter().rev().fold(Value::ZERO, |sum, &term| graph.add_product(term, sum, x))),
+            }
+        }))
+    }
+}

@@ -1,0 +1,45 @@
+//! What the spelling of a type says.
+
+use super::{Header, bare_type, literal_size};
+use quote::quote;
+use syn::{Expr, GenericArgument, PathArguments, Result, Type};
+
+fn arguments(ty: &Type) -> Option<(String, Vec<&GenericArgument>)> {
+    let Type::Path(path) = bare_type(ty) else { return None };
+    let last = path.path.segments.last()?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    Some((last.ident.to_string(), arguments.args.iter().collect()))
+}
+
+/// `T` in `Matrix<T, 2, 2>` or `Cov6<T>`.
+pub fn element_argument(ty: &Type) -> Option<&Type> {
+    match arguments(ty)?.1.first()? {
+        GenericArgument::Type(element) => Some(element),
+        _ => None,
+    }
+}
+
+/// The shape of `Matrix` or one of its aliases, which are known by their spelling.
+pub fn dense_shape(ty: &Type) -> Result<Option<(usize, usize)>> {
+    dense_shape_with(ty, &literal_size)
+}
+
+/// `size` finds the value of a size.
+pub fn dense_shape_with(ty: &Type, size: &dyn Fn(&Expr) -> Result<usize>) -> Result<Option<(usize, usize)>> {
+    if let Type::Macro(call) = bare_type(ty) {
+        let header = call.mac.parse_body_with(Header::parse_optional)?;
+        let Some([rows, columns]) = header.and_then(|header| header.sizes) else { return Ok(None) };
+        return Ok(Some((size(&rows)?, size(&columns)?)));
+    }
+    let Some((name, arguments)) = arguments(ty) else { return Ok(None) };
+    let size = |argument: &GenericArgument| size(&syn::parse2::<Expr>(quote!(#argument))?);
+    Ok(match (name.as_bytes(), &arguments[..]) {
+        (b"Matrix", [_, rows, columns]) => Some((size(rows)?, size(columns)?)),
+        (b"Vector", [_, rows]) => Some((size(rows)?, 1)),
+        (b"RowVector", [_, columns]) => Some((1, size(columns)?)),
+        (&[b'M', b'a', b't', b'r', b'i', b'x', rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'], [_]) => {
+            Some((usize::from(rows - b'0'), usize::from(columns - b'0')))
+        }
+        _ => None,
+    })
+}

@@ -1,0 +1,87 @@
+//! Rotations and rigid motions of the plane.
+
+use crate::__private::Record;
+use crate::{Matrix, Real, Vector, matrix};
+
+/// A rotation of the plane, stored as its cosine and its sine. Its tangent is its angle, counterclockwise in radians.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Rotation2<T> {
+    cos: T,
+    sin: T,
+}
+
+/// A rotation, and then a translation, of the plane. Its tangent is the angle, then x and y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Pose2<T> {
+    /// What acts on a point first.
+    pub rotation: Rotation2<T>,
+    /// Where the origin goes.
+    pub translation: Vector<T, 2>,
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __rotation2 {
+    ([$($resume:tt)*] $($rest:tt)*) => { $($resume)*! { "Rotation2" $($rest)* } };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pose2 {
+    ([$($resume:tt)*] $($rest:tt)*) => { $($resume)*! { "Pose2" $($rest)* } };
+}
+
+#[doc(hidden)]
+pub use crate::{__pose2 as Pose2, __rotation2 as Rotation2};
+
+group!(Rotation2, tangent: T, point: Vector<T, 2>, matrix: Matrix<T, 2, 2>, adjoint: Matrix<T, 1, 1>);
+group!(Pose2, tangent: Vector<T, 3>, point: Vector<T, 2>, matrix: Matrix<T, 3, 3>, adjoint: Matrix<T, 3, 3>);
+
+impl<T: Real> Rotation2<T> {
+    /// The rotation that is nearest to `matrix`.
+    #[inline(always)]
+    #[must_use]
+    pub fn from_matrix(Matrix([[a, b], [c, d]]): Matrix<T, 2, 2>) -> Self {
+        Self::from_numbers(Vector::from([a + d, c - b]).direction().into())
+    }
+}
+
+impl<T> Pose2<T> {
+    /// Rotates, and then translates.
+    #[inline(always)]
+    #[must_use]
+    pub const fn new(rotation: Rotation2<T>, translation: Vector<T, 2>) -> Self {
+        Self { rotation, translation }
+    }
+}
+
+impl<T: Copy> Record<2> for Rotation2<T> {
+    type Number = T;
+
+    #[inline(always)]
+    fn to_numbers(self) -> [T; 2] {
+        [self.cos, self.sin]
+    }
+
+    #[inline(always)]
+    fn from_numbers([cos, sin]: [T; 2]) -> Self {
+        Self { cos, sin }
+    }
+}
+
+impl<T: Copy> Record<4> for Pose2<T> {
+    type Number = T;
+
+    #[inline(always)]
+    fn to_numbers(self) -> [T; 4] {
+        let Matrix([[x], [y]]) = self.translation;
+        [self.rotation.cos, self.rotation.sin, x, y]
+    }
+
+    #[inline(always)]
+    fn from_numbers([cos, sin, x, y]: [T; 4]) -> Self {
+        Self::new(Rotation2 { cos, sin }, Matrix([[x], [y]]))
+    }
+}

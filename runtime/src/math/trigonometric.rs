@@ -1,0 +1,75 @@
+//! `sin_cos` and `tan`.
+
+use super::Binary;
+use super::polynomials::{COS, SIN};
+use crate::Mask;
+use core::f64::consts::FRAC_2_PI;
+
+/// An angle's magnitude, less the nearest multiple of π/2. Each function is a leading part and a small correction.
+struct Reduced<T> {
+    /// That multiple, in the lowest bits.
+    quadrant: T,
+    sine: (T, T),
+    cosine: (T, T),
+}
+
+#[inline(always)]
+fn reduced<T: Binary>(angle: T) -> Reduced<T> {
+    let mut quadrant = angle.abs() * T::from_f64(FRAC_2_PI) + T::rounder();
+    let turns = quadrant - T::rounder();
+    // The first two parts of π/2 are so short that these steps are exact, up to the limit below.
+    let exact = (angle.abs() - turns * T::either(1.57080078125, 1.570796325802803))
+        - turns * T::either(-4.410743713378906e-6, 9.920935184482005e-10);
+    let last = turns * T::either(-4.3711390001862426e-8, 6.123233995736766e-17);
+    let mut x = exact - last;
+    let mut tail = (exact - x) - last;
+    // Very near a multiple, the rounding of the last part would show.
+    let is_accurate = turns.less(T::either(4096.0, 67108864.0)) & last.abs().less_equal(x.abs() * T::from_f64(0.0625));
+    if !is_accurate.all() {
+        let [whole, head, rest] = T::reduce_exactly(angle.abs());
+        quadrant = T::select(is_accurate, quadrant, whole + T::rounder());
+        (x, tail) = (T::select(is_accurate, x, head), T::select(is_accurate, tail, rest));
+    }
+    let square = x * x;
+    let (half, leading) = (T::HALF * square, T::ONE - T::HALF * square);
+    Reduced {
+        quadrant,
+        sine: (x, x * square * SIN.at(square) + tail * leading),
+        cosine: (leading, ((T::ONE - leading) - half) + (square * square * COS.at(square) - x * tail)),
+    }
+}
+
+/// The given bit of the quadrant as a sign bit.
+#[inline(always)]
+fn sign_from<T: Binary>(quadrant: T, bit: i32) -> T {
+    T::sign_bit(T::shift_left(quadrant, if T::IS_DOUBLE { 63 } else { 31 } - bit))
+}
+
+#[inline(always)]
+pub fn sin_cos<T: Binary>(angle: T) -> (T, T) {
+    let Reduced { quadrant, sine, cosine } = reduced(angle);
+    let (sine, cosine, odd, opposite) =
+        (sine.0 + sine.1, cosine.0 + cosine.1, sign_from(quadrant, 0), sign_from(quadrant, 1));
+    let is_odd = T::has_sign_bit(odd);
+    let (sine, cosine) = (T::select(is_odd, cosine, sine), T::select(is_odd, sine, cosine));
+    (T::flip_by(T::xor(sine, opposite), angle), T::xor(cosine, T::xor(odd, opposite)))
+}
+
+#[inline(always)]
+pub fn tan<T: Binary>(angle: T) -> T {
+    let Reduced { quadrant, sine, cosine } = reduced(angle);
+    let (odd, sine, cosine) = (sign_from(quadrant, 0), normalised(sine), normalised(cosine));
+    let is_odd = T::has_sign_bit(odd);
+    let (above, above_rest) = (T::select(is_odd, cosine.0, sine.0), T::select(is_odd, cosine.1, sine.1));
+    let (below, below_rest) = (T::select(is_odd, sine.0, cosine.0), T::select(is_odd, sine.1, cosine.1));
+    // The roundings of the sine and the cosine would add up to more than two units.
+    let quotient = above / below;
+    T::flip_by(T::xor(quotient + (above_rest - quotient * below_rest) / below, odd), angle)
+}
+
+/// The sum, and what its rounding lost.
+#[inline(always)]
+fn normalised<T: Binary>((leading, correction): (T, T)) -> (T, T) {
+    let sum = leading + correction;
+    (sum, correction - (sum - leading))
+}
