@@ -25,7 +25,7 @@
 //! | `reproducible` | Never fuses a product's multiply-adds, so every target gives the same bits. |
 //! | `portable` | Turns the CPU vector code off. |
 //! | `rayon` | `par_map` and `par_update` on kernels. |
-//! | `approx`, `approx-05`, `bytemuck`, `glam`, `mint`, `nalgebra`, `rand`, `serde` | Those crates' traits and conversions. |
+//! | `approx`, `approx-05`, `bytemuck`, `glam`, `mint`, `nalgebra`, `num-dual`, `rand`, `serde` | Those crates' traits and conversions. |
 
 #![no_std]
 #![cfg_attr(

@@ -1,5 +1,6 @@
 //! Times the kernels on a GPU beside a device copy, and checks them against the host.
 
+use bench_kernels::derivatives::{reproject, splat_backward};
 use bench_kernels::splat::project;
 use bench_kernels::tracking::{Cov6, step};
 use bench_kernels::{chain, inverse3, inverse4, product3, product4, svd3};
@@ -83,6 +84,21 @@ fn main() -> Result<(), Error> {
     let filter = || (random::<f32, 6, 1>(), Cov6::from_matrix(regular()));
     let read = |(x, p): (Matrix<f32, 6, 1>, Cov6<f32>)| numbers(x.hcat(p));
     row!("Kalman f32", COUNT, step(filters = filter, z = random; 0.1, [0.01, 0.02, 0.3], vector![0.5, 0.6, 0.7]), 1e-4, read);
+
+    let camera = || random::<f32, 9, 1>() * 0.5 + vector![0, 0, 1.0, 0, 0, -6, 2, 0, 0];
+    let read = |(residual, jacobian): (Matrix<f32, 2, 1>, Matrix<f32, 2, 12>)| numbers(residual.hcat(jacobian));
+    row!(
+        "reprojection and Jacobian f32",
+        1 << 22,
+        reproject(cameras = camera, points = random, seen = random),
+        1e-4,
+        read
+    );
+    type Three = Matrix<f32, 3, 1>;
+    let read = |(covariance, (q, scales, mean)): (Three, (Quaternion<f32>, Three, Three))| {
+        [numbers(covariance), numbers(Matrix::new([q.to_array()])), numbers(scales), numbers(mean)].concat()
+    };
+    row!("splat backward pass f32", 1 << 22, splat_backward(splats = splat, pulls = random; vector![2.0, 3.0], view), 1e-4, read);
 
     let turn = || Matrix4x4::rotation_about(1.0_f32, random());
     row!("256 chained 4x4 products f32", 1 << 21, chain(a = random::<f32, 4, 4>, b = turn), 1e-3, numbers);

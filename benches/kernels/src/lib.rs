@@ -2,6 +2,9 @@
 
 #![no_std]
 
+pub mod by_hand;
+
+pub use example_formulas::derivatives;
 pub use example_kernels::{splat, tracking};
 use smallmatrix::{Matrix, Matrix3x3, Matrix4x4, Real, Vector, kernel};
 

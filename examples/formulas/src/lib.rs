@@ -6,3 +6,4 @@ pub mod arm;
 pub mod derivatives;
 pub mod joseph;
 pub mod navigation;
+pub mod pose_graph;

@@ -1,7 +1,7 @@
 //! The pass that finds the cheapest order for sums of matrix products.
 //!
 //! It chooses where to bracket each chain, and whether to multiply out a sum at either end of one, from the
-//! pattern of known zeros. It never factors a sum again, so Joseph's form keeps its second, damping factor.
+//! pattern of known zeros. It never multiplies out a sum in the middle, so Joseph's form keeps its second, damping factor.
 
 use super::{Graph, Grid, Value};
 use std::collections::HashMap;
@@ -40,6 +40,7 @@ enum Step {
     /// Multiplies the factors before this position by the rest.
     Split(usize),
     Add(Vec<Chain>),
+    Share(Vec<usize>),
 }
 
 struct Plan {
@@ -177,7 +178,7 @@ impl Regrouping {
             ([_], Factor::Sum(chains)) => self.plan_sum(0, chains.clone()),
             ([_], Factor::Shared(ids)) => {
                 let ids = ids.clone();
-                Plan { cost: 0, pattern: self.plan(&ids).pattern.clone(), step: Step::Add(vec![(false, ids)]) }
+                Plan { cost: 0, pattern: self.plan(&ids).pattern.clone(), step: Step::Share(ids) }
             }
             _ => self.plan_product(ids),
         };
@@ -224,21 +225,43 @@ impl Regrouping {
         if let Some(grid) = self.results.get(ids) {
             return grid.clone();
         }
-        let grid = match &self.plan(ids).step {
-            Step::Read(id) => return self.matrices(*id)[0].clone(),
-            Step::Split(position) => {
-                let (left, right) = (self.run(&ids[..*position], graph), self.run(&ids[*position..], graph));
-                self.work += left.values.len() * right.columns / 4;
-                left.large_product(&right, graph)
-            }
-            Step::Add(chains) => {
-                let mut signed = |(negated, ids): &Chain| self.run(ids, graph).map(|entry| entry.negated_if(*negated));
-                let terms: Vec<Grid> = chains.iter().map(&mut signed).collect();
-                terms[1..].iter().fold(terms[0].clone(), |sum, term| sum.zip(term, |a, b| graph.add(a, b)))
-            }
-        };
-        self.work += grid.values.len();
+        let mut parts = Vec::new();
+        self.collect_parts(ids, false, &mut parts, graph);
+        let mut terms = Vec::new();
+        for (left, right) in parts {
+            self.work += left.values.len() * right.as_ref().map_or(4, |right| right.columns) / 4;
+            terms.push(right.map_or(left.clone(), |right| left.large_product(&right, graph)));
+        }
+        let grid = terms[1..].iter().fold(terms[0].clone(), |sum, term| sum.zip(term, |a, b| graph.add(a, b)));
         self.results.insert(ids.to_vec(), grid.clone());
         grid
+    }
+
+    /// The matrices and the products of two whose sum this is. Products with one right factor become one.
+    fn collect_parts(
+        &mut self,
+        ids: &[usize],
+        negated: bool,
+        parts: &mut Vec<(Grid, Option<Grid>)>,
+        graph: &mut Graph,
+    ) {
+        let signed = |grid: &Grid| grid.map(|entry| entry.negated_if(negated));
+        match &self.plan(ids).step {
+            Step::Read(id) => parts.push((signed(self.matrices(*id)[0]), None)),
+            Step::Share(ids) => parts.push((signed(&self.run(ids, graph)), None)),
+            Step::Add(chains) => {
+                chains.iter().for_each(|(own, ids)| self.collect_parts(ids, negated != *own, parts, graph))
+            }
+            Step::Split(position) => {
+                let (left, right) = (signed(&self.run(&ids[..*position], graph)), self.run(&ids[*position..], graph));
+                match parts
+                    .iter_mut()
+                    .find(|(_, other)| other.as_ref().is_some_and(|other| other.values == right.values))
+                {
+                    Some((sum, _)) => *sum = sum.zip(&left, |a, b| graph.add(a, b)),
+                    None => parts.push((left, Some(right))),
+                }
+            }
+        }
     }
 }

@@ -9,7 +9,7 @@ use core::mem::transmute;
 macro_rules! neon {
     (
         $number:ty: $register:ty, $bits:ty, $arithmetic:tt,
-        $fused:ident $less:ident $less_equal:ident $select:ident $and:ident $or:ident $xor:ident $shift:ident $counts:ident
+        $fused:ident $less:ident $less_equal:ident $select:ident $and:ident $or:ident $xor:ident $add:ident $shift:ident $counts:ident
     ) => {
         impl Register for $register {
             type Number = $number;
@@ -19,6 +19,7 @@ macro_rules! neon {
                 fused(a: Self, b: Self, c: Self) -> Self = $fused(c, a, b);
                 and(a: Self, b: Self) -> Self = transmute::<$bits, Self>($and(transmute::<Self, $bits>(a), transmute::<Self, $bits>(b)));
                 xor(a: Self, b: Self) -> Self = transmute::<$bits, Self>($xor(transmute::<Self, $bits>(a), transmute::<Self, $bits>(b)));
+                add_bits(a: Self, b: Self) -> Self = transmute::<$bits, Self>($add(transmute::<Self, $bits>(a), transmute::<Self, $bits>(b)));
                 shift_left(a: Self, bits: i32) -> Self = transmute::<$bits, Self>($shift(transmute::<Self, $bits>(a), $counts(bits as _)));
                 shift_right(a: Self, bits: i32) -> Self = Self::shift_left(a, -bits);
                 less(a: Self, b: Self) -> $bits = $less(a, b);
@@ -66,9 +67,9 @@ macro_rules! neon {
 
 neon!(
     f32: float32x4_t, uint32x4_t, { vaddq_f32 vsubq_f32 vmulq_f32 vdivq_f32 vsqrtq_f32 vuzp1q_f32, vuzp2q_f32 },
-    vfmaq_f32 vcltq_f32 vcleq_f32 vbslq_f32 vandq_u32 vorrq_u32 veorq_u32 vshlq_u32 vdupq_n_s32
+    vfmaq_f32 vcltq_f32 vcleq_f32 vbslq_f32 vandq_u32 vorrq_u32 veorq_u32 vaddq_u32 vshlq_u32 vdupq_n_s32
 );
 neon!(
     f64: float64x2_t, uint64x2_t, { vaddq_f64 vsubq_f64 vmulq_f64 vdivq_f64 vsqrtq_f64 vuzp1q_f64, vuzp2q_f64 },
-    vfmaq_f64 vcltq_f64 vcleq_f64 vbslq_f64 vandq_u64 vorrq_u64 veorq_u64 vshlq_u64 vdupq_n_s64
+    vfmaq_f64 vcltq_f64 vcleq_f64 vbslq_f64 vandq_u64 vorrq_u64 veorq_u64 vaddq_u64 vshlq_u64 vdupq_n_s64
 );

@@ -1,7 +1,8 @@
 //! mint. Entry `(i, j)` stays entry `(i, j)`, whichever way the mint type stores it.
 
-use super::both_ways;
-use crate::{Matrix, Quaternion, Vector};
+use super::{both_ways, nearest_rotation};
+use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
+use crate::{Matrix, Quaternion, Real, Vector};
 use mint::IntoMint;
 
 macro_rules! vectors {
@@ -45,3 +46,22 @@ both_ways!([T: Copy] |q: Quaternion<T>| q.to_array().into(), |q: mint::Quaternio
 impl<T: Copy> IntoMint for Quaternion<T> {
     type MintType = mint::Quaternion<T>;
 }
+
+both_ways!([T: Real] |r: Rotation3<T>| r.to_quaternion().into(), |q: mint::Quaternion<T>| Self::from_quaternion(q.into()));
+both_ways!([T: Real] |r: Rotation2<T>| r.to_matrix().into(), |m: mint::RowMatrix2<T>| Self::from_matrix(m.into()));
+
+/// A pose is the top rows of its matrix. One that is not rigid gives the nearest rotation.
+macro_rules! poses {
+    ($($pose:ident $matrix:ident $rows:literal $columns:literal $rotation:path,)*) => {$(
+        both_ways!(
+            [T: Real]
+            |p: $pose<T>| p.to_matrix().slice::<0, 0, $rows, $columns>().into(),
+            |m: mint::$matrix<T>| {
+                let m = Matrix::<T, $rows, $columns>::from(m);
+                Self::new($rotation(m.slice::<0, 0, $rows, $rows>()), m.column($rows))
+            }
+        );
+    )*};
+}
+
+poses!(Pose2 RowMatrix2x3 2 3 Rotation2::from_matrix, Pose3 RowMatrix3x4 3 4 nearest_rotation,);

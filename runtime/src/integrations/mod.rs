@@ -10,6 +10,8 @@ mod glam;
 mod mint;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
+#[cfg(feature = "num-dual")]
+mod num_dual;
 mod num_traits;
 #[cfg(feature = "rand")]
 mod rand;
@@ -37,3 +39,8 @@ macro_rules! both_ways {
 }
 #[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
 use both_ways;
+
+#[cfg(any(feature = "glam", feature = "mint"))]
+fn nearest_rotation<T: crate::Real>(matrix: crate::Matrix3x3<T>) -> crate::geometry::Rotation3<T> {
+    crate::geometry::Rotation3::from_matrix(matrix.polar_rotation().orthogonal)
+}

@@ -1,7 +1,10 @@
 //! serde. A matrix is a sequence of rows, each a sequence of entries, so every format records the
-//! shape. An array, a quaternion (x, y, z, w) and a bit array are flat sequences; a `Tf32` is an `f32`.
+//! shape. An array, a quaternion (x, y, z, w), a rotation, a pose and a bit array are flat sequences;
+//! a `Tf32` is an `f32`.
 
-use crate::{Array, BitArray, Matrix, Quaternion, Tf32};
+use crate::__private::Record;
+use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
+use crate::{Array, BitArray, Matrix, Quaternion, Real, Tf32, Vector};
 use core::fmt;
 use core::marker::PhantomData;
 use serde::de::{Error, SeqAccess, Visitor};
@@ -94,6 +97,32 @@ flat! {
     [T] [] Quaternion<T>, [T; 4];
     [] [const N: usize, const BYTES: usize] BitArray<N, BYTES>, [bool; N];
 }
+
+/// The first `$unit` numbers have a length of one.
+macro_rules! geometry {
+    ($($type:ident $length:literal $unit:literal,)*) => {$(
+        impl<T: Serialize + Copy> Serialize for $type<T> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_seq(self.to_numbers())
+            }
+        }
+
+        impl<'de, T: Deserialize<'de> + Real<Mask = bool>> Deserialize<'de> for $type<T> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let mut numbers = Array::<T, $length>::deserialize(deserializer)?.to_array();
+                let rotation = Vector::<T, $unit>::from_fn(|k, _| numbers[k]);
+                // What we wrote keeps its bits. What was typed with a few digits becomes a true rotation.
+                if !(rotation.norm_squared() - T::ONE).abs().less(T::EPSILON.sqrt()) {
+                    let unit = rotation.try_normalize().ok_or_else(|| Error::custom("a rotation cannot be zero, infinite or NaN"))?;
+                    numbers[..$unit].copy_from_slice(unit.as_slice());
+                }
+                Ok(Self::from_numbers(numbers))
+            }
+        }
+    )*};
+}
+
+geometry!(Rotation2 2 2, Rotation3 4 4, Pose2 4 2, Pose3 7 4,);
 
 impl Serialize for Tf32 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

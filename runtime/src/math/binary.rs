@@ -10,6 +10,8 @@ pub trait Binary: Real {
 
     fn and(a: Self, b: Self) -> Self;
     fn xor(a: Self, b: Self) -> Self;
+    /// The sum of the bits as integers.
+    fn add_bits(a: Self, b: Self) -> Self;
     fn shift_left(value: Self, bits: i32) -> Self;
     fn shift_right(value: Self, bits: i32) -> Self;
 
@@ -52,6 +54,11 @@ macro_rules! binary {
             #[inline(always)]
             fn xor(a: Self, b: Self) -> Self {
                 Self::from_bits(a.to_bits() ^ b.to_bits())
+            }
+
+            #[inline(always)]
+            fn add_bits(a: Self, b: Self) -> Self {
+                Self::from_bits(a.to_bits().wrapping_add(b.to_bits()))
             }
 
             #[inline(always)]

@@ -3,7 +3,7 @@
 use super::Binary;
 use super::polynomials::{EXP, LN, TANH};
 use crate::Mask;
-use core::f64::consts::{LOG2_E, SQRT_2};
+use core::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 /// ln(2) as a sum of two. The first is so short that any exponent times it is exact.
 #[inline(always)]
@@ -22,23 +22,24 @@ fn power_of_two<T: Binary>(exponent: T) -> T {
     T::shift_left(exponent + (T::rounder() + bias()), T::FRACTION_BITS)
 }
 
-/// `exp(x)` as a number near one, and a power of two to scale that by.
+/// `exp(x)` as a number near one, a power of two to scale that by, and that power if it is a normal number.
 #[inline(always)]
-fn split_exp<T: Binary>(x: T) -> (T, T) {
-    let (exponent, (high, low)) = ((x * T::from_f64(LOG2_E) + T::rounder()) - T::rounder(), ln_two::<T>());
-    let rest = (x - exponent * high) - exponent * low;
-    (T::ONE + (rest + rest * rest * EXP.at(rest)), exponent)
+fn split_exp<T: Binary>(x: T) -> (T, T, T) {
+    let (shifted, (high, low)) = (T::add_product(T::rounder() + bias(), x, T::from_f64(LOG2_E)), ln_two::<T>());
+    let exponent = shifted - (T::rounder() + bias());
+    let rest = T::add_product(T::add_product(x, exponent, -high), exponent, -low);
+    (T::ONE + T::add_product(rest, rest * rest, EXP.at(rest)), exponent, T::shift_left(shifted, T::FRACTION_BITS))
 }
 
 #[inline(always)]
 pub fn exp<T: Binary>(x: T) -> T {
     if x.abs().less(T::either(87.0, 708.0)).all() {
-        let (fraction, exponent) = split_exp(x);
-        return fraction * power_of_two(exponent);
+        let (fraction, _, power) = split_exp(x);
+        return fraction * power;
     }
     // Two steps reach the subnormal numbers and infinity.
     let limit = T::either(110.0, 760.0);
-    let (fraction, exponent) = split_exp(super::clamp(x, -limit, limit));
+    let (fraction, exponent, _) = split_exp(super::clamp(x, -limit, limit));
     let half = (exponent * T::HALF + T::rounder()) - T::rounder();
     fraction * power_of_two(half) * power_of_two(exponent - half)
 }
@@ -58,22 +59,28 @@ pub fn ln<T: Binary>(x: T) -> T {
 /// `bias` is the stored exponent that stands for zero.
 #[inline(always)]
 fn normal_ln<T: Binary>(x: T, bias: T) -> T {
-    let significand = T::xor(T::xor(x, T::exponent_part(x)), T::ONE);
-    let exponent = T::xor(T::shift_right(x, T::FRACTION_BITS), T::rounder()) - (T::rounder() + bias);
-    let is_large = T::from_f64(SQRT_2).less(significand);
-    let excess = T::select(is_large, significand * T::HALF, significand) - T::ONE;
-    let (exponent, (high, low)) = (exponent + T::select(is_large, T::ONE, T::ZERO), ln_two::<T>());
+    // The bits from √½ up to 1, added, carry into the exponent just where the significand passes √2.
+    let root = T::from_f64(FRAC_1_SQRT_2);
+    let gap = T::either(
+        f32::from_bits(1_f32.to_bits() - (FRAC_1_SQRT_2 as f32).to_bits()).into(),
+        f64::from_bits(1_f64.to_bits() - FRAC_1_SQRT_2.to_bits()),
+    );
+    let carried = T::add_bits(x, gap);
+    let significand = T::add_bits(T::xor(carried, T::exponent_part(carried)), root);
+    let exponent = T::xor(T::shift_right(carried, T::FRACTION_BITS), T::rounder()) - (T::rounder() + bias);
     // ln(1 + e) = 2 atanh(r) with r = e / (2 + e), and 2r = e - e r. So the exact `e` carries most of the result.
-    let ratio = excess / (T::TWO + excess);
+    let (excess, (high, low)) = (significand - T::ONE, ln_two::<T>());
+    let ratio = excess / (significand + T::ONE);
     let square = ratio * ratio;
-    exponent * high + (excess - (ratio * (excess - square * LN.at(square)) - exponent * low))
+    let shortfall = T::subtract_product(T::add_product(exponent * -low, ratio, excess), ratio * square, LN.at(square));
+    T::add_product(excess - shortfall, exponent, high)
 }
 
 #[inline(always)]
 pub fn tanh<T: Binary>(x: T) -> T {
     let (magnitude, square, limit) = (x.abs(), x * x, T::from_f64(20.0));
-    let (fraction, exponent) = split_exp(T::TWO * T::select(limit.less(magnitude), limit, magnitude));
-    let large = T::ONE - T::TWO / (fraction * power_of_two(exponent) + T::ONE);
+    let (fraction, _, power) = split_exp(T::TWO * T::select(limit.less(magnitude), limit, magnitude));
+    let large = T::ONE - T::TWO / (fraction * power + T::ONE);
     T::flip_by(
         T::select(magnitude.less(T::from_f64(0.625)), magnitude + magnitude * square * TANH.at(square), large),
         x,

@@ -1,8 +1,8 @@
 //! Elementary functions for any [`Real`]: scalars, lanes, GPUs and your own types.
 //!
 //! In `f32` and `f64` each is within 2 units in the last place over its whole domain, apart from [`powi`], and has the
-//! standard results for zeros, infinities and NaN. They use no fused multiply-add and no system library, so they give
-//! the same bits on every target, and `f32` needs no `f64` instruction. Narrow floats compute in `f32`.
+//! standard results for zeros, infinities and NaN. They use no system library, so under `reproducible` they give the same
+//! bits on every target. `f32` needs no `f64` instruction, and narrow floats compute in `f32`.
 //!
 //! A type from [`element!`](crate::element!) gets `f64`'s precision at most, and a dual number its derivatives to the
 //! sixth order.

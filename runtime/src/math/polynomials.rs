@@ -11,25 +11,28 @@ pub struct Polynomial<const SINGLE: usize, const DOUBLE: usize>([f32; SINGLE], [
 impl<const SINGLE: usize, const DOUBLE: usize> Polynomial<SINGLE, DOUBLE> {
     #[inline(always)]
     pub fn at<T: Binary>(&self, x: T) -> T {
-        if const { T::IS_DOUBLE } {
-            in_pairs(build!(k < DOUBLE, T::from_f64(self.1[k])), x)
-        } else {
-            in_pairs(build!(k < SINGLE, T::from_f64(self.0[k].into())), x)
-        }
+        if const { T::IS_DOUBLE } { in_pairs(self.1, x) } else { in_pairs(self.0, x) }
     }
 }
 
-/// Horner's rule in `x²`, which halves the chain of dependent steps.
+/// Estrin's scheme, whose chain of dependent steps is only as long as the logarithm of the degree.
 #[inline(always)]
-fn in_pairs<T: Binary, const N: usize>(terms: [T; N], x: T) -> T {
-    let (square, mut sum) = (x * x, if N % 2 == 1 { terms[N - 1] } else { terms[N - 2] + terms[N - 1] * x });
-    each!(step < 7, {
-        if step < (N - 1) / 2 {
-            let k = 2 * ((N - 1) / 2 - 1 - step);
-            sum = (terms[k] + terms[k + 1] * x) + sum * square;
-        }
+fn in_pairs<T: Binary, C: Copy + Into<f64>, const N: usize>(coefficients: [C; N], mut power: T) -> T {
+    let mut sums = build!(pair < 7, {
+        let term = |k: usize| coefficients[k.min(N - 1)].into();
+        let low = T::from_f64(term(2 * pair));
+        if 2 * pair + 1 < N { T::add_product(low, T::from_f64(term(2 * pair + 1)), power) } else { low }
     });
-    sum
+    each!(level < 3, {
+        power = power * power;
+        each!(pair < 3, {
+            let (low, high) = ((2 * pair) << level, (2 * pair + 1) << level);
+            if 2 * high < N {
+                sums[low] = T::add_product(sums[low], sums[high], power);
+            }
+        });
+    });
+    sums[0]
 }
 
 /// `(exp(x) - 1 - x) / x²` in `x`, up to `ln(2) / 2` either way.

@@ -5,21 +5,14 @@ use super::polynomials::{COS, SIN};
 use crate::Mask;
 use core::f64::consts::FRAC_2_PI;
 
-/// An angle's magnitude, less the nearest multiple of π/2. Each function is a leading part and a small correction.
-struct Reduced<T> {
-    /// That multiple, in the lowest bits.
-    quadrant: T,
-    sine: (T, T),
-    cosine: (T, T),
-}
-
+/// An angle's magnitude less the nearest multiple of π/2: that multiple in the lowest bits, and the rest as a sum of two.
 #[inline(always)]
-fn reduced<T: Binary>(angle: T) -> Reduced<T> {
-    let mut quadrant = angle.abs() * T::from_f64(FRAC_2_PI) + T::rounder();
+fn reduced<T: Binary>(angle: T) -> (T, T, T) {
+    let mut quadrant = T::add_product(T::rounder(), angle.abs(), T::from_f64(FRAC_2_PI));
     let turns = quadrant - T::rounder();
     // The first two parts of π/2 are so short that these steps are exact, up to the limit below.
-    let exact = (angle.abs() - turns * T::either(1.57080078125, 1.570796325802803))
-        - turns * T::either(-4.410743713378906e-6, 9.920935184482005e-10);
+    let exact = T::add_product(angle.abs(), turns, T::either(-1.57080078125, -1.570796325802803));
+    let exact = T::add_product(exact, turns, T::either(4.410743713378906e-6, -9.920935184482005e-10));
     let last = turns * T::either(-4.3711390001862426e-8, 6.123233995736766e-17);
     let mut x = exact - last;
     let mut tail = (exact - x) - last;
@@ -30,13 +23,7 @@ fn reduced<T: Binary>(angle: T) -> Reduced<T> {
         quadrant = T::select(is_accurate, quadrant, whole + T::rounder());
         (x, tail) = (T::select(is_accurate, x, head), T::select(is_accurate, tail, rest));
     }
-    let square = x * x;
-    let (half, leading) = (T::HALF * square, T::ONE - T::HALF * square);
-    Reduced {
-        quadrant,
-        sine: (x, x * square * SIN.at(square) + tail * leading),
-        cosine: (leading, ((T::ONE - leading) - half) + (square * square * COS.at(square) - x * tail)),
-    }
+    (quadrant, x, tail)
 }
 
 /// The given bit of the quadrant as a sign bit.
@@ -47,9 +34,10 @@ fn sign_from<T: Binary>(quadrant: T, bit: i32) -> T {
 
 #[inline(always)]
 pub fn sin_cos<T: Binary>(angle: T) -> (T, T) {
-    let Reduced { quadrant, sine, cosine } = reduced(angle);
-    let (sine, cosine, odd, opposite) =
-        (sine.0 + sine.1, cosine.0 + cosine.1, sign_from(quadrant, 0), sign_from(quadrant, 1));
+    let (quadrant, x, tail) = reduced(angle);
+    let (square, odd, opposite) = (x * x, sign_from(quadrant, 0), sign_from(quadrant, 1));
+    let sine = x + T::add_product(tail, x * square, SIN.at(square));
+    let cosine = T::ONE + T::add_product(-T::HALF * square, square * square, COS.at(square));
     let is_odd = T::has_sign_bit(odd);
     let (sine, cosine) = (T::select(is_odd, cosine, sine), T::select(is_odd, sine, cosine));
     (T::flip_by(T::xor(sine, opposite), angle), T::xor(cosine, T::xor(odd, opposite)))
@@ -57,8 +45,11 @@ pub fn sin_cos<T: Binary>(angle: T) -> (T, T) {
 
 #[inline(always)]
 pub fn tan<T: Binary>(angle: T) -> T {
-    let Reduced { quadrant, sine, cosine } = reduced(angle);
-    let (odd, sine, cosine) = (sign_from(quadrant, 0), normalised(sine), normalised(cosine));
+    let (quadrant, x, tail) = reduced(angle);
+    let (square, odd) = (x * x, sign_from(quadrant, 0));
+    let (half, leading) = (T::HALF * square, T::ONE - T::HALF * square);
+    let sine = normalised((x, x * square * SIN.at(square) + tail * leading));
+    let cosine = normalised((leading, ((T::ONE - leading) - half) + (square * square * COS.at(square) - x * tail)));
     let is_odd = T::has_sign_bit(odd);
     let (above, above_rest) = (T::select(is_odd, cosine.0, sine.0), T::select(is_odd, cosine.1, sine.1));
     let (below, below_rest) = (T::select(is_odd, sine.0, cosine.0), T::select(is_odd, sine.1, cosine.1));

@@ -160,9 +160,7 @@ impl<T: Commutative> Arithmetic<T> {
         a: Grid<T, R, K>,
         b: Grid<T, K, C>,
     ) -> Grid<T, R, C> {
-        let mut result = Matrix::zero();
-        Matrix(a).product_into(&Matrix(b), &mut result);
-        result.0
+        crate::matrix::product::product(&a, &b)
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! Each integration against the real crate.
 
 use rand::{RngExt, SeedableRng};
+use smallmatrix::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 use smallmatrix::*;
 
 fn counting<T: Real, const R: usize, const C: usize>() -> Matrix<T, R, C> {
@@ -111,12 +112,15 @@ type Stored = (
     Tf32,
     Matrix1x1<f16>,
     Matrix1x1<Complex<f32>>,
+    (Rotation2<f64>, Rotation3<f64>, Pose2<f64>, Pose3<f64>),
 );
 
 /// The fixtures are the stored form, which no release may stop reading.
 #[test]
 fn the_serde_form_is_pinned() {
     let (q, bits) = (Quaternion::new(1.0, 2.0, 3.0, 4.0), BitArray::new([true, false, true]));
+    let plane = Rotation2::from_matrix(matrix![3.0, -4.0; 4.0, 3.0]);
+    let space = Rotation3::from_quaternion(Quaternion::new(0.0, 3.0, 0.0, 4.0));
     let value: Stored = (
         counting(),
         vector![1, 2],
@@ -126,6 +130,7 @@ fn the_serde_form_is_pinned() {
         Tf32::from_f32(0.1),
         Matrix::ones(),
         matrix![Complex::new(1.0, -2.0)],
+        (plane, space, Pose2::new(plane, vector![1.0, 2.0]), Pose3::new(space, vector![1.0, 2.0, 3.0])),
     );
     let fixture = include_str!("../data/stored.json").trim();
     assert_eq!(

@@ -113,16 +113,25 @@ fn within_two_units_with_the_standard_special_values() {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour in release"]
+#[ignore = "takes ten minutes in release"]
 fn every_f32_is_within_two_units() {
-    let (mut results, mut worst) = (vec![[0.0; 10]; 1 << 16], [0.0_f64; 10]);
-    for high in 0..1 << 16 {
-        let inputs: Vec<f32> = (0..1 << 16).map(|low| f32::from_bits(high << 16 | low)).collect();
+    let (mut results, mut worst) = (vec![[0.0; 10]; 1 << 17], [0.0_f64; 10]);
+    for high in 0..1 << 15 {
+        let inputs: Vec<f32> = (0..1 << 16).map(|low| f32::from_bits(high << 16 | low)).flat_map(|x| [x, -x]).collect();
         all::map(&inputs, &mut results).unwrap();
-        for (k, (_, reference)) in REFERENCES.into_iter().enumerate() {
-            for (&x, found) in inputs.iter().zip(&results) {
-                let exact = reference(x.into());
-                worst[k] = worst[k].max(ulps::<24>(found[k].into(), exact, (exact as f32).into()));
+        for (k, (name, reference)) in REFERENCES.into_iter().enumerate() {
+            let parity = if name == "cos" {
+                Some(1.0)
+            } else {
+                ["sin", "tan", "asin", "atan", "tanh"].contains(&name).then_some(-1.0)
+            };
+            for (x, found) in inputs.iter().step_by(2).map(|&x| f64::from(x)).zip(results.chunks(2)) {
+                let positive = reference(x);
+                for (found, exact) in
+                    found.iter().zip([positive, parity.map_or_else(|| reference(-x), |sign| sign * positive)])
+                {
+                    worst[k] = worst[k].max(ulps::<24>(found[k].into(), exact, (exact as f32).into()));
+                }
             }
         }
     }

@@ -259,6 +259,11 @@ impl<R: Register> Binary for Lanes<R> {
     }
 
     #[inline(always)]
+    fn add_bits(a: Self, b: Self) -> Self {
+        Self(R::add_bits(a.0, b.0))
+    }
+
+    #[inline(always)]
     fn shift_left(value: Self, bits: i32) -> Self {
         Self(R::shift_left(value.0, bits))
     }

@@ -38,7 +38,8 @@ pub trait Register: Copy + Debug {
     fn fused(a: Self, b: Self, c: Self) -> Self;
     fn and(a: Self, b: Self) -> Self;
     fn xor(a: Self, b: Self) -> Self;
-    /// Each lane's bits, as an unsigned integer.
+    /// These three take each lane's bits as an unsigned integer.
+    fn add_bits(a: Self, b: Self) -> Self;
     fn shift_left(a: Self, bits: i32) -> Self;
     fn shift_right(a: Self, bits: i32) -> Self;
 

@@ -1,9 +1,11 @@
 //! Products, inverses, transforms, factorisations and formulas.
 
 use crate::tape::{MadeOf, Tape, put};
+use example_formulas::derivatives::{between, reproject};
 use example_kernels::splat::project;
 use example_kernels::tracking::{Cov6, step};
-use smallmatrix::{Field, Matrix, Matrix3x3, Matrix4x4, Quaternion, Real, RealOrComplex, SmallMatrix, Vector};
+use smallmatrix::geometry::{Pose2, Pose3};
+use smallmatrix::{Field, Matrix, Matrix3x3, Matrix4x4, Quaternion, Real, RealOrComplex, SmallMatrix, Vector, math};
 
 /// The result where it is valid, and otherwise zero.
 #[inline(always)]
@@ -22,9 +24,22 @@ pub fn dense<T, V: RealOrComplex + MadeOf<T>, const N: usize>(tape: &mut Tape<T>
 }
 
 #[inline(always)]
-pub fn trigonometry<T: Real + MadeOf<T>>(tape: &mut Tape<T>) {
-    let (sine, cosine) = tape.take::<T>().sin_cos();
-    put!(tape: sine, cosine);
+pub fn elementary<T: Real + MadeOf<T>>(tape: &mut Tape<T>) {
+    let (x, y): (T, T) = (tape.take(), tape.take());
+    let (sine, cosine) = x.sin_cos();
+    put!(tape: sine, cosine, math::tan(x), math::exp(x), math::ln(x), math::tanh(x), math::floor(x), math::powi(x, -3));
+    put!(tape: math::asin(x), math::acos(x), math::atan2(y, x));
+}
+
+/// Calls, branches, functions, rotations and their derivatives.
+#[inline(always)]
+pub fn derivatives<T: Real + MadeOf<T>>(tape: &mut Tape<T>) {
+    let (a, b) = (Pose3::exp(tape.take()), Pose3::exp(tape.take()));
+    let (residual, jacobian) =
+        between::<T>((a.rotation, a.translation), (b.rotation, b.translation), Default::default());
+    put!(tape: residual, jacobian, a.interpolate(b, tape.take()).log(), Pose2::<T>::exp(tape.take()).log());
+    let (residual, jacobian) = reproject::<T>(tape.take(), tape.take(), tape.take());
+    put!(tape: residual, jacobian, tape.take::<Matrix3x3<T>>().solve_symmetric::<2>(tape.take()));
 }
 
 #[inline(always)]

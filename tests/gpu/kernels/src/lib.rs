@@ -75,7 +75,7 @@ cases! {
     Functor complex for [f16 bf16 Tf32 f32 f64] complex::<T>;
     Functor quaternion for [f16 bf16 Tf32 f32 f64] compound::<T, Quaternion<T>>;
     Product quaternion_products for [f16 bf16 Tf32 f32 f64] quotients::<T, Quaternion<T>>;
-    Product trigonometry for [f16 f32 f64] trigonometry::<T>;
+    Functor elementary for [f16 f32 f64] elementary::<T>;
     Algebra dense2 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 2>;
     Algebra dense3 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 3>;
     Algebra dense4 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 4>;
@@ -98,5 +98,6 @@ cases! {
     Large large_solvers9 for [f64] solvers::<T, T, 9>;
     Large large_spectra9 for [f32] spectra::<T, 9>;
     Large control3 for [f32 f64] control::<T, 3>;
+    Large derivatives for [f32 f64] derivatives::<T>;
     Algebra formulas for [f16 f32 f64] formulas::<T>;
 }

@@ -53,6 +53,7 @@ fn seven_lanes_take_four_packed_instructions() {
             body("casts_f32").contains("cvt.rn.f16.f32")
                 && body("dense4_f32").contains("fma.rn.f32") != conformance::IS_REPRODUCIBLE
         );
+        assert!(!body("elementary_f32").contains(".f64") && body("elementary_f64").contains(".f64"));
         for conversion in ["cvt.rn.bf16.f32", "cvt.rna.tf32.f32"] {
             assert_eq!(body("casts_f32").contains(conversion), sm >= 80);
         }

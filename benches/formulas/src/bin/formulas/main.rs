@@ -1,0 +1,15 @@
+//! Times formula functions, their derivatives and the elementary functions. `benches/run formulas` runs it.
+
+mod derivatives;
+mod elementary;
+mod filters;
+#[cfg(feature = "factrs")]
+mod pose_graph;
+
+fn main() {
+    filters::compare_all();
+    derivatives::compare_all();
+    #[cfg(feature = "factrs")]
+    pose_graph::compare_all();
+    elementary::compare_all();
+}
