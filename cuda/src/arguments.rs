@@ -3,6 +3,7 @@
 use crate::layouts::Passed;
 use crate::{Error, Gpu};
 use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, SyncOnDrop};
+use smallmatrix::batch::RunError;
 use smallmatrix::device::{Each, Uniform};
 use std::mem::MaybeUninit;
 
@@ -18,9 +19,17 @@ pub struct InPlace;
 pub struct Launch<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) results: u64,
+    /// Whether the function takes an item's address together with its indices.
+    pub(crate) takes_indices: bool,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) guards: Vec<SyncOnDrop<'a>>,
     pub(crate) uploads: Vec<CudaSlice<u8>>,
+}
+
+impl Launch<'_> {
+    fn add_buffer(&mut self, address: u64) {
+        self.parameters.push(if self.takes_indices { Parameter::of([address, 0, 0]) } else { Parameter::of(address) });
+    }
 }
 
 /// The bytes of one parameter. The driver copies as many as the function declares.
@@ -48,7 +57,7 @@ impl Parameter {
 }
 
 /// A value for a `#[uniform]` argument; and for the others [`InPlace`], or a reference to a
-/// `CudaSlice`, a view of one, a slice, an array or a `Vec`.
+/// `CudaSlice`, a view of one, a slice, an array or a `Vec`, or a [`gather`](crate::DeviceIndices::gather).
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be passed for the kernel's `{Kind}`")]
 pub trait Argument<Kind, Output>: Sealed<Kind> {
     #[doc(hidden)]
@@ -58,8 +67,16 @@ pub trait Argument<Kind, Output>: Sealed<Kind> {
     const PASSED: Passed;
 
     #[doc(hidden)]
+    const GATHERS: bool = false;
+
+    #[doc(hidden)]
     fn length(&self) -> Option<usize> {
         None
+    }
+
+    #[doc(hidden)]
+    fn check_table(&self, _name: &'static str) -> Result<(), RunError> {
+        Ok(())
     }
 
     #[doc(hidden)]
@@ -85,7 +102,7 @@ impl<I> Argument<Each<I>, I> for InPlace {
     const PASSED: Passed = Passed::each::<I>();
 
     fn add_to<'a>(&'a self, launch: &mut Launch<'a>) -> Result<(), Error> {
-        launch.parameters.push(Parameter::of(launch.results));
+        launch.add_buffer(launch.results);
         Ok(())
     }
 }
@@ -119,7 +136,7 @@ macro_rules! device_inputs {
 
             fn add_to<'a>(&'a self, launch: &mut Launch<'a>) -> Result<(), Error> {
                 let (address, guard) = self.device_ptr(launch.gpu.stream());
-                launch.parameters.push(Parameter::of(address));
+                launch.add_buffer(address);
                 launch.guards.push(guard);
                 Ok(())
             }
@@ -164,7 +181,7 @@ macro_rules! host_buffers {
                 let address = launch.gpu.upload(&self[..])?.leak();
                 // SAFETY: this takes the allocation back, only to free it after the launch.
                 launch.uploads.push(unsafe { launch.gpu.stream().upgrade_device_ptr(address, 0) });
-                launch.parameters.push(Parameter::of(address));
+                launch.add_buffer(address);
                 Ok(())
             }
         }
@@ -200,11 +217,35 @@ pub trait Arguments<Signature, Output>: Sealed<Signature> {
     const PASSED: &[Passed];
 
     #[doc(hidden)]
+    const GATHERS: bool = false;
+
+    #[doc(hidden)]
     fn lengths(&self) -> Vec<usize>;
+
+    /// The number of items, which all arguments have.
+    #[doc(hidden)]
+    fn checked_length(&self) -> Result<usize, RunError> {
+        Ok(0)
+    }
 
     #[doc(hidden)]
     fn add_to<'a>(&'a self, launch: &mut Launch<'a>) -> Result<(), Error>;
 }
+
+const NAMES: [&str; 12] = [
+    "argument 1",
+    "argument 2",
+    "argument 3",
+    "argument 4",
+    "argument 5",
+    "argument 6",
+    "argument 7",
+    "argument 8",
+    "argument 9",
+    "argument 10",
+    "argument 11",
+    "argument 12",
+];
 
 macro_rules! tuples {
     ([$($argument:ident $kind:ident $index:tt)*]) => {
@@ -213,6 +254,19 @@ macro_rules! tuples {
         impl<Output, $($kind, $argument: Argument<$kind, Output>),*> Arguments<($($kind,)*), Output> for ($($argument,)*) {
             const READS_RESULTS: bool = $($argument::READS_RESULTS)||*;
             const PASSED: &[Passed] = &[$($argument::PASSED),*];
+
+            const GATHERS: bool = $($argument::GATHERS)||*;
+
+            fn checked_length(&self) -> Result<usize, RunError> {
+                let mut first = None;
+                $(
+                    self.$index.check_table(NAMES[$index])?;
+                    if let Some(length) = self.$index.length() {
+                        RunError::check_length(NAMES[$index], length, *first.get_or_insert(length))?;
+                    }
+                )*
+                Ok(first.unwrap_or(0))
+            }
 
             fn lengths(&self) -> Vec<usize> {
                 [$(self.$index.length()),*].into_iter().flatten().collect()

@@ -2,7 +2,7 @@
 
 use cudarc::driver::DriverError;
 use cudarc::driver::sys::CUresult;
-use smallmatrix::batch::LengthMismatch;
+use smallmatrix::batch::{LengthMismatch, RunError};
 use std::fmt;
 
 /// Why a GPU could not be used. `Debug` prints the same advice as `Display`, since `main` reports by it.
@@ -43,6 +43,16 @@ pub enum Error {
         /// The argument's position from 0, or `None` for the result.
         argument: Option<usize>,
     },
+    /// An argument, a table or the sink has the wrong length. Nothing was launched.
+    Run(RunError),
+    /// The kernel with this entry point was built without `#[kernel(run)]`.
+    NotBuiltToRun(&'static str),
+}
+
+impl From<RunError> for Error {
+    fn from(error: RunError) -> Self {
+        Self::Run(error)
+    }
 }
 
 impl From<DriverError> for Error {
@@ -91,6 +101,10 @@ impl fmt::Display for Error {
                 "the PTX has no `{symbol}`; load the PTX of the crate that defines this kernel, built from the same source"
             ),
             Self::Lengths(mismatch) => write!(formatter, "{mismatch}"),
+            Self::Run(error) => write!(formatter, "{error}"),
+            Self::NotBuiltToRun(symbol) => {
+                write!(formatter, "`{symbol}` has no GPU code for gathers, scatters and sums; mark it `#[kernel(run)]`")
+            }
             Self::OutOfMemory => {
                 write!(formatter, "the GPU is out of memory; free some buffers, or launch fewer items at a time")
             }

@@ -55,7 +55,7 @@ impl Gpu {
             return Err(Error::NotBuilt(reason.into()));
         }
         let code = self.stream.context().load_module(Ptx::from_src(ptx.replace('\0', "")))?;
-        Ok(Module { gpu: self.clone(), code, layouts: Arc::new(Layouts::read(ptx)) })
+        Ok(Module { gpu: self.clone(), code, layouts: Arc::new(Layouts::read(ptx)), scratch: Arc::default() })
     }
 
     /// Copies items into a new buffer on the GPU.

@@ -13,9 +13,13 @@ mod error;
 #[cfg(feature = "launch")]
 mod gpu;
 #[cfg(feature = "launch")]
+mod indices;
+#[cfg(feature = "launch")]
 mod layouts;
 #[cfg(feature = "launch")]
 mod module;
+#[cfg(feature = "launch")]
+mod sinks;
 
 pub use build::{Build, BuildError};
 #[cfg(feature = "launch")]
@@ -24,7 +28,9 @@ pub use {
     cudarc,
     error::Error,
     gpu::Gpu,
+    indices::{DeviceGather, DeviceIndices, DeviceScatterAdd},
     module::Module,
+    sinks::Sink,
 };
 
 /// The PTX that [`Build::embed`] stored under this name, as a `&'static str`.

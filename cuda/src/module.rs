@@ -5,9 +5,10 @@ use crate::layouts::{Layouts, Passed};
 use crate::{Arguments, Error, Gpu, Results};
 use cudarc::driver::sys::CUresult;
 use cudarc::driver::{CudaModule, CudaSlice, DevicePtrMut, LaunchConfig, PushKernelArg};
+use smallmatrix::__private::CHUNK;
 use smallmatrix::batch::LengthMismatch;
 use smallmatrix::device::{BLOCK_THREADS, EntryPoint};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// PTX that is loaded on a GPU.
 #[derive(Clone, Debug)]
@@ -15,11 +16,20 @@ pub struct Module {
     pub(crate) gpu: Gpu,
     pub(crate) code: Arc<CudaModule>,
     pub(crate) layouts: Arc<Layouts>,
+    pub(crate) scratch: Arc<Mutex<Vec<CudaSlice<u8>>>>,
 }
 
 /// The output of [`Module::launch_new`], which has no items for `InPlace` to read.
 #[derive(Debug)]
 pub enum New {}
+
+/// What becomes of a kernel's results.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Variant {
+    Store,
+    /// Each warp adds up a chunk of them.
+    Sum,
+}
 
 impl Module {
     /// Runs a kernel on every item, and writes the results to `results`.
@@ -39,7 +49,9 @@ impl Module {
     ) -> Result<(), Error> {
         let length = results.count();
         arguments.lengths().into_iter().try_for_each(|input| LengthMismatch::check(input, length))?;
-        results.write_with(&self.gpu, A::READS_RESULTS, |address| self.queue(entry, &arguments, address, length))
+        results.write_with(&self.gpu, A::READS_RESULTS, |address| {
+            self.queue(entry, &arguments, address, length, Variant::Store)
+        })
     }
 
     /// Like [`launch`](Self::launch), into a new device buffer.
@@ -57,7 +69,7 @@ impl Module {
         // SAFETY: the kernel writes every item, and the buffer is dropped if it cannot be queued.
         let mut results = unsafe { self.gpu.allocate(length)? };
         let (address, written) = results.device_ptr_mut(self.gpu.stream());
-        self.queue(entry, &arguments, address, length)?;
+        self.queue(entry, &arguments, address, length, Variant::Store)?;
         drop(written);
         Ok(results)
     }
@@ -68,36 +80,59 @@ impl Module {
         &self.code
     }
 
-    fn queue<Signature, Output, Read, A: Arguments<Signature, Read>>(
+    pub(crate) fn queue<Signature, Output, Read, A: Arguments<Signature, Read>>(
         &self,
         entry: EntryPoint<Signature, Output>,
         arguments: &A,
         results: u64,
         length: usize,
+        variant: Variant,
     ) -> Result<(), Error> {
         let symbol = entry.symbol();
         self.layouts.check(symbol, &[A::PASSED, &[Passed::each::<Output>()]].concat(), entry.fingerprints())?;
+        let (suffix, threads) = match variant {
+            Variant::Sum => ("_sum", length.div_ceil(CHUNK) * 32),
+            Variant::Store if A::GATHERS => arguments.checked_length().map(|_| ("_gather", length))?,
+            Variant::Store => ("", length),
+        };
+        let (parameters, guards, uploads) = Default::default();
+        let mut launch =
+            Launch { gpu: &self.gpu, results, takes_indices: !suffix.is_empty(), parameters, guards, uploads };
         self.gpu.stream().context().bind_to_thread()?;
-        let function = self.code.load_function(symbol).map_err(|error| match error.0 {
-            CUresult::CUDA_ERROR_NOT_FOUND => Error::NoEntryPoint(symbol),
+        arguments.add_to(&mut launch)?;
+        launch.parameters.extend([Parameter::of(results), Parameter::of(length)]);
+        // SAFETY: the function was compiled for arguments of these kinds and layouts, every buffer has `length`
+        // items, and every table the length that its indices were checked against.
+        unsafe { self.start(symbol, suffix, threads, &launch.parameters) }
+    }
+
+    /// Queues at least that many threads of one of a kernel's functions.
+    ///
+    /// # Safety
+    /// The parameters must be what that function expects.
+    pub(crate) unsafe fn start(
+        &self,
+        symbol: &'static str,
+        suffix: &str,
+        threads: usize,
+        parameters: &[Parameter],
+    ) -> Result<(), Error> {
+        let function = self.code.load_function(&format!("{symbol}{suffix}")).map_err(|error| match error.0 {
+            CUresult::CUDA_ERROR_NOT_FOUND if suffix.is_empty() => Error::NoEntryPoint(symbol),
+            CUresult::CUDA_ERROR_NOT_FOUND => Error::NotBuiltToRun(symbol),
             _ => error.into(),
         })?;
-        if length == 0 {
+        if threads == 0 {
             return Ok(());
         }
         // A grid reaches 2³¹ blocks, which is more items than any GPU has bytes.
-        let blocks = u32::try_from(length.div_ceil(BLOCK_THREADS as usize)).map_err(|_| Error::OutOfMemory)?;
-        let mut launch =
-            Launch { gpu: &self.gpu, results, parameters: Vec::new(), guards: Vec::new(), uploads: Vec::new() };
-        arguments.add_to(&mut launch)?;
-        launch.parameters.extend([Parameter::of(results), Parameter::of(length)]);
+        let blocks = u32::try_from(threads.div_ceil(BLOCK_THREADS as usize)).map_err(|_| Error::OutOfMemory)?;
         let mut builder = self.gpu.stream().launch_builder(&function);
-        for parameter in &launch.parameters {
+        for parameter in parameters {
             builder.arg(parameter.first_byte());
         }
         let shape = LaunchConfig { grid_dim: (blocks, 1, 1), block_dim: (BLOCK_THREADS, 1, 1), shared_mem_bytes: 0 };
-        // SAFETY: the function was compiled for arguments of these kinds and layouts, and
-        // every buffer has `length` items.
+        // SAFETY: the caller's promise.
         unsafe { builder.launch(shape)? };
         Ok(())
     }

@@ -21,6 +21,8 @@ pub enum Answer {
     Geometry(Term),
     /// A type alias: its element as spelt, or `_`, and what it stands for.
     Alias(String, Term),
+    /// A struct that derives `Item`: its name, and the name and the type of each field that has numbers.
+    Fields(String, Vec<(String, String)>),
     /// A constant is a function without parameters.
     Function(Callee),
 }
@@ -47,6 +49,12 @@ impl Answer {
                 writer.word(format_args!("alias {}", element.replace(' ', "")));
                 term.write(&mut writer);
             }
+            Self::Fields(name, fields) => {
+                writer.word(format_args!("fields {name}"));
+                writer.list(fields, |writer, (name, ty)| {
+                    writer.word(format_args!("{name} {}", ty.replace(char::is_whitespace, "")))
+                });
+            }
             Self::Struct(structure) => {
                 writer.word("struct");
                 structure.write(&mut writer);
@@ -66,6 +74,9 @@ impl Answer {
             Some(match reader.word()? {
                 "broken" => Self::Broken,
                 "alias" => Self::Alias(reader.parse()?, Term::read(reader)?),
+                "fields" => {
+                    Self::Fields(reader.parse()?, reader.list(|reader| Some((reader.parse()?, reader.parse()?)))?)
+                }
                 "struct" => Self::Struct(Rc::new(Structure::read(reader)?)),
                 "function" => Self::Function(Callee {
                     element: reader.parse()?,

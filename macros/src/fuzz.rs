@@ -10,7 +10,7 @@ const MATRIX: Macro = |input| expand(parse_matrix, quote::quote!([krate] #input)
 const DERIVE: Macro = |input| expand(derive::expand, input);
 const FUNCTION: Macro = |input| Ok(formula::function::expand(quote::quote!(regroup), input));
 
-const SEEDS: [(Macro, &str); 16] = [
+const SEEDS: [(Macro, &str); 17] = [
     (MATRIX, "<f32, 2, 2> 1, -0.5e3; x, f(y)"),
     (
         MATRIX,
@@ -58,6 +58,10 @@ const SEEDS: [(Macro, &str); 16] = [
     (
         DERIVE,
         "#[matrix(layout = [r, t; -t.transpose(), 1])] struct M<T> { #[matrix(rows = 2, triangular = lower)] r: L<T>, t: Vector<T, 2> }",
+    ),
+    (
+        |input| expand(crate::item::expand, input),
+        "#[item(crate = a)] pub struct P<T: Real> { x: [Vector<T, 3>; 2], m: (T, Q<T>), #[item(skip)] id: u32 }",
     ),
     (DERIVE, "#[matrix(symmetric = upper, rows = 2)] struct M([f32; 3]);"),
     (
@@ -130,7 +134,6 @@ fn input_past_a_limit_is_refused() {
     ] {
         let (input, start) = (tokens(&input), Instant::now());
         let message = run(input).unwrap_err().to_string();
-        println!("{reason}: {:?}", start.elapsed());
         assert!(message.contains(reason), "{message}");
         // Only a guard against a hang: each takes well under a second.
         assert!(start.elapsed() < Duration::from_secs(20));

@@ -9,6 +9,7 @@ mod emit;
 mod formula;
 #[cfg(test)]
 mod fuzz;
+mod item;
 mod kernel;
 mod limits;
 mod literal;
@@ -72,6 +73,12 @@ pub fn closed_form(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(SmallMatrix, attributes(matrix))]
 pub fn derive_small_matrix(input: TokenStream) -> TokenStream {
     expand(derive::expand, input.into()).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Implements `batch::Item` for a struct of items.
+#[proc_macro_derive(Item, attributes(item))]
+pub fn derive_item(input: TokenStream) -> TokenStream {
+    expand(item::expand, input.into()).unwrap_or_else(Error::into_compile_error).into()
 }
 
 /// Lets a function of one item run over slices, on vector lanes, threads and GPUs.

@@ -39,6 +39,9 @@ pub struct Structure {
 /// The field of a rotation that holds its variation. It exists only in formulas.
 pub const TURN: &str = "turn";
 
+/// Ends the name of a record that is a user's struct, so that it is never taken for one of ours.
+pub const ITEM_MARK: &str = "<..>";
+
 /// The placeholder for a stored number.
 pub const fn slot(index: usize) -> Value {
     Value::of(Value::ONE.node + 1 + index)

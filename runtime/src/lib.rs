@@ -71,7 +71,7 @@ pub use bit_array::BitArray;
 pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOrComplex, Scalar, Tf32};
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
-pub use macros::{Cost, SmallMatrix, formula, kernel};
+pub use macros::{Cost, Item, SmallMatrix, formula, kernel};
 pub use matrix::Matrix;
 pub use matrix::aliases::*;
 pub use num_complex::Complex;

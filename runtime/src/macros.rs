@@ -40,6 +40,31 @@
 /// `try_inverse` and `try_inverse_masked`. Sizes go up to 32 and are literals.
 pub use smallmatrix_macros::SmallMatrix;
 
+/// Makes an item of a kernel out of a `Copy` struct whose fields are items.
+///
+/// ```
+/// use smallmatrix::{Item, Real, Vector, kernel, vector};
+///
+/// #[derive(Clone, Copy, Item)]
+/// struct Particle<T> { position: Vector<T, 3>, velocity: Vector<T, 3>, #[item(skip)] id: u32 }
+///
+/// #[kernel]
+/// fn drift<T: Real>(p: Particle<T>, #[uniform] dt: T) -> Particle<T> {
+///     Particle { position: p.position + p.velocity * dt, ..p }
+/// }
+///
+/// let mut particles: Vec<_> = (0..100).map(|id| Particle { position: Vector::zero(), velocity: Vector::ones(), id }).collect();
+/// drift::update(&mut particles, 0.5_f32).unwrap();
+/// assert_eq!((particles[42].position, particles[42].id), (vector![0.5, 0.5, 0.5], 42));
+/// ```
+///
+/// The struct's first type parameter is its element. A field that holds anything else is marked `#[item(skip)]`, and
+/// `update` leaves it as it was. Lanes share one value of such a field, so a function that the kernel calls must not
+/// compute numbers from it. If the kernel's own body does, it runs one item at a time.
+///
+/// `#[item(crate = path)]` on the struct says where this crate is.
+pub use smallmatrix_macros::Item;
+
 /// Expands a function into straight-line scalar code, with its loops unrolled and its calls expanded in place.
 ///
 /// ```
@@ -97,9 +122,14 @@ pub use smallmatrix_macros::formula;
 /// | `update(&mut first, others..)` | Works in place; present if the result has the first item's type. |
 /// | `par_map`, `par_update` | The same on rayon's threads (feature `rayon`). |
 /// | `map_soa`, `update_soa` | The same on `batch::Soa` containers (feature `std`). |
+/// | `run(arguments.., sink)` | Takes any [`Source`](crate::batch::Source) for an item, such as a gather, and any [`Sink`](crate::batch::Sink). |
+/// | `sum(arguments..)` | Returns the sum of the results, added in an order that depends only on their number. |
+/// | `par_run`, `par_sum` | The same on rayon's threads, with the same bits (feature `rayon`). |
+/// | `runs_on_lanes::<T>()` | Whether these use vector lanes on this processor, to assert in a test. |
 /// | `entry()` | The GPU entry point, for `smallmatrix-cuda`. |
 ///
 /// `#[kernel(gpu(f32, f16))]` lists the element types that get an entry point; the default is `f32`.
+/// `#[kernel(run)]` also builds the entry points that gathers, scatters and sums on a GPU need.
 /// `#[kernel(crate = path)]` says where this crate is.
 ///
 /// An item's result must not depend on [`Mask::any`](crate::Mask::any) or `all`, which look at its

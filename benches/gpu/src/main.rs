@@ -1,5 +1,7 @@
 //! Times the kernels on a GPU beside a device copy, and checks them against the host.
 
+mod meshes;
+
 use bench_kernels::derivatives::{reproject, splat_backward};
 use bench_kernels::splat::project;
 use bench_kernels::tracking::{Cov6, step};
@@ -106,5 +108,5 @@ fn main() -> Result<(), Error> {
         numbers((u * Matrix3x3::from_diagonal(values) * v.transpose()).hcat(values))
     };
     row!("3x3 SVD f32", 1 << 20, svd3(a = random::<f32, 3, 3>), 1e-5, read);
-    Ok(())
+    meshes::print_rows(&gpu, &module, copy)
 }

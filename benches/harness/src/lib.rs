@@ -63,6 +63,10 @@ impl Contender {
         Self { name, results, passes: vec![Box::new(pass)] }
     }
 
+    pub fn results(&self) -> &[Vec<f64>] {
+        &self.results
+    }
+
     pub fn renamed(self, name: &'static str) -> Self {
         Self { name, ..self }
     }

@@ -5,7 +5,7 @@
 pub mod by_hand;
 
 pub use example_formulas::derivatives;
-pub use example_kernels::{splat, tracking};
+pub use example_kernels::{meshes, splat, tracking};
 use smallmatrix::{Matrix, Matrix3x3, Matrix4x4, Real, Vector, kernel};
 
 #[kernel]

@@ -2,6 +2,7 @@
 
 #![no_std]
 
+pub mod meshes;
 pub mod splat;
 pub mod tracking;
 pub mod transforms;

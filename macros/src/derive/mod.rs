@@ -53,7 +53,10 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
 
     let mut tokens = derived.conversions()?;
     tokens.extend(derived.requirements());
-    tokens.extend([derived.item(), companion(&input.vis, name, &Answer::Struct(derived.structure().into()))]);
+    tokens.extend([
+        derived.item().unwrap_or_default(),
+        companion(&input.vis, name, &Answer::Struct(derived.structure().into())),
+    ]);
     tokens.extend(attributes.no_operators.is_none().then(|| derived.operators()));
     tokens.extend(attributes.no_methods.is_none().then(|| derived.methods()));
     Ok(tokens)

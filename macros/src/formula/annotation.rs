@@ -131,11 +131,12 @@ impl Annotations {
         })
     }
 
-    /// The element of an alias or a derived struct, if it is known, and whether the type is an alias.
+    /// The element of an alias or a derived struct, if it is known, and whether the type may be no matrix.
     pub fn declared_element(&self, ty: &Type) -> (Option<Type>, bool) {
         let Type::Path(path) = bare_type(ty) else { return (None, false) };
         let (element, is_alias) = match self.answers.known(&without_arguments(&path.path)) {
             Some(Answer::Alias(element, _)) => (element.as_str(), true),
+            Some(Answer::Fields(..)) => ("_", true),
             Some(Answer::Struct(structure)) => (structure.element.as_str(), false),
             _ => return (None, false),
         };

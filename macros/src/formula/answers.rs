@@ -78,6 +78,8 @@ impl Answers {
     }
 
     pub fn has_geometry(&self) -> bool {
-        self.known.iter().any(|(_, answer)| matches!(answer, Answer::Geometry(_) | Answer::Alias(..)))
+        self.known
+            .iter()
+            .any(|(_, answer)| matches!(answer, Answer::Geometry(_) | Answer::Alias(..) | Answer::Fields(..)))
     }
 }

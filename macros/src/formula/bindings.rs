@@ -7,11 +7,13 @@ use super::integers::is_integer_type;
 use super::program::Code;
 use super::statements::Let;
 use crate::algebra::Grid;
-use crate::syntax::{Number, bare, bare_type, error, text};
-use crate::term::{Kind, Structure, Term};
+use crate::companion::Answer;
+use crate::limits::MAX_TERMS;
+use crate::syntax::{Number, bare, bare_type, error, text, without_arguments};
+use crate::term::{ITEM_MARK, Kind, Structure, Term};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
-use syn::{Expr, Pat, Result, Type};
+use syn::{Expr, Pat, Path, Result, Type};
 
 impl Evaluator<'_> {
     pub fn declaration(&mut self, &Let { attributes, pattern, ty, value }: &Let) -> Result<()> {
@@ -100,8 +102,30 @@ impl Evaluator<'_> {
             {
                 Ok(term)
             }
+            Type::Path(path) if let Some(outcome) = self.item_template(&without_arguments(&path.path)) => outcome,
             _ => self.annotations.leaf(ty, &|size| self.size(size))?.ok_or_else(|| error(ty, "write this type out")),
         }
+    }
+
+    /// A struct that derives `Item`, if `path` is known to be one. The types of its fields must be in scope here.
+    pub fn item_template(&mut self, path: &Path) -> Option<Result<Term>> {
+        let Answer::Fields(name, fields) = self.annotations.answers.known(path)? else { return None };
+        let part = |(field, ty): &(String, String)| {
+            // A type that names itself, through another of the same name, would never end.
+            self.spend(MAX_TERMS / 256, path)?;
+            let template = self
+                .template(&syn::parse_str(ty)?, false)
+                .map_err(|problem| error(path, format!("in `{field}`: {problem}")));
+            self.terms_left += MAX_TERMS / 256;
+            Ok((field.clone(), template?))
+        };
+        Some(
+            fields
+                .iter()
+                .map(part)
+                .collect::<Result<Vec<_>>>()
+                .map(|fields| Term::record(&format!("{name}{ITEM_MARK}"), fields)),
+        )
     }
 
     /// The value of a `let` or a `const` that has a type.

@@ -212,6 +212,7 @@ impl Evaluator<'_> {
             Some(term) => term,
             None => match self.annotations.answers.ask(&path)? {
                 Answer::Struct(structure) => Term::of_structure(structure.clone()),
+                Answer::Fields(..) if let Some(template) = self.item_template(&path) => template?,
                 Answer::Geometry(term) if !term.is_rotation() => term.clone(),
                 _ => return Err(error(&literal.path, "a formula cannot build this from fields")),
             },

@@ -5,7 +5,7 @@ use super::methods::check_arguments;
 use crate::algebra::{Grid, Obstacle, Operator, Value, Variable, Wanted};
 use crate::limits::check_size;
 use crate::syntax::error;
-use crate::term::{Kind, Term};
+use crate::term::Term;
 use std::collections::HashSet;
 use syn::{Expr, ExprMethodCall, Ident, Result};
 
@@ -92,7 +92,7 @@ impl Evaluator<'_> {
                 }
                 Ok(if size == 1 { Term::SCALAR } else { Term::zeros(size, 1) })
             }
-            Term::Group(kind @ (Kind::Tuple | Kind::Array), parts) => {
+            Term::Group(kind, parts) => {
                 let parts = parts.iter().map(|part| self.collect_variables(part, variables, at));
                 Ok(Term::Group(kind.clone(), parts.collect::<Result<_>>()?))
             }

@@ -69,6 +69,11 @@ fn matrix_method(name: &str) -> Option<usize> {
     MATRIX_METHODS.iter().chain(&OTHER_METHODS).find(|(known, _)| *known == name).map(|&(_, arguments)| arguments)
 }
 
+/// Whether scalars or matrices have a method of this name.
+pub fn is_known_method(name: &str) -> bool {
+    matrix_method(name).or(scalar_method(name)).is_some()
+}
+
 /// The number of arguments, besides the scalar itself.
 pub fn scalar_method(name: &str) -> Option<usize> {
     let compound = || COMPOUND_FUNCTIONS.iter().find(|(known, _)| *known == name).map(|&(_, arguments)| arguments);

@@ -38,6 +38,7 @@ use syn::Result;
 use syn::parse::ParseStream;
 
 pub use answers::Heard;
+pub use methods::is_known_method;
 pub use waiting::unanswered;
 
 pub fn expand(runtime: &TokenStream, heard: Heard, body: TokenStream) -> Result<TokenStream> {

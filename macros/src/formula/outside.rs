@@ -8,7 +8,7 @@ use super::program::Code;
 use crate::algebra::{Grid, Residue, Value};
 use crate::emit::{local, name, pattern};
 use crate::syntax::{bare, element_argument, error, names};
-use crate::term::{Kind, Term};
+use crate::term::{ITEM_MARK, Kind, Term};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -108,6 +108,13 @@ impl Evaluator<'_> {
                 let (entries, arguments) =
                     (pattern(&self.graph, grid), layout_arguments(&quote_spanned!(located_at(place)=> _), term));
                 quote_spanned!(located_at(place)=> let #entries = #arithmetic.load::<#arguments>(#place);)
+            }
+            Term::Group(Kind::Record(record, fields), parts) if record.ends_with(ITEM_MARK) => {
+                for (field, part) in fields.iter().zip(parts) {
+                    let field = member(field);
+                    self.bind_inputs(part, &quote!(#place.#field), arithmetic);
+                }
+                return;
             }
             Term::Group(Kind::Record(record, _), _) => {
                 let (entries, ty) = (pattern(&self.graph, &self.stored(term)), self.record_type(record));
@@ -232,6 +239,13 @@ impl Evaluator<'_> {
                 let record = self.record_type(name);
                 (Code::grid(self.stored(term)), quote!(pack::<#record, _>))
             }
+            (Term::Group(Kind::Record(record, fields), parts), _)
+                if let Some(name) = record.strip_suffix(ITEM_MARK) =>
+            {
+                let parts = parts.iter().map(|part| self.store(part, Some(&quote!(_)), at)).collect::<Result<_>>()?;
+                let (name, fields): (_, Vec<_>) = (member(name), fields.iter().map(|field| member(field)).collect());
+                return Ok(Code::join(parts, move |parts| quote!(#name { #(#fields: #parts),* })));
+            }
             (Term::Group(kind @ (Kind::Tuple | Kind::Array), parts), _) => {
                 let inferred = ty.map(|_| quote!(_));
                 let parts = parts.iter().map(|part| self.store(part, inferred.as_ref(), at)).collect::<Result<_>>()?;
@@ -310,6 +324,10 @@ fn layout_arguments(ty: &TokenStream, matrix: &Term) -> TokenStream {
     let (rows, columns) = matrix.shape().unwrap_or_default();
     let fingerprint = if let Term::Struct(structure, _) = matrix { structure.layout.fingerprint() } else { 0 };
     quote!(#ty, #rows, #columns, #fingerprint)
+}
+
+fn member(name: &str) -> TokenStream {
+    name.parse().unwrap_or_default()
 }
 
 /// Errors point at `tokens`, while lints still see the code as a macro's.

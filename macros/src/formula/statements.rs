@@ -1,8 +1,8 @@
 //! The outline of a formula, and what can be seen in it before it is evaluated.
 
-use crate::syntax::{error, names};
+use crate::syntax::{error, names, visit_calls};
 use crate::term::Term;
-use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Block, Expr, Item, ItemUse, Local, Pat, Path, Result, Stmt, Type, UseTree};
 
@@ -123,35 +123,6 @@ pub fn imports(item: &ItemUse) -> Result<Vec<(Ident, Path)>> {
     }
     let (mut found, root) = (Vec::new(), Path { leading_colon: item.leading_colon, segments: Default::default() });
     walk(&item.tree, root, &mut found).map(|()| found)
-}
-
-/// Visits each `a::b(..)` and `.b(..)`, with whether it is a method, the names in the path, and the arguments.
-pub fn visit_calls(tokens: TokenStream, visit: &mut impl FnMut(bool, &[Ident], TokenStream)) {
-    let (mut path, mut colons, mut dots, mut is_method, mut is_whole) = (Vec::new(), 0, 0, false, true);
-    for token in tokens {
-        match &token {
-            TokenTree::Ident(name) if colons == 2 => {
-                // It goes on after `>`, or starts with `::`.
-                is_whole &= !path.is_empty();
-                path.push(name.clone());
-            }
-            TokenTree::Ident(name) => (path, is_method, is_whole) = (vec![name.clone()], dots == 1, true),
-            TokenTree::Punct(punct) if punct.as_char() == ':' && (colons == 1 || punct.spacing() == Spacing::Joint) => {
-            }
-            TokenTree::Group(group) => {
-                if group.delimiter() == Delimiter::Parenthesis && is_whole && !path.is_empty() {
-                    visit(is_method, &path, group.stream());
-                }
-                visit_calls(group.stream(), visit);
-                path.clear();
-            }
-            _ => path.clear(),
-        }
-        let counted = |sign: char, count: usize| {
-            if matches!(&token, TokenTree::Punct(punct) if punct.as_char() == sign) { count + 1 } else { 0 }
-        };
-        (colons, dots) = (counted(':', colons), counted('.', dots));
-    }
 }
 
 pub fn path_of(names: &[Ident]) -> Path {

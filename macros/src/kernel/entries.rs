@@ -40,17 +40,21 @@ impl Kernel<'_> {
             Role::Fixed => quote!(fixed #name: #ty),
         });
         let parameters = quote!(#(#parameters),*);
+        let updated = self.updated().map(|argument| &argument.name);
         let entries = self.options.elements.iter().map(|(spelling, ty)| {
             let plain: String = format!("{name}_{spelling}")
                 .chars()
                 .filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_')
                 .collect();
             let symbol = format!("{plain}_{hash:08x}");
+            let signature = quote!(#name<#element = #ty>(#parameters) -> #output);
+            let runner = self.options.runs.then(|| quote!(#private::gpu_runner! { #symbol, #signature }));
             quote! {
+                #runner
                 impl #private::BuiltFor<#ty> for #name {
                     const SYMBOL: &'static #private::str = #symbol;
                 }
-                #private::gpu_entry! { #symbol, #name<#element = #ty>(#parameters) -> #output }
+                #private::gpu_entry! { #symbol, #signature, #updated }
             }
         });
         entries.collect()

@@ -2,6 +2,7 @@
 
 mod conditional;
 mod entries;
+mod reads;
 mod runners;
 mod signature;
 
@@ -10,6 +11,7 @@ use crate::limits::check_nesting;
 use crate::syntax::{bare, enclose_fragments};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use reads::Reads;
 use signature::{Argument, Kernel, Options, Role};
 use syn::{BinOp, Block, Expr, FnArg, ItemFn, Result, Stmt};
 
@@ -46,8 +48,7 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let kernel = Kernel::check(Options::parse(options)?, function)?;
     let (name, visibility) = (kernel.name, &function.vis);
     let doc = format!("Runs [`{name}()`] over many items.");
-    let (calls, runners, entries) =
-        (kernel.calls(is_light(&function.block)), kernel.runners(visibility), kernel.entries(function));
+    let (calls, runners, entries) = (kernel.calls(function), kernel.runners(visibility), kernel.entries(function));
     let entry = kernel.entry(visibility);
     let mut quiet_name = name.clone();
     quiet_name.set_span(proc_macro2::Span::call_site());
@@ -107,13 +108,18 @@ impl Kernel<'_> {
         self.uniforms(|argument| argument.name.to_token_stream(), |name| quote!(#private::Fixed(#name)))
     }
 
+    /// The types of all the items, and of all the uniforms.
+    fn types(&self) -> (TokenStream, TokenStream) {
+        let (spelling, private) = (|argument: &Argument| argument.ty.to_token_stream(), self.private());
+        (nest(self.items().map(spelling)), self.uniforms(spelling, |ty| quote!(#private::Fixed<#ty>)))
+    }
+
     /// The impl through which the runtime calls the function on any type of lanes.
-    fn calls(&self, is_light: bool) -> TokenStream {
+    fn calls(&self, function: &ItemFn) -> TokenStream {
         let Self { name, element, output, .. } = self;
         let (runtime, [lanes, items, uniforms]) = (&self.options.runtime, ["Lanes", "items", "uniforms"].map(local));
-        let item_types = nest(self.items().map(|argument| argument.ty.to_token_stream()));
-        let uniform_types =
-            self.uniforms(|argument| argument.ty.to_token_stream(), |ty| quote!(#runtime::__private::Fixed<#ty>));
+        let ((item_types, uniform_types), is_light) = (self.types(), is_light(&function.block));
+        let Reads { names, calls_out } = Reads::of(function, element);
         let (item_names, uniform_names) =
             (nest(self.items().map(|argument| argument.name.to_token_stream())), self.uniform_values());
         let arguments = self.arguments.iter().map(|argument| &argument.name);
@@ -125,6 +131,8 @@ impl Kernel<'_> {
         quote! {
             impl<#element: #runtime::Real> #runtime::__private::Kernel<#element, #item_types, #uniform_types, #output> for #name {
                 const IS_LIGHT: #runtime::__private::bool = #is_light;
+                const NAMES: &'static [&'static #runtime::__private::str] = &[#(#names),*];
+                const CALLS_OUT: #runtime::__private::bool = #calls_out;
                 #[inline(always)]
                 fn one(#items: #item_types, #uniforms: #uniform_types) -> #output {
                     #unpack

@@ -1,6 +1,7 @@
 //! What a kernel's signature may be.
 
 use crate::emit::local;
+use crate::item::CONTAINERS;
 use crate::syntax::{bare_type, error, names, text};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -10,14 +11,14 @@ use syn::{FnArg, GenericParam, Item, ItemFn, Pat, PatType, Result, ReturnType, T
 /// The launch passes arguments as a tuple, whose impls stop here.
 const MAX_ARGUMENTS: usize = 12;
 const BOUNDS: [&str; 7] = ["Real", "RealOrComplex", "Field", "Commutative", "Element", "Copy", "Clone"];
-/// Types that people reach for. Any other that is not an item gets the compiler's errors.
-const CONTAINERS: [&str; 5] = ["Option", "Result", "Vec", "Box", "Complex"];
 const GPU_ELEMENTS: [&str; 5] = ["f32", "f64", "f16", "bf16", "Tf32"];
 
 pub struct Options {
     pub runtime: TokenStream,
     /// The types that get a GPU entry point: each one's name and path.
     pub elements: Vec<(String, TokenStream)>,
+    /// Whether they also get those for gathers, scatters and sums.
+    pub runs: bool,
 }
 
 pub struct Kernel<'a> {
@@ -46,10 +47,14 @@ pub enum Role {
 
 impl Options {
     pub fn parse(tokens: TokenStream) -> Result<Self> {
-        let (mut runtime, mut names) = (None, None::<Vec<String>>);
+        let (mut runtime, mut names, mut runs) = (None, None::<Vec<String>>, false);
         let parser = syn::meta::parser(|meta| match text(&meta.path).as_str() {
             "crate" if runtime.is_none() => {
                 runtime = Some(meta.value()?.parse::<syn::Path>()?.into_token_stream());
+                Ok(())
+            }
+            "run" if !runs => {
+                runs = true;
                 Ok(())
             }
             "gpu" if names.is_none() => {
@@ -62,7 +67,7 @@ impl Options {
                     _ => Err(error(&element.path, "expected `f32`, `f64`, `f16`, `bf16` or `Tf32`, each at most once")),
                 })
             }
-            _ => Err(error(&meta.path, "expected `gpu(f32, ..)` or `crate = path`, each at most once")),
+            _ => Err(error(&meta.path, "expected `gpu(f32, ..)`, `run` or `crate = path`, each at most once")),
         });
         parser.parse2(tokens)?;
         let runtime = runtime.unwrap_or(quote!(::smallmatrix));
@@ -73,7 +78,7 @@ impl Options {
             (name, path)
         };
         let elements = names.unwrap_or(vec!["f32".into()]).into_iter().map(with_path).collect();
-        Ok(Self { runtime, elements })
+        Ok(Self { runtime, elements, runs })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Pieces of syntax that several macros share.
 
 mod attributes;
+mod calls;
 mod entries;
 mod fragments;
 mod number;
@@ -9,6 +10,7 @@ mod tiling;
 mod types;
 
 pub use attributes::Attributes;
+pub use calls::visit_calls;
 pub use entries::{Place, Step};
 pub use fragments::enclose_fragments;
 pub use number::{Number, literal};

@@ -23,6 +23,13 @@ macro_rules! __gpu_entry {
     ($($ignored:tt)*) => {};
 }
 
+/// Expands to the entry points for gathers, scatters and sums on a GPU.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gpu_runner {
+    ($($ignored:tt)*) => {};
+}
+
 /// Expands to a panic handler on a GPU.
 #[doc(hidden)]
 #[macro_export]

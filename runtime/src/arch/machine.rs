@@ -17,6 +17,8 @@ pub unsafe trait Machine<T> {
 
     /// How many independent `Float`s a `T` is, or zero if it is anything else.
     const LANES: usize = 0;
+    /// Whether `T` is `f32` or `f64`.
+    const IS_FLOAT: bool = false;
     /// Whether single matrices have vector code.
     const HAS_VECTORS: bool = false;
 
@@ -67,6 +69,7 @@ macro_rules! floats {
             type Float = $float;
 
             const LANES: usize = 1;
+            const IS_FLOAT: bool = true;
             const HAS_VECTORS: bool = <$float>::ENABLED;
 
             #[inline(always)]
@@ -136,6 +139,11 @@ pub type FloatOf<T> = <<T as Element>::Machine as Machine<T>>::Float;
 
 pub const fn lanes<T: Element>() -> usize {
     <T::Machine as Machine<T>>::LANES
+}
+
+#[inline(always)]
+pub fn run_on_lanes<T: Element>(job: &mut impl Job<T>) -> usize {
+    T::Machine::run(job)
 }
 
 pub const fn has_vectors<T: Element>() -> bool {

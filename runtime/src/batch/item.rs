@@ -10,10 +10,11 @@ use core::mem::offset_of;
 /// What a kernel takes or returns for one item: its element `T`, a `Matrix`, a `Quaternion`, a rotation or a pose, a
 /// derived struct that is generic in `T`, or an array or tuple of those.
 ///
-/// The derive implements this. A type that implements it by hand goes through a kernel one at a time.
+/// The derives [`Item`](macro@crate::Item) and [`SmallMatrix`](macro@crate::SmallMatrix) implement this. A type that
+/// implements it by hand goes through a kernel one at a time, and cannot be summed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an item of a kernel",
-    note = "items are `T`, matrices, quaternions, arrays and tuples of them, and derived structs whose element is a type parameter with no bound beyond `Real`"
+    note = "items are `T`, matrices, quaternions, arrays and tuples of them, and structs that derive `Item` or `SmallMatrix`, whose element is a type parameter with no bound beyond `Real`"
 )]
 pub trait Item: Copy {
     /// The element type.
@@ -22,7 +23,7 @@ pub trait Item: Copy {
     /// The same type over another element.
     type With<U: Real>: Copy;
 
-    /// The numbers in it, each in a field of its own. Lanes are used only if they fill the type.
+    /// The numbers in it, each in a field of its own.
     #[doc(hidden)]
     const WORDS: usize = 0;
 
@@ -32,7 +33,44 @@ pub trait Item: Copy {
     #[doc(hidden)]
     const FINGERPRINT: Fingerprint = Fingerprint::new(0);
 
-    /// `words[k]` stands for the `k`th number in memory, and this value starts at byte `at`.
+    /// Whether `lift`, `lower` and `rebuild` are implemented.
+    #[doc(hidden)]
+    const HAS_LANES: bool = false;
+
+    /// Whether it has skipped fields, and whether `update` must leave them as they were.
+    #[doc(hidden)]
+    const HAS_SKIPPED: bool = false;
+    #[doc(hidden)]
+    const KEEPS_SKIPPED: bool = false;
+
+    /// How many entries of a table a gather may build it from.
+    #[doc(hidden)]
+    const CORNERS: usize = 1;
+
+    /// Tests the name of each skipped field, and whether `update` leaves it.
+    #[doc(hidden)]
+    fn any_skipped(_test: &impl Fn(&str, bool) -> bool) -> bool {
+        false
+    }
+
+    /// Replaces each number, in the order of the fields, and copies the skipped fields.
+    #[doc(hidden)]
+    fn lift<U: Real>(_item: Self, _word: &mut impl FnMut(Self::Number) -> U) -> Self::With<U> {
+        unreachable!("this item has no form for lanes")
+    }
+
+    #[doc(hidden)]
+    fn lower<U: Real>(_value: Self::With<U>, _visit: &mut impl FnMut(U)) {
+        unreachable!("this item has no form for lanes")
+    }
+
+    /// Takes new numbers, and the skipped fields of `template`.
+    #[doc(hidden)]
+    fn rebuild(_template: Option<Self>, _number: &mut impl FnMut(()) -> Self::Number) -> Self {
+        unreachable!("this item has no form for lanes")
+    }
+
+    /// For a flat item, `words[k]` stands for the `k`th number in memory, and this value starts at byte `at`.
     #[doc(hidden)]
     fn from_words<U: Real>(_words: &[U], _at: usize) -> Self::With<U> {
         unreachable!("only flat items go into lanes")
@@ -58,6 +96,11 @@ impl<I> OnlyNumbers<I> {
     }
 }
 
+/// Whether the fields are nothing but numbers, although there may be padding.
+pub const fn has_only_numbers<I: Item>() -> bool {
+    I::ONLY_NUMBERS.0
+}
+
 /// Whether the type is nothing but its numbers, so that it can be read as an array of them.
 pub const fn is_flat<I: Item>() -> bool {
     I::ONLY_NUMBERS.0
@@ -74,6 +117,22 @@ impl<T: Real> Item for T {
     // SAFETY: it is its one number.
     const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(true) };
     const FINGERPRINT: Fingerprint = Fingerprint::new(1).and(size_of::<T>());
+    const HAS_LANES: bool = true;
+
+    #[inline(always)]
+    fn lift<U: Real>(item: T, word: &mut impl FnMut(T) -> U) -> U {
+        word(item)
+    }
+
+    #[inline(always)]
+    fn lower<U: Real>(value: U, visit: &mut impl FnMut(U)) {
+        visit(value);
+    }
+
+    #[inline(always)]
+    fn rebuild(_: Option<T>, number: &mut impl FnMut(()) -> T) -> T {
+        number(())
+    }
 
     #[inline(always)]
     fn from_words<U: Real>(words: &[U], at: usize) -> U {
@@ -92,8 +151,31 @@ impl<I: Item, const N: usize> Item for [I; N] {
 
     const WORDS: usize = N * I::WORDS;
     // SAFETY: an array is its elements.
-    const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(is_flat::<I>()) };
+    const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(has_only_numbers::<I>()) };
     const FINGERPRINT: Fingerprint = I::FINGERPRINT.and(N);
+    const HAS_LANES: bool = I::HAS_LANES;
+    const HAS_SKIPPED: bool = I::HAS_SKIPPED;
+    const KEEPS_SKIPPED: bool = I::KEEPS_SKIPPED;
+    const CORNERS: usize = N;
+
+    fn any_skipped(test: &impl Fn(&str, bool) -> bool) -> bool {
+        I::any_skipped(test)
+    }
+
+    #[inline(always)]
+    fn lift<U: Real>(item: Self, word: &mut impl FnMut(I::Number) -> U) -> Self::With<U> {
+        build!(k < N, I::lift(item[k], word))
+    }
+
+    #[inline(always)]
+    fn lower<U: Real>(value: Self::With<U>, visit: &mut impl FnMut(U)) {
+        each!(k < N, { I::lower(value[k], visit) });
+    }
+
+    #[inline(always)]
+    fn rebuild(template: Option<Self>, number: &mut impl FnMut(()) -> I::Number) -> Self {
+        build!(k < N, I::rebuild(template.filter(|_| I::HAS_SKIPPED).map(|template| template[k]), number))
+    }
 
     #[inline(always)]
     fn from_words<U: Real>(words: &[U], at: usize) -> Self::With<U> {
@@ -117,6 +199,22 @@ macro_rules! like_array {
             // SAFETY: its only fields are those numbers.
             const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(true) };
             const FINGERPRINT: Fingerprint = <$array>::FINGERPRINT;
+            const HAS_LANES: bool = true;
+
+            #[inline(always)]
+            fn lift<U: Real>(item: Self, word: &mut impl FnMut(T) -> U) -> $with {
+                $from(<$array>::lift($to(item), word))
+            }
+
+            #[inline(always)]
+            fn lower<U: Real>(value: $with, visit: &mut impl FnMut(U)) {
+                <$array>::lower($to(value), visit);
+            }
+
+            #[inline(always)]
+            fn rebuild(_: Option<Self>, number: &mut impl FnMut(()) -> T) -> Self {
+                $from(<$array>::rebuild(None, number))
+            }
 
             #[inline(always)]
             fn from_words<U: Real>(words: &[U], at: usize) -> $with {
@@ -148,9 +246,32 @@ macro_rules! tuples {
 
             const WORDS: usize = A::WORDS $(+ $name::WORDS)*;
             // SAFETY: a tuple is its parts.
-            const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(is_flat::<A>() $(&& is_flat::<$name>())*) };
+            const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(has_only_numbers::<A>() $(&& has_only_numbers::<$name>())*) };
             const FINGERPRINT: Fingerprint =
                 A::FINGERPRINT.and(offset_of!(Self, 0))$(.and_part($name::FINGERPRINT).and(offset_of!(Self, $index)))*;
+            const HAS_LANES: bool = A::HAS_LANES $(&& $name::HAS_LANES)*;
+            const HAS_SKIPPED: bool = A::HAS_SKIPPED $(|| $name::HAS_SKIPPED)*;
+            const KEEPS_SKIPPED: bool = A::KEEPS_SKIPPED $(|| $name::KEEPS_SKIPPED)*;
+
+            fn any_skipped(test: &impl Fn(&str, bool) -> bool) -> bool {
+                A::any_skipped(test) $(|| $name::any_skipped(test))*
+            }
+
+            #[inline(always)]
+            fn lift<U: Real>(item: Self, word: &mut impl FnMut(A::Number) -> U) -> Self::With<U> {
+                (A::lift(item.0, word), $($name::lift(item.$index, word)),*)
+            }
+
+            #[inline(always)]
+            fn lower<U: Real>(value: Self::With<U>, visit: &mut impl FnMut(U)) {
+                A::lower(value.0, visit);
+                $($name::lower(value.$index, visit);)*
+            }
+
+            #[inline(always)]
+            fn rebuild(template: Option<Self>, number: &mut impl FnMut(()) -> A::Number) -> Self {
+                (A::rebuild(template.map(|old| old.0), number), $($name::rebuild(template.map(|old| old.$index), number)),*)
+            }
 
             #[inline(always)]
             fn from_words<U: Real>(words: &[U], at: usize) -> Self::With<U> {

@@ -1,10 +1,14 @@
-//! The loop behind `map` and `update`.
+//! The one loop behind `map`, `update`, `run` and `sum`.
 
-use super::store::{InLanes, Store};
+use super::source::Input;
+use super::sum::{CHUNK, sum};
 use super::uniforms::Uniforms;
-use super::{Item, LengthMismatch, is_flat};
+use super::words::{from_numbers, unpack, zero};
+use super::{Item, LengthMismatch, Level, RunError, Sink};
 use crate::Real;
-use crate::arch::{Lanes, Machine, Register};
+use crate::arch::{self, Lanes, Machine, Register};
+use core::marker::PhantomData;
+use core::ops::Range;
 
 /// From this many numbers in and out, a register of items outgrows the first-level cache.
 const MAX_WORDS: usize = 512;
@@ -15,11 +19,35 @@ const LIGHT_WORDS: usize = 32;
 pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
     /// Whether the body is at most one product, and sums.
     const IS_LIGHT: bool;
+    /// The words in the body that could be a field that it reads.
+    const NAMES: &'static [&'static str];
+    /// Whether it calls code that could read any field.
+    const CALLS_OUT: bool;
+
+    /// Whether the types can go into lanes, and that pays.
+    const FITS_LANES: bool = In::HAS_LANES
+        && Shared::HAS_LANES
+        && Out::HAS_LANES
+        && In::WORDS + Out::WORDS < if Self::IS_LIGHT { LIGHT_WORDS } else { MAX_WORDS };
 
     /// The plain call.
     fn one(items: In, uniforms: Shared) -> Out;
     /// The same function on lanes.
     fn lanes<U: Real>(items: In::With<U>, uniforms: Shared::With<U>) -> Out::With<U>;
+
+    /// Lanes share one value of a skipped field, so a kernel that may read one takes its items one at a time.
+    #[inline(always)]
+    fn may_read_skipped() -> bool {
+        In::HAS_SKIPPED && In::any_skipped(&|name, is_kept| Self::NAMES.contains(&name) || Self::CALLS_OUT && !is_kept)
+    }
+
+    /// Whether this processor runs it on lanes.
+    fn runs_on_lanes() -> bool {
+        Self::FITS_LANES
+            && !Self::may_read_skipped()
+            && <T::Machine as Machine<T>>::IS_FLOAT
+            && Level::current() != Level::Scalar
+    }
 }
 
 /// Work whose type of register is chosen at run time.
@@ -28,170 +56,150 @@ pub trait Job<T> {
     fn run<R: Register<Number = T>>(&mut self) -> usize;
 }
 
-/// Where a kernel's arguments come from: a container, the output itself, or a pair of inputs.
-///
-/// Item `index` of the output goes with item `start + index` of a container.
-pub trait Input<T, Output: ?Sized>: Copy {
-    type Item: Item<Number = T>;
-
-    const IS_FLAT: bool = is_flat::<Self::Item>();
-
-    fn check(self, length: usize) -> Result<(), LengthMismatch>;
-    fn item(self, output: &Output, start: usize, index: usize) -> Self::Item;
-    fn lanes<R: Register<Number = T>>(self, output: &Output, start: usize, index: usize) -> InLanes<Self::Item, R>;
+/// A kernel with its arguments. Item `index` of the sink goes with item `start + index` of the sources.
+pub struct Call<K, In, Shared, Out> {
+    pub input: In,
+    pub uniforms: Shared,
+    pub start: usize,
+    pub kernel: PhantomData<fn() -> (K, Out)>,
 }
 
-impl<T, S: Store<Item: Item<Number = T>> + ?Sized, Output: ?Sized> Input<T, Output> for &S {
-    type Item = S::Item;
-
-    #[inline(always)]
-    fn check(self, length: usize) -> Result<(), LengthMismatch> {
-        LengthMismatch::check(self.count(), length)
-    }
-
-    #[inline(always)]
-    fn item(self, _: &Output, start: usize, index: usize) -> S::Item {
-        S::item(self, start + index)
-    }
-
-    #[inline(always)]
-    fn lanes<R: Register<Number = T>>(self, _: &Output, start: usize, index: usize) -> InLanes<S::Item, R> {
-        S::lanes::<R>(self, start + index)
+impl<K, In: Copy, Shared: Copy, Out> Clone for Call<K, In, Shared, Out> {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
-/// The input that is the output's own items.
-#[derive(Clone, Copy, Debug)]
-pub struct InPlace;
+impl<K, In: Copy, Shared: Copy, Out> Copy for Call<K, In, Shared, Out> {}
 
-impl<T, Output: Store<Item: Item<Number = T>> + ?Sized> Input<T, Output> for InPlace {
-    type Item = Output::Item;
-
-    #[inline(always)]
-    fn check(self, _: usize) -> Result<(), LengthMismatch> {
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn item(self, output: &Output, _: usize, index: usize) -> Output::Item {
-        Output::item(output, index)
-    }
-
-    #[inline(always)]
-    fn lanes<R: Register<Number = T>>(self, output: &Output, _: usize, index: usize) -> InLanes<Output::Item, R> {
-        Output::lanes::<R>(output, index)
-    }
+struct Batch<'a, C, S, Running> {
+    call: C,
+    sink: &'a mut S,
+    running: &'a mut Running,
+    range: Range<usize>,
 }
 
-impl<T: Real, A: Input<T, Output>, B: Input<T, Output>, Output: ?Sized> Input<T, Output> for (A, B) {
-    type Item = (A::Item, B::Item);
-
-    const IS_FLAT: bool = A::IS_FLAT && B::IS_FLAT;
-
-    #[inline(always)]
-    fn check(self, length: usize) -> Result<(), LengthMismatch> {
-        self.0.check(length).and(self.1.check(length))
-    }
-
-    #[inline(always)]
-    fn item(self, output: &Output, start: usize, index: usize) -> Self::Item {
-        (self.0.item(output, start, index), self.1.item(output, start, index))
-    }
-
-    #[inline(always)]
-    fn lanes<R: Register<Number = T>>(self, output: &Output, start: usize, index: usize) -> InLanes<Self::Item, R> {
-        (self.0.lanes::<R>(output, start, index), self.1.lanes::<R>(output, start, index))
-    }
-}
-
-struct Batch<'a, K, In, Shared, Output: ?Sized> {
-    kernel: core::marker::PhantomData<K>,
-    input: In,
-    uniforms: Shared,
-    output: &'a mut Output,
-    start: usize,
-}
-
-impl<K, T, In, Shared, Output> Job<T> for Batch<'_, K, In, Shared, Output>
+impl<K, T, In, Shared, Out, S> Job<T> for Batch<'_, Call<K, In, Shared, Out>, S, S::Running>
 where
-    K: Kernel<T, In::Item, Shared, Output::Item>,
+    K: Kernel<T, In::Item, Shared, Out>,
     T: Real,
-    In: Input<T, Output>,
+    In: Input<T, S>,
     Shared: Uniforms<T>,
-    Output: Store<Item: Item<Number = T>> + ?Sized,
+    Out: Item<Number = T>,
+    S: Sink<Out>,
 {
     #[inline(always)]
     fn run<R: Register<Number = T>>(&mut self) -> usize {
-        let (input, start, output) = (self.input, self.start, &mut *self.output);
-        let (uniforms, groups) = (self.uniforms.spread(&Lanes::<R>::splat), output.count() / R::WIDTH);
+        let (call @ Call { input, start, .. }, sink, running) = (self.call, &mut *self.sink, &mut *self.running);
+        let (uniforms, first, groups) =
+            (call.uniforms.spread(&Lanes::<R>::splat), self.range.start, self.range.len() / R::WIDTH);
         for group in 0..groups {
-            let index = group * R::WIDTH;
-            let results = K::lanes::<Lanes<R>>(input.lanes::<R>(output, start, index), uniforms);
-            output.set_lanes::<R>(index, results);
+            let index = first + group * R::WIDTH;
+            let results = K::lanes::<Lanes<R>>(input.lanes::<R>(sink, start, index), uniforms);
+            if const { Out::HAS_SKIPPED && !(In::IS_IN_PLACE && Out::KEEPS_SKIPPED) } {
+                // The plain call gives each result's skipped fields, and the optimiser drops the rest of it.
+                unpack::<Out, R>(
+                    results,
+                    inlined!(|lane, numbers| {
+                        let plain = K::one(input.item(sink, start, index + lane), call.uniforms);
+                        sink.put::<false>(running, index + lane, from_numbers(Some(plain), inlined!(|k| numbers[k])));
+                    }),
+                );
+            } else {
+                sink.put_lanes::<R>(running, index, results);
+            }
         }
         groups * R::WIDTH
     }
 }
 
-fn run_from<K, T, In, Shared, Output>(start: usize, input: In, uniforms: Shared, output: &mut Output)
-where
-    K: Kernel<T, In::Item, Shared, Output::Item>,
-    T: Real,
-    In: Input<T, Output>,
-    Shared: Uniforms<T>,
-    Output: Store<Item: Item<Number = T>> + ?Sized,
-{
-    let done = if const {
-        let words = <In::Item>::WORDS + <Output::Item>::WORDS;
-        In::IS_FLAT
-            && Shared::IS_FLAT
-            && is_flat::<Output::Item>()
-            && words < MAX_WORDS
-            && !(K::IS_LIGHT && words >= LIGHT_WORDS)
-    } {
-        T::Machine::run(&mut Batch::<K, _, _, _> { kernel: core::marker::PhantomData, input, uniforms, output, start })
-    } else {
-        0
-    };
-    for index in done..output.count() {
-        output.set_item(index, K::one(input.item(output, start, index), uniforms));
+impl<K, In: Copy, Shared: Copy, Out: Item> Call<K, In, Shared, Out> {
+    /// Does the items in `range` of the sink. That starts at a multiple of a chunk.
+    pub fn over<S: Sink<Out>>(self, sink: &mut S, range: Range<usize>) -> S::Partial
+    where
+        K: Kernel<Out::Number, In::Item, Shared, Out>,
+        In: Input<Out::Number, S>,
+        Shared: Uniforms<Out::Number>,
+    {
+        if S::SUMS && range.len() > CHUNK {
+            let middle = range.start + first_part(range.len());
+            return S::join(self.over(sink, range.start..middle), self.over(sink, middle..range.end));
+        }
+        let (running, mut done) = (&mut S::begin(), 0);
+        if const { K::FITS_LANES } && !K::may_read_skipped() {
+            done = arch::run_on_lanes(&mut Batch { call: self, sink, running, range: range.clone() });
+        }
+        for index in range.start + done..range.end {
+            let result = K::one(self.input.item(sink, self.start, index), self.uniforms);
+            if const { In::IS_IN_PLACE } {
+                sink.put::<true>(running, index, result)
+            } else {
+                sink.put::<false>(running, index, result)
+            }
+        }
+        S::end(running)
     }
 }
 
-/// Checks the lengths, then runs the kernel on every item.
-pub fn run<K, T, In, Shared, Output>(input: In, uniforms: Shared, output: &mut Output) -> Result<(), LengthMismatch>
-where
-    K: Kernel<T, In::Item, Shared, Output::Item>,
-    T: Real,
-    In: Input<T, Output>,
-    Shared: Uniforms<T>,
-    Output: Store<Item: Item<Number = T>> + ?Sized,
-{
-    input.check(output.count()).map(|()| run_from::<K, T, _, _, _>(0, input, uniforms, output))
+/// Where the tree of a sum divides more than a chunk of items.
+pub const fn first_part(count: usize) -> usize {
+    count.div_ceil(CHUNK).next_power_of_two() / 2 * CHUNK
 }
 
-/// Like [`run`], on rayon's threads.
-#[cfg(feature = "rayon")]
-pub fn run_parallel<K, T, In, Shared, Out>(
+/// The number of items, which all sources and the sink have.
+pub fn checked_count<T, Out: Item, Output>(
+    input: impl Input<T, Output>,
+    sink: &impl Sink<Out>,
+) -> Result<usize, RunError> {
+    let mut first = None;
+    input.check(&mut |name, count| {
+        count.and_then(|count| RunError::check_length(name, count, *first.get_or_insert(count)))
+    })?;
+    sink.check(first.unwrap_or(0)).map(|()| first.unwrap_or(0))
+}
+
+/// Like [`checked_count`], for sources and an output that are containers.
+pub fn check_lengths<T, Output>(input: impl Input<T, Output>, length: usize) -> Result<(), LengthMismatch> {
+    input.check(&mut |_, count| LengthMismatch::check(count.unwrap_or(0), length))
+}
+
+/// `map` and `update`.
+pub fn fill<K, In, Shared, Out, S>(
     input: In,
     uniforms: Shared,
-    output: &mut [Out],
+    length: usize,
+    mut sink: S,
 ) -> Result<(), LengthMismatch>
 where
-    K: Kernel<T, In::Item, Shared, Out>,
-    T: Real,
-    In: Input<T, [Out]> + Sync,
-    Shared: Uniforms<T> + Sync,
-    Out: Item<Number = T> + Send,
+    K: Kernel<Out::Number, In::Item, Shared, Out>,
+    In: Input<Out::Number, S>,
+    Shared: Uniforms<Out::Number>,
+    Out: Item,
+    S: Sink<Out>,
 {
-    use rayon::prelude::*;
-
-    /// Items per task: enough to outweigh handing it to a thread.
-    const CHUNK: usize = 2048;
-    input.check(output.len())?;
-    output
-        .par_chunks_mut(CHUNK)
-        .enumerate()
-        .for_each(|(k, chunk)| run_from::<K, T, _, _, _>(k * CHUNK, input, uniforms, chunk));
+    check_lengths(input, length)?;
+    Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData }.over(&mut sink, 0..length);
     Ok(())
+}
+
+/// `run`, and through [`total`] also `sum`.
+pub fn run<K, In, Shared, Out, S>(input: In, uniforms: Shared, mut sink: S) -> Result<(), RunError>
+where
+    K: Kernel<Out::Number, In::Item, Shared, Out>,
+    In: Input<Out::Number, S>,
+    Shared: Uniforms<Out::Number>,
+    Out: Item,
+    S: Sink<Out>,
+{
+    let (count, call) =
+        (checked_count(input, &sink)?, Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData });
+    let total = (count > 0).then(|| call.over(&mut sink, 0..count));
+    sink.finish(total);
+    Ok(())
+}
+
+/// Gives `run` a sink that sums, and returns the total.
+pub fn total<Out: Item>(run: impl FnOnce(super::Sum<'_, Out>) -> Result<(), RunError>) -> Result<Out, RunError> {
+    let mut total = zero();
+    run(sum(&mut total)).map(|()| total)
 }

@@ -1,24 +1,27 @@
 //! The structure-of-arrays container.
 
-use super::store::{InLanes, Store, assemble, disassemble, numbers};
+use super::store::Store;
+use super::words::{InLanes, assemble, disassemble, numbers};
 use super::{Item, is_flat};
 use crate::Element;
 use crate::arch::{Lanes, Register};
 use core::fmt;
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
+use core::ops::DerefMut;
 use std::vec::Vec;
 
 /// Items per block: a multiple of every register's width.
 const BLOCK: usize = 16;
 
 /// One number from each item of a block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-struct Line<T>([T; BLOCK]);
+pub struct Line<T>([T; BLOCK]);
 
 /// A growable list of items that keeps like numbers together, so kernels need not transpose them.
 ///
-/// Use it, through `map_soa` and `update_soa`, for data that goes through several kernels. The
+/// Use it, through `map_soa`, `update_soa` or `run`, for data that goes through several kernels. The
 /// items must hold nothing but their numbers: no padding, no packing and no skipped fields.
 ///
 /// ```
@@ -45,10 +48,15 @@ struct Line<T>([T; BLOCK]);
 /// Soa::<(f32, Tagged<f32>)>::zeroed(1);
 /// ```
 #[derive(Clone)]
-pub struct Soa<I: Item> {
+pub struct Soa<I: Item>(pub(super) Blocks<I, Vec<Line<I::Number>>>);
+
+/// The items of a [`Soa`], or a run of whole blocks of them.
+#[derive(Clone, Debug)]
+pub struct Blocks<I, Lines> {
     /// `I::WORDS` lines for each block.
-    lines: Vec<Line<I::Number>>,
+    lines: Lines,
     length: usize,
+    item: PhantomData<fn() -> I>,
 }
 
 impl<I: Item> Soa<I> {
@@ -56,7 +64,7 @@ impl<I: Item> Soa<I> {
     #[must_use]
     pub const fn new() -> Self {
         const { assert!(is_flat::<I>() && I::WORDS > 0, "the items of a `Soa` must hold numbers and nothing else") };
-        Self { lines: Vec::new(), length: 0 }
+        Self(Blocks { lines: Vec::new(), length: 0, item: PhantomData })
     }
 
     /// A list of items whose numbers are all zero, to receive results.
@@ -70,25 +78,25 @@ impl<I: Item> Soa<I> {
     /// The number of items.
     #[must_use]
     pub const fn len(&self) -> usize {
-        self.length
+        self.0.length
     }
 
     /// Whether there are no items.
     #[must_use]
     pub const fn is_empty(&self) -> bool {
-        self.length == 0
+        self.0.length == 0
     }
 
     /// Adds an item at the end.
     pub fn push(&mut self, item: I) {
-        self.grow(self.length + 1);
-        self.set_item(self.length - 1, item);
+        self.grow(self.0.length + 1);
+        self.0.set_item(self.0.length - 1, item);
     }
 
     /// One item, or `None` if the index is out of range.
     #[must_use]
     pub fn get(&self, index: usize) -> Option<I> {
-        (index < self.length).then(|| self.item(index))
+        (index < self.0.length).then(|| self.0.item(index))
     }
 
     /// Replaces one item.
@@ -97,20 +105,38 @@ impl<I: Item> Soa<I> {
     /// If the index is out of range.
     #[track_caller]
     pub fn set(&mut self, index: usize, item: I) {
-        assert!(index < self.length, "index {index} is out of range for {} items", self.length);
-        self.set_item(index, item);
+        assert!(index < self.0.length, "index {index} is out of range for {} items", self.0.length);
+        self.0.set_item(index, item);
     }
 
     /// The items, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = I> + DoubleEndedIterator {
-        (0..self.length).map(|index| self.item(index))
+        (0..self.0.length).map(|index| self.0.item(index))
     }
 
     fn grow(&mut self, length: usize) {
-        self.lines.resize(length.div_ceil(BLOCK).saturating_mul(I::WORDS), Line([Element::ZERO; BLOCK]));
-        self.length = length;
+        self.0.lines.resize(length.div_ceil(BLOCK).saturating_mul(I::WORDS), Line([Element::ZERO; BLOCK]));
+        self.0.length = length;
     }
+}
 
+#[cfg(feature = "rayon")]
+impl<I: Item> Blocks<I, Vec<Line<I::Number>>> {
+    pub fn borrowed(&mut self) -> Blocks<I, &mut [Line<I::Number>]> {
+        Blocks { lines: &mut self.lines, length: self.length, item: PhantomData }
+    }
+}
+
+#[cfg(feature = "rayon")]
+impl<I: Item> Blocks<I, &mut [Line<I::Number>]> {
+    /// `at` is a multiple of the block.
+    pub fn split_at(self, at: usize) -> [Self; 2] {
+        let (first, second) = self.lines.split_at_mut(at / BLOCK * I::WORDS);
+        [(first, at), (second, self.length - at)].map(|(lines, length)| Blocks { lines, length, item: PhantomData })
+    }
+}
+
+impl<I: Item, Lines: DerefMut<Target = [Line<I::Number>]>> Blocks<I, Lines> {
     #[inline(always)]
     fn block(&self, index: usize) -> &[Line<I::Number>] {
         &self.lines[index / BLOCK * I::WORDS..][..I::WORDS]
@@ -122,7 +148,7 @@ impl<I: Item> Soa<I> {
     }
 }
 
-impl<I: Item> Store for Soa<I> {
+impl<I: Item, Lines: DerefMut<Target = [Line<I::Number>]>> Store for Blocks<I, Lines> {
     type Item = I;
 
     #[inline(always)]

@@ -1,13 +1,8 @@
-//! Containers of items, and how their numbers get into lanes and out again.
+//! Containers of items.
 
+use super::words::{InLanes, assemble, disassemble, from_numbers, numbers, numbers_mut, pack, unpack};
 use super::{Item, is_flat};
-use crate::Real;
 use crate::arch::{Lanes, Register};
-use core::mem::MaybeUninit;
-use core::slice;
-
-/// `R::WIDTH` items side by side.
-pub type InLanes<I, R> = <I as Item>::With<Lanes<R>>;
 
 pub trait Store {
     type Item: Item;
@@ -16,8 +11,9 @@ pub trait Store {
     fn item(&self, index: usize) -> Self::Item;
     fn set_item(&mut self, index: usize, item: Self::Item);
 
-    /// The items from `index` on, which is a multiple of `R::WIDTH`. They must be flat.
+    /// The items from `index` on, which is a multiple of `R::WIDTH`.
     fn lanes<R: Register<Number = <Self::Item as Item>::Number>>(&self, index: usize) -> InLanes<Self::Item, R>;
+    /// Leaves any skipped fields as they are.
     fn set_lanes<R: Register<Number = <Self::Item as Item>::Number>>(
         &mut self,
         index: usize,
@@ -45,62 +41,24 @@ impl<I: Item> Store for [I] {
 
     #[inline(always)]
     fn lanes<R: Register<Number = I::Number>>(&self, index: usize) -> InLanes<I, R> {
-        assemble::<I, _>(inlined!(|words| Lanes::gather::<I>(numbers(&self[index..][..R::WIDTH]), words)))
+        let items = &self[index..][..R::WIDTH];
+        if const { is_flat::<I>() } {
+            assemble::<I, _>(inlined!(|words| Lanes::gather::<I>(numbers(items), words)))
+        } else {
+            pack::<I, R>(inlined!(|lane| items[lane]))
+        }
     }
 
     #[inline(always)]
     fn set_lanes<R: Register<Number = I::Number>>(&mut self, index: usize, lanes: InLanes<I, R>) {
-        disassemble::<I, _>(
-            lanes,
-            inlined!(|words| Lanes::scatter::<I>(words, numbers_mut(&mut self[index..][..R::WIDTH]))),
-        );
+        let items = &mut self[index..][..R::WIDTH];
+        if const { is_flat::<I>() } {
+            disassemble::<I, _>(lanes, inlined!(|words| Lanes::scatter::<I>(words, numbers_mut(items))));
+        } else {
+            unpack::<I, R>(
+                lanes,
+                inlined!(|lane, numbers| items[lane] = from_numbers(Some(items[lane]), inlined!(|k| numbers[k]))),
+            );
+        }
     }
-}
-
-#[inline(always)]
-pub fn numbers<I: Item>(items: &[I]) -> &[I::Number] {
-    assert!(const { is_flat::<I>() });
-    // SAFETY: a flat item's fields are `WORDS` numbers that fill it, and it is aligned for them.
-    unsafe { slice::from_raw_parts(items.as_ptr().cast(), items.len() * I::WORDS) }
-}
-
-#[inline(always)]
-fn numbers_mut<I: Item>(items: &mut [I]) -> &mut [I::Number] {
-    let length = numbers(items).len();
-    // SAFETY: as in `numbers`; and any numbers in those fields make a valid item.
-    unsafe { slice::from_raw_parts_mut(items.as_mut_ptr().cast(), length) }
-}
-
-/// Builds an item over `U` from one word for each of its numbers, which `fill` provides.
-#[inline(always)]
-pub fn assemble<I: Item, U: Real>(fill: impl FnOnce(&mut [U])) -> I::With<U> {
-    with_words::<I, U, _>(inlined!(|words| {
-        fill(words);
-        I::from_words(words, 0)
-    }))
-}
-
-#[inline(always)]
-pub fn disassemble<I: Item, U: Real>(value: I::With<U>, drain: impl FnOnce(&[U])) {
-    with_words::<I, U, _>(inlined!(|words| {
-        I::to_words(value, words, 0);
-        drain(words);
-    }));
-}
-
-/// Stands for `[U; I::WORDS]`, which stable Rust cannot write.
-#[inline(always)]
-fn with_words<I: Item, U: Real, O>(work: impl FnOnce(&mut [U]) -> O) -> O {
-    #[repr(C)]
-    struct Room<V, U>([U; 0], MaybeUninit<V>);
-
-    assert!(size_of::<I::With<U>>() >= I::WORDS * size_of::<U>());
-    let mut room = Room::<I::With<U>, U>([], MaybeUninit::uninit());
-    let first = room.1.as_mut_ptr().cast::<U>();
-    // SAFETY: the room is aligned for `U` and large enough, and each word is written before the
-    // slice is made.
-    work(unsafe {
-        each_of!(k, I::WORDS, { first.add(k).write(U::ZERO) });
-        slice::from_raw_parts_mut(first, I::WORDS)
-    })
 }

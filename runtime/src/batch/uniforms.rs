@@ -1,7 +1,7 @@
 //! The arguments that a kernel shares between items.
 
-use super::store::{assemble, numbers};
-use super::{Item, is_flat};
+use super::Item;
+use super::words::lifted;
 use crate::Real;
 
 /// A list `(first, rest)` that ends in `()`.
@@ -10,7 +10,7 @@ pub trait Uniforms<T: Real>: Copy {
     type With<U: Real>: Copy;
 
     /// Whether every argument can go into lanes.
-    const IS_FLAT: bool;
+    const HAS_LANES: bool;
 
     /// `splat` puts one number in every lane.
     fn spread<U: Real>(self, splat: &impl Fn(T) -> U) -> Self::With<U>;
@@ -23,7 +23,7 @@ pub struct Fixed<V>(pub V);
 impl<T: Real> Uniforms<T> for () {
     type With<U: Real> = ();
 
-    const IS_FLAT: bool = true;
+    const HAS_LANES: bool = true;
 
     #[inline(always)]
     fn spread<U: Real>(self, _: &impl Fn(T) -> U) {}
@@ -32,7 +32,7 @@ impl<T: Real> Uniforms<T> for () {
 impl<T: Real, V: Copy, Rest: Uniforms<T>> Uniforms<T> for (Fixed<V>, Rest) {
     type With<U: Real> = (Fixed<V>, Rest::With<U>);
 
-    const IS_FLAT: bool = Rest::IS_FLAT;
+    const HAS_LANES: bool = Rest::HAS_LANES;
 
     #[inline(always)]
     fn spread<U: Real>(self, splat: &impl Fn(T) -> U) -> Self::With<U> {
@@ -43,16 +43,10 @@ impl<T: Real, V: Copy, Rest: Uniforms<T>> Uniforms<T> for (Fixed<V>, Rest) {
 impl<I: Item, Rest: Uniforms<I::Number>> Uniforms<I::Number> for (I, Rest) {
     type With<U: Real> = (I::With<U>, Rest::With<U>);
 
-    const IS_FLAT: bool = is_flat::<I>() && Rest::IS_FLAT;
+    const HAS_LANES: bool = I::HAS_LANES && Rest::HAS_LANES;
 
     #[inline(always)]
     fn spread<U: Real>(self, splat: &impl Fn(I::Number) -> U) -> Self::With<U> {
-        let numbers = numbers(core::slice::from_ref(&self.0));
-        let first = assemble::<I, U>(inlined!(|words| {
-            for (word, &number) in words.iter_mut().zip(numbers) {
-                *word = splat(number);
-            }
-        }));
-        (first, self.1.spread(splat))
+        (lifted(self.0, inlined!(|_, number| splat(number))), self.1.spread(splat))
     }
 }

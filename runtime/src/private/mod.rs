@@ -12,11 +12,14 @@ mod record;
 
 pub use crate::Quaternion;
 pub use crate::arch::Portable;
-pub use crate::batch::item::is_flat;
+pub use crate::batch::item::{has_only_numbers, is_flat};
 #[cfg(feature = "rayon")]
-pub use crate::batch::run::run_parallel;
-pub use crate::batch::run::{InPlace, Kernel, run};
+pub use crate::batch::parallel::{par_fill, par_run};
+pub use crate::batch::run::{Kernel, fill, run, total};
+pub use crate::batch::source::{InPlace, given};
+pub use crate::batch::sum::CHUNK;
 pub use crate::batch::uniforms::{Fixed, Uniforms};
+pub use crate::batch::words::{from_numbers, updated};
 pub use crate::batch::{fingerprint::Fingerprint, item::OnlyNumbers};
 pub use crate::element::literal::{Convert, Decimal, Text, Value, fraction, whole};
 pub use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
@@ -39,8 +42,9 @@ pub use smallmatrix_macros::{block, discard, matrix, resume_formula, resume_func
 use crate::device::EntryPoint;
 
 pub use crate::{
-    __always as always, __gpu_entry as gpu_entry, __gpu_panic_handler as gpu_panic_handler, __literal as literal,
-    __no_layout as no_layout, __ordered_field as ordered_field, __own_wide as own_wide, __single_part as single_part,
+    __always as always, __gpu_entry as gpu_entry, __gpu_panic_handler as gpu_panic_handler, __gpu_runner as gpu_runner,
+    __literal as literal, __no_layout as no_layout, __ordered_field as ordered_field, __own_wide as own_wide,
+    __single_part as single_part,
 };
 
 #[cfg(feature = "rayon")]

@@ -180,6 +180,7 @@ fn other_kinds_of_item() {
         inverted::update(&mut nested).unwrap();
         assert_same(nested, expected);
 
+        assert!(!relabelled::runs_on_lanes::<f32>());
         let mut labelled = vec![Labelled { value: 3.0_f32, label: 7 }; length];
         relabelled::update(&mut labelled).unwrap();
         assert!(labelled.iter().all(|item| (item.value, item.label) == (9.0, 8)));

@@ -3,6 +3,7 @@
 mod memory;
 mod narrow;
 mod plain;
+mod runner;
 mod staging;
 
 use super::Math;
@@ -12,6 +13,7 @@ pub mod device {
     #[doc(hidden)]
     pub use super::{
         plain::{Contents, Otherwise},
+        runner::{Origin, Part, join_partials, sum_results},
         staging::Warp,
     };
 
@@ -63,7 +65,7 @@ math!(f64);
 #[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
 #[allow_internal_unsafe]
 macro_rules! __gpu_entry {
-    ($symbol:literal, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty) => {
+    ($symbol:literal, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty, $($updated:ident)?) => {
         const _: () = {
             type $element = $number;
 
@@ -76,9 +78,12 @@ macro_rules! __gpu_entry {
                 if warp.is_idle() {
                     return;
                 }
+                let is_in_place = false $(|| ::core::ptr::eq($updated, results))?;
                 $(let $name = $crate::__gpu_entry!(@request $role warp $name);)*
                 $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
-                let result = $crate::__private::MaybeUninit::new($kernel::<$number>($($name),*));
+                let result = $kernel::<$number>($($name),*);
+                $(let result = if is_in_place { $crate::__private::updated($updated, result) } else { result };)?
+                let (result, _) = ($crate::__private::MaybeUninit::new(result), is_in_place);
                 // SAFETY: the launch gives `length` results and blocks of `BLOCK_THREADS`.
                 unsafe { $crate::device::Warp::again(length).store(results, result) }
             }

@@ -40,7 +40,7 @@ pub unsafe fn load_staged<I: Copy>(items: *const I, length: usize) -> Option<I> 
     }
     // SAFETY: the caller's promise.
     let item = unsafe { warp.request(items) }.wait();
-    if warp.lane < warp.rows { Some(item) } else { None }
+    if warp.has_item() { Some(item) } else { None }
 }
 
 /// Writes item [`thread_index`] of `items`.
@@ -116,6 +116,24 @@ impl Warp {
         };
         let first = block_start + leader;
         Self { lane, first, rows: length.saturating_sub(first).min(LANES), stage: stage + leader * MAX_WIDTH }
+    }
+
+    /// The calling thread's warp, for the 32 items from `first` on.
+    #[inline(always)]
+    pub fn starting_at(first: usize, length: usize) -> Self {
+        Self { first, rows: length.saturating_sub(first).min(LANES), ..Self::new(length) }
+    }
+
+    /// Whether this thread is not past the end.
+    #[inline(always)]
+    pub fn has_item(self) -> bool {
+        self.lane < self.rows
+    }
+
+    /// The index of this thread's item, or of the last one. The warp is not idle.
+    #[inline(always)]
+    pub fn item(self) -> usize {
+        self.first + self.lane.min(self.rows - 1)
     }
 
     /// Whether all its threads are past the end.
@@ -217,7 +235,7 @@ impl<I: Copy> Request<I> {
 /// # Safety
 /// As for `copy_nonoverlapping`; and `bytes` is a power of two up to 16.
 #[inline(always)]
-unsafe fn copy_piece<I>(from: *const u8, to: *mut u8, bytes: usize) {
+pub(super) unsafe fn copy_piece<I>(from: *const u8, to: *mut u8, bytes: usize) {
     let step = align_of::<I>().max(2).min(bytes);
     for k in 0..bytes / step {
         // SAFETY: the caller's promise.

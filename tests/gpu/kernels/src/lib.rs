@@ -5,6 +5,7 @@
 
 mod algebra;
 mod functors;
+pub mod runs;
 pub mod staging;
 mod tape;
 

@@ -2,6 +2,7 @@
 
 pub mod launches;
 pub mod operations;
+pub mod runs;
 
 use smallmatrix_cuda::{Build, BuildError};
 use std::path::Path;

@@ -3,7 +3,7 @@
 //! Where the GPU's machine has no cargo, use `conformance build DIR` here and `conformance run DIR`
 //! there. `conformance sanitize DIR` is the part that is worth running under compute-sanitizer.
 
-use conformance::{IS_REPRODUCIBLE, Outcome, SMS, compile, launches, operations};
+use conformance::{IS_REPRODUCIBLE, Outcome, SMS, compile, launches, operations, runs};
 use smallmatrix_cuda::Gpu;
 use std::fs;
 
@@ -16,12 +16,17 @@ fn main() -> Outcome {
         [] => run(&SMS, |sm| Ok(compile(sm)?)),
         ["run", directory] => run(&SMS, |sm| Ok(fs::read_to_string(path(directory, sm))?)),
         ["run", directory, only] => run(&[only.parse()?], |sm| Ok(fs::read_to_string(path(directory, sm))?)),
-        ["build", directory] => SMS.into_iter().try_for_each(|sm| Ok(fs::write(path(directory, sm), compile(sm)?)?)),
+        ["build", directory] => {
+            fs::create_dir_all(directory)?;
+            SMS.into_iter().try_for_each(|sm| Ok(fs::write(path(directory, sm), compile(sm)?)?))
+        }
         ["sanitize", directory] => {
             let gpu = Gpu::open(0)?;
+            let module = gpu.load(&fs::read_to_string(path(directory, 90))?)?;
             println!(
-                "{} launches agree",
-                launches::check_shapes(&gpu, &gpu.load(&fs::read_to_string(path(directory, 90))?)?)?
+                "{} launches and {} runs agree",
+                launches::check_shapes(&gpu, &module)?,
+                runs::check_sinks(&gpu, &module)?
             );
             Ok(())
         }
@@ -41,6 +46,10 @@ fn run(sms: &[u32], ptx: impl Fn(u32) -> Outcome<String>) -> Outcome {
         println!(
             "sm_{sm}: {} launches of every item size, length and alignment agree",
             launches::check_shapes(&gpu, &module)?
+        );
+        println!(
+            "sm_{sm}: {} gathers, scatters and sums agree",
+            runs::check_sinks(&gpu, &module)? + runs::check_large(&gpu, &module)?
         );
         launches::check_limits(&gpu, &module)?;
         println!("sm_{sm}: buffers past 4 GiB, unequal lengths and a full device behave");

@@ -1,8 +1,9 @@
-//! Times formula functions, their derivatives and the elementary functions. `benches/run formulas` runs it.
+//! Times formula functions, their derivatives, the elementary functions and meshes. `benches/run formulas` runs it.
 
 mod derivatives;
 mod elementary;
 mod filters;
+mod meshes;
 #[cfg(feature = "factrs")]
 mod pose_graph;
 
@@ -12,4 +13,5 @@ fn main() {
     #[cfg(feature = "factrs")]
     pose_graph::compare_all();
     elementary::compare_all();
+    meshes::compare_all();
 }

@@ -1,0 +1,285 @@
+//! Gathers, scatters and sums. They add in the order that `batch` defines.
+
+#![allow(missing_docs, clippy::missing_safety_doc, reason = "only expansions use it, under the launch's promises")]
+
+use super::memory::{global_address, load_global};
+use super::staging::{Request, Warp, copy_piece, thread_index};
+use crate::batch::Item;
+use crate::batch::sum::{CHUNK, COLUMNS};
+use crate::batch::words::{each_number, each_word, lifted, with_words, zero};
+use crate::{Element, Real};
+use core::arch::asm;
+use core::mem::{MaybeUninit, transmute_copy};
+
+type Wide<I> = <<I as Item>::Number as Element>::Wide;
+
+/// One argument of each item: `items` itself, or with `indices` the entries of that table which they name.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Origin<I> {
+    items: *const I,
+    indices: *const u32,
+    /// How many indices an item has: one for a whole entry, or one for each of its corners.
+    count: usize,
+}
+
+#[derive(Debug)]
+pub enum Pending<I> {
+    Staged(Request<I>),
+    Gathered(I),
+}
+
+impl<I: Item> Origin<I> {
+    /// The buffers have the warp's items, every index is in range, and a table starts an allocation.
+    #[inline(always)]
+    pub unsafe fn request(&self, warp: Warp) -> Pending<I> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.indices.is_null() {
+                Pending::Staged(warp.request(self.items))
+            } else if I::CORNERS == 1 || self.count == 1 {
+                Pending::Gathered(self.gather::<true>(warp.item()))
+            } else {
+                Pending::Gathered(self.gather::<false>(warp.item()))
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn gather<const IS_WHOLE: bool>(&self, index: usize) -> I {
+        const fn corners<I: Item>(is_whole: bool) -> usize {
+            if is_whole || I::CORNERS == 0 { 1 } else { I::CORNERS }
+        }
+        const fn piece(size: usize) -> usize {
+            1 << (size | 16).trailing_zeros()
+        }
+        let (count, mut item) = (corners::<I>(IS_WHOLE), MaybeUninit::<I>::uninit());
+        let (size, table) = (size_of::<I>() / count, global_address(self.items));
+        // SAFETY: the caller's promise; and the pieces of all corners are exactly the bytes of the item.
+        unsafe {
+            each_of!(corner, corners::<I>(IS_WHOLE), {
+                let entry = table + self.indices.add(index * count + corner).read() as usize * size;
+                each_of!(
+                    k,
+                    size_of::<I>() / corners::<I>(IS_WHOLE) / piece(size_of::<I>() / corners::<I>(IS_WHOLE)),
+                    {
+                        let (at, bytes) = (k * piece(size), piece(size));
+                        copy_piece::<I>(
+                            load_global(entry + at, bytes).as_ptr().cast(),
+                            item.as_mut_ptr().cast::<u8>().add(corner * size + at),
+                            bytes,
+                        );
+                    }
+                );
+            });
+            item.assume_init()
+        }
+    }
+}
+
+impl<I: Copy> Pending<I> {
+    #[inline(always)]
+    pub fn wait(self) -> I {
+        match self {
+            Self::Staged(request) => request.wait(),
+            Self::Gathered(item) => item,
+        }
+    }
+}
+
+/// The value in the thread that is `distance` lanes further on. All threads of the warp call it.
+#[inline(always)]
+unsafe fn from_lane<W: Real>(value: W, distance: u32) -> W {
+    let shuffle = |mut word: u32| {
+        // SAFETY: the caller's promise.
+        unsafe {
+            asm!("shfl.sync.down.b32 {0}, {0}, {1}, 31, -1;", inout(reg32) word, in(reg32) distance, options(nostack))
+        };
+        word
+    };
+    // SAFETY: sums on a GPU run in `f32` or `f64`.
+    unsafe {
+        if size_of::<W>() == 4 {
+            transmute_copy(&shuffle(transmute_copy(&value)))
+        } else {
+            let bits: u64 = transmute_copy(&value);
+            transmute_copy(&(u64::from(shuffle(bits as u32)) | u64::from(shuffle((bits >> 32) as u32)) << 32))
+        }
+    }
+}
+
+/// Adds the 32 columns of a chunk, and has the first thread write the sum.
+#[inline(always)]
+unsafe fn write_chunk<W: Real>(mut sum: W, to: *mut W) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        each!(level < 5, { sum = sum + from_lane(sum, 16 >> level) });
+        if thread_index().is_multiple_of(COLUMNS) {
+            to.write(sum);
+        }
+    }
+}
+
+/// Each warp sums one chunk of the kernel's results. `partials` gets a row for each number, with an entry for each chunk.
+#[inline(always)]
+pub unsafe fn sum_results<I: Item>(length: usize, partials: *mut Wide<I>, mut kernel: impl FnMut(Warp) -> I) {
+    let (chunk, chunks) = (thread_index() / COLUMNS, length.div_ceil(CHUNK));
+    if chunk >= chunks || !I::HAS_LANES || I::HAS_SKIPPED {
+        return;
+    }
+    with_words::<I, Wide<I>, _>(inlined!(|sums| {
+        each_word::<I, _>(lifted(zero::<I>(), inlined!(|_, _| -Wide::<I>::ZERO)), inlined!(|k, word| sums[k] = word));
+        for first in (chunk * CHUNK..length.min((chunk + 1) * CHUNK)).step_by(COLUMNS) {
+            super::keep_rolled();
+            let warp = Warp::starting_at(first, length);
+            let result = kernel(warp);
+            if warp.has_item() {
+                each_number(result, inlined!(|k, number| sums[k] = sums[k] + number.widen()));
+            }
+        }
+        // SAFETY: the whole warp is here, and the launch gives that many partial sums.
+        each_number(zero::<I>(), inlined!(|k, _| unsafe { write_chunk(sums[k], partials.add(k * chunks + chunk)) }));
+    }));
+}
+
+/// Some consecutive numbers of each of `length` results, which lie `stride` numbers apart.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Part<T> {
+    first: *const T,
+    stride: usize,
+    words: usize,
+    length: usize,
+}
+
+impl<T: Real> Part<T> {
+    /// Like [`sum_results`], with a warp for each number of each chunk.
+    #[inline(always)]
+    pub unsafe fn sum(self, partials: *mut T::Wide) {
+        let (warp, chunks) = (thread_index() / COLUMNS, self.length.div_ceil(CHUNK));
+        let (chunk, word) = (warp / self.words, warp % self.words);
+        if chunk < chunks {
+            let own = (chunk * CHUNK + thread_index() % COLUMNS..self.length.min((chunk + 1) * CHUNK)).step_by(COLUMNS);
+            // SAFETY: the caller's promise.
+            unsafe {
+                let sum = own
+                    .fold(-<T::Wide>::ZERO, |sum, item| sum + self.first.add(item * self.stride + word).read().widen());
+                write_chunk(sum, partials.add(word * chunks + chunk));
+            }
+        }
+    }
+
+    /// A thread for each number of each of the table's `entries` adds up its list. Without lists, it copies.
+    #[inline(always)]
+    pub unsafe fn spread(self, table: *mut T, entries: usize, corners: usize, starts: *const u32, slots: *const u32) {
+        /// Loads in flight. The additions must wait for one another, but the loads need not.
+        const BATCH: usize = 8;
+        let (number, words) = (thread_index(), self.words / corners);
+        let (entry, word) = (number / words, number % words);
+        if entry >= entries {
+            return;
+        }
+        // SAFETY: the caller's promise.
+        unsafe {
+            if starts.is_null() {
+                return table.add(number).write(self.first.add(entry * self.stride + word).read());
+            }
+            let gap = self.stride - self.words;
+            let part = |position: usize| {
+                let slot = slots.add(position).read();
+                let skipped = if gap == 0 { 0 } else { (slot / corners as u32) as usize * gap };
+                self.first.add(slot as usize * words + skipped + word).read()
+            };
+            let (mut next, end) = (starts.add(entry).read() as usize, starts.add(entry + 1).read() as usize);
+            let mut total = table.add(number).read();
+            while next < end {
+                let parts = build!(k < BATCH, part((next + k).min(end - 1)));
+                each!(k < BATCH, {
+                    total = if next + k < end { crate::functional::plus(total, parts[k]) } else { total }
+                });
+                next += BATCH;
+            }
+            table.add(number).write(total);
+        }
+    }
+}
+
+/// Five levels of the tree: each warp adds 32 neighbours of a row, in pairs.
+#[inline(always)]
+pub unsafe fn join_partials<W: Real>(from: *const W, rows: usize, count: usize, to: *mut W) {
+    let (warp, lane, groups) = (thread_index() / COLUMNS, thread_index() % COLUMNS, count.div_ceil(COLUMNS));
+    let (row, position) = (warp / groups, warp % groups * COLUMNS + lane);
+    if row < rows {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut sum = if position < count { from.add(row * count + position).read() } else { -W::ZERO };
+            each!(level < 5, { sum = sum + from_lane(sum, 1 << level) });
+            if lane == 0 {
+                to.add(warp).write(sum);
+            }
+        }
+    }
+}
+
+/// The entry points of `#[kernel(run)]`. Each is safe under the promises that `smallmatrix-cuda` keeps: blocks of
+/// `BLOCK_THREADS`, and buffers of the stated lengths.
+#[doc(hidden)]
+#[macro_export]
+#[allow_internal_unstable(abi_ptx)]
+#[allow_internal_unsafe]
+macro_rules! __gpu_runner {
+    ($symbol:literal, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty) => {
+        #[allow(improper_ctypes_definitions)]
+        const _: () = {
+            use $crate::__private::{MaybeUninit, usize};
+            type $element = $number;
+            type __Wide = <$number as $crate::Element>::Wide;
+
+            #[unsafe(export_name = ::core::concat!($symbol, "_gather"))]
+            unsafe extern "ptx-kernel" fn __gather($($name: $crate::__gpu_runner!(@type $role $type),)* results: *mut $output, length: usize) {
+                let warp = $crate::device::Warp::new(length);
+                if !warp.is_idle() {
+                    let result = MaybeUninit::new($crate::__gpu_runner!(@call warp $kernel $number, $($role $name)*));
+                    // SAFETY: the launch's promises.
+                    unsafe { $crate::device::Warp::again(length).store(results, result) }
+                }
+            }
+
+            #[unsafe(export_name = ::core::concat!($symbol, "_sum"))]
+            unsafe extern "ptx-kernel" fn __sum($($name: $crate::__gpu_runner!(@type $role $type),)* partials: *mut __Wide, length: usize) {
+                // SAFETY: the launch's promises.
+                unsafe {
+                    $crate::device::sum_results::<$output>(length, partials, #[inline(always)] |warp| $crate::__gpu_runner!(@call warp $kernel $number, $($role $name)*))
+                }
+            }
+
+            #[unsafe(export_name = ::core::concat!($symbol, "_sum_part"))]
+            unsafe extern "ptx-kernel" fn __sum_part(part: $crate::device::Part<$number>, partials: *mut __Wide) {
+                // SAFETY: the launch's promises.
+                unsafe { part.sum(partials) }
+            }
+
+            #[unsafe(export_name = ::core::concat!($symbol, "_join"))]
+            unsafe extern "ptx-kernel" fn __join(from: *const __Wide, rows: usize, count: usize, to: *mut __Wide) {
+                // SAFETY: the launch's promises.
+                unsafe { $crate::device::join_partials(from, rows, count, to) }
+            }
+
+            #[unsafe(export_name = ::core::concat!($symbol, "_spread"))]
+            unsafe extern "ptx-kernel" fn __spread(part: $crate::device::Part<$number>, table: *mut $number, entries: usize, corners: usize, starts: *const u32, slots: *const u32) {
+                // SAFETY: the launch's promises.
+                unsafe { part.spread(table, entries, corners, starts, slots) }
+            }
+        };
+    };
+    (@call $warp:ident $kernel:ident $number:ty, $($role:ident $name:ident)*) => {{
+        $(let $name = $crate::__gpu_runner!(@request $role $warp $name);)*
+        $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
+        $kernel::<$number>($($name),*)
+    }};
+    (@type each $type:ty) => { $crate::device::Origin<$type> };
+    (@type $role:ident $type:ty) => { $type };
+    // SAFETY: the launch's promises.
+    (@request each $warp:ident $name:ident) => { unsafe { $name.request($warp) } };
+    (@request $role:ident $warp:ident $name:ident) => { $name };
+}

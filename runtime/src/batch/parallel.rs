@@ -1,0 +1,242 @@
+//! The same loop on rayon's threads. The work divides where the tree of a sum does, so the bits do not change.
+
+use super::indices::added;
+use super::run::{Call, Kernel, check_lengths, checked_count, first_part};
+use super::sink::for_each_tuple;
+use super::soa::{Blocks, Line};
+use super::source::Input;
+use super::uniforms::Uniforms;
+use super::words::InLanes;
+use super::{Item, LengthMismatch, RunError, ScatterAdd, Sink, Soa, Sum};
+use crate::arch::Register;
+use core::marker::PhantomData;
+use rayon::prelude::*;
+use std::any::Any;
+use std::boxed::Box;
+use std::sync::{Mutex, PoisonError};
+use std::vec::Vec;
+
+/// Items per task: enough to outweigh handing it to a thread.
+const TASK: usize = 2048;
+
+/// A [`Sink`] that `par_run` can share between threads, as each of them is if its items are `Send` and `Sync`.
+pub trait ParallelSink<I: Item>: Sink<I> {
+    /// What it needs for the length of a run.
+    #[doc(hidden)]
+    type Scratch;
+    #[doc(hidden)]
+    type Part<'a>: Divisible<I, Partial = Self::Partial>
+    where
+        Self: 'a,
+        I: 'a;
+
+    #[doc(hidden)]
+    fn scratch(&self) -> Self::Scratch;
+    #[doc(hidden)]
+    fn whole<'a>(&'a mut self, scratch: &'a mut Self::Scratch) -> Self::Part<'a>;
+    #[doc(hidden)]
+    fn gather_in(&mut self, _scratch: Self::Scratch) {}
+}
+
+pub trait Divisible<I: Item>: Sink<I> + Send + Sized {
+    fn divide(self, at: usize) -> [Self; 2];
+}
+
+impl<I: Item + Send> Divisible<I> for &mut [I] {
+    fn divide(self, at: usize) -> [Self; 2] {
+        self.split_at_mut(at).into()
+    }
+}
+
+impl<I: Item<Number: Send>> Divisible<I> for Blocks<I, &mut [Line<I::Number>]> {
+    fn divide(self, at: usize) -> [Self; 2] {
+        self.split_at(at)
+    }
+}
+
+impl<I: Item<Number: Send> + Send> Divisible<I> for Sum<'_, I> {
+    fn divide(self, _: usize) -> [Self; 2] {
+        [Sum(None), Sum(None)]
+    }
+}
+
+macro_rules! without_scratch {
+    ($([$($generics:tt)*] $sink:ty, $part:ty, |$this:ident| $whole:expr;)*) => {$(
+        impl<I: Item<Number: Send> + Send, $($generics)*> ParallelSink<I> for $sink {
+            type Scratch = ();
+            type Part<'a> = $part where Self: 'a, I: 'a;
+
+            fn scratch(&self) {}
+
+            fn whole<'a>(&'a mut self, (): &'a mut ()) -> $part {
+                let $this = self;
+                $whole
+            }
+        }
+    )*};
+}
+
+without_scratch! {
+    [] &mut [I], &'a mut [I], |items| items;
+    [const N: usize] &mut [I; N], &'a mut [I], |items| *items;
+    [] &mut Vec<I>, &'a mut [I], |items| items;
+    [] &mut Soa<I>, Blocks<I, &'a mut [Line<I::Number>]>, |items| items.0.borrowed();
+    [] Sum<'_, I>, Sum<'a, I>, |_total| Sum(None);
+}
+
+/// The buffers in which an `Indices` holds the results of its items between the two passes of a scatter.
+#[derive(Debug, Default)]
+pub struct Scratch(Mutex<Vec<Box<dyn Any + Send>>>);
+
+impl Scratch {
+    #[allow(clippy::box_collection, reason = "the box is what goes back, without an allocation")]
+    fn take<E: Send + 'static>(&self) -> Box<Vec<E>> {
+        let mut buffers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = buffers.iter().position(|buffer| buffer.is::<Vec<E>>());
+        position.and_then(|position| buffers.swap_remove(position).downcast().ok()).unwrap_or_default()
+    }
+}
+
+/// The threads write each item's results apart, and then each entry of the table adds up its own.
+macro_rules! scatter {
+    ([$($generics:tt)*] $n:tt, $item:ty, |$buffer:ident| $items:expr) => {
+        impl<E: Item + Send + Sync + 'static, $($generics)*> ParallelSink<$item> for ScatterAdd<'_, E, $n> {
+            type Scratch = Box<Vec<E>>;
+            type Part<'a> = &'a mut [$item] where Self: 'a;
+
+            fn scratch(&self) -> Box<Vec<E>> {
+                let mut buffer = self.indices.scratch.take();
+                self.table.first().into_iter().for_each(|&any| buffer.resize(self.indices.len() * $n, any));
+                buffer
+            }
+
+            fn whole<'a>(&'a mut self, $buffer: &'a mut Box<Vec<E>>) -> &'a mut [$item] {
+                $items
+            }
+
+            fn gather_in(&mut self, buffer: Box<Vec<E>>) {
+                let [starts, slots] = self.indices.inverse();
+                self.table.par_iter_mut().zip(starts.par_windows(2)).with_min_len(TASK / 4).for_each(|(entry, list)| {
+                    let own = &slots[list[0] as usize..list[1] as usize];
+                    *entry = own.iter().fold(*entry, |total, &slot| added(total, buffer[slot as usize]));
+                });
+                self.indices.scratch.0.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
+            }
+        }
+    };
+}
+
+scatter!([const N: usize] N, [E; N], |buffer| buffer.as_chunks_mut().0);
+scatter!([] 1, E, |buffer| buffer);
+
+macro_rules! tuple {
+    ($($item:ident $sink:ident $index:tt)*) => {
+        impl<A: Item, Sa: Divisible<A>, $($item: Item<Number = A::Number>, $sink: Divisible<$item>),*> Divisible<(A, $($item),*)> for (Sa, $($sink),*) {
+            fn divide(self, at: usize) -> [Self; 2] {
+                let halves = (<(_, _)>::from(self.0.divide(at)), $(<(_, _)>::from(self.$index.divide(at))),*);
+                [(halves.0.0, $(halves.$index.0),*), (halves.0.1, $(halves.$index.1),*)]
+            }
+        }
+
+        impl<A: Item, Sa: ParallelSink<A>, $($item: Item<Number = A::Number>, $sink: ParallelSink<$item>),*> ParallelSink<(A, $($item),*)> for (Sa, $($sink),*) {
+            type Scratch = (Sa::Scratch, $($sink::Scratch),*);
+            type Part<'a> = (Sa::Part<'a>, $($sink::Part<'a>),*) where Self: 'a, (A, $($item),*): 'a;
+
+            fn scratch(&self) -> Self::Scratch {
+                (self.0.scratch(), $(self.$index.scratch()),*)
+            }
+
+            fn whole<'a>(&'a mut self, scratch: &'a mut Self::Scratch) -> Self::Part<'a> {
+                (self.0.whole(&mut scratch.0), $(self.$index.whole(&mut scratch.$index)),*)
+            }
+
+            fn gather_in(&mut self, scratch: Self::Scratch) {
+                self.0.gather_in(scratch.0);
+                $(self.$index.gather_in(scratch.$index);)*
+            }
+        }
+    };
+}
+for_each_tuple!(tuple);
+
+/// A partial result, on its way from another thread.
+struct Sent<Partial>(Partial);
+
+// SAFETY: only our sinks make one. It is empty, or for `Sum` the numbers of an item that has nothing else, in a type
+// that is `f32` or their own, which is `Send`.
+unsafe impl<Partial> Send for Sent<Partial> {}
+
+impl<K, In: Copy + Sync, Shared: Copy + Sync, Out: Item> Call<K, In, Shared, Out> {
+    fn divided<S: Divisible<Out>>(&self, mut sink: S, count: usize) -> S::Partial
+    where
+        K: Kernel<Out::Number, In::Item, Shared, Out>,
+        In: Input<Out::Number, S>,
+        Shared: Uniforms<Out::Number>,
+    {
+        if count <= TASK {
+            return self.over(&mut sink, 0..count);
+        }
+        let at = first_part(count);
+        let ([first, second], rest) = (sink.divide(at), Self { start: self.start + at, ..*self });
+        let rest = &rest;
+        let (first, second) = rayon::join(|| Sent(self.divided(first, at)), || Sent(rest.divided(second, count - at)));
+        S::join(first.0, second.0)
+    }
+}
+
+/// Sources, none of which reads the sink, whatever part of that they go with.
+#[derive(Clone, Copy)]
+struct Apart<In>(In);
+
+impl<T, In: Input<T, ()>, Output> Input<T, Output> for Apart<In> {
+    type Item = In::Item;
+
+    fn check<E>(self, check: &mut impl FnMut(&'static str, Result<usize, RunError>) -> Result<(), E>) -> Result<(), E> {
+        self.0.check(check)
+    }
+
+    #[inline(always)]
+    fn item(self, _: &Output, start: usize, index: usize) -> In::Item {
+        self.0.item(&(), start, index)
+    }
+
+    #[inline(always)]
+    fn lanes<R: Register<Number = T>>(self, _: &Output, start: usize, index: usize) -> InLanes<In::Item, R> {
+        self.0.lanes::<R>(&(), start, index)
+    }
+}
+
+/// `par_map` and `par_update`.
+pub fn par_fill<'a, K, In, Shared, Out>(
+    input: In,
+    uniforms: Shared,
+    length: usize,
+    sink: &'a mut [Out],
+) -> Result<(), LengthMismatch>
+where
+    K: Kernel<Out::Number, In::Item, Shared, Out>,
+    In: Input<Out::Number, &'a mut [Out]> + Sync,
+    Shared: Uniforms<Out::Number> + Sync,
+    Out: Item + Send,
+{
+    check_lengths(input, length)?;
+    Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData }.divided(sink, length);
+    Ok(())
+}
+
+/// `par_run`, and through `total` also `par_sum`.
+pub fn par_run<K, In, Shared, Out, S>(input: In, uniforms: Shared, mut sink: S) -> Result<(), RunError>
+where
+    K: Kernel<Out::Number, In::Item, Shared, Out>,
+    In: Input<Out::Number, ()> + Sync,
+    Shared: Uniforms<Out::Number> + Sync,
+    Out: Item,
+    S: ParallelSink<Out>,
+{
+    let (count, mut scratch, input) = (checked_count(input, &sink)?, sink.scratch(), Apart(input));
+    let call = Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData };
+    let total = (count > 0).then(|| call.divided(sink.whole(&mut scratch), count));
+    sink.gather_in(scratch);
+    sink.finish(total);
+    Ok(())
+}

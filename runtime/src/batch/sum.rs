@@ -1,0 +1,128 @@
+//! Sums, in an order that depends only on the number of items.
+//!
+//! Each chunk of 1,024 items is dealt into 32 columns, and each column is added up in order. The upper half of the
+//! columns is then added to the lower, five times over. The chunks' sums are added in pairs of neighbours, as a binary
+//! tree. Every width of register divides 32, and a GPU's warp is exactly that.
+
+use super::item::has_only_numbers;
+use super::source::Sealed;
+use super::words::{InLanes, each_number, each_word, from_numbers, lifted, with_words, zero};
+use super::{Item, RunError, Sink};
+use crate::arch::{Lanes, Register};
+use crate::{Array, Element};
+use core::mem::MaybeUninit;
+
+pub const COLUMNS: usize = 32;
+/// The items that are summed in one set of columns.
+pub const CHUNK: usize = 32 * COLUMNS;
+
+type Wide<I> = <<I as Item>::Number as Element>::Wide;
+type Row<I> = Array<Wide<I>, COLUMNS>;
+
+/// The sink that [`sum`] makes.
+#[derive(Debug)]
+pub struct Sum<'a, I>(#[doc(hidden)] pub Option<&'a mut I>);
+
+/// A sink that sets `total` to the sum of the results, or to zero if there are none. It is for one part of a tuple of
+/// results; a kernel's own `sum` returns the total of all parts.
+#[must_use]
+pub fn sum<I: Item>(total: &mut I) -> Sum<'_, I> {
+    Sum(Some(total))
+}
+
+/// A row of columns for each number of an item.
+#[repr(C)]
+#[allow(missing_debug_implementations, reason = "no user sees one")]
+pub struct Columns<I: Item>([Row<I>; 0], MaybeUninit<I::With<Row<I>>>);
+
+impl<I: Item> Columns<I> {
+    #[inline(always)]
+    fn new() -> Self {
+        const {
+            let is_packed = size_of::<I::With<Row<I>>>() == I::WORDS * size_of::<Row<I>>();
+            assert!(
+                I::HAS_LANES && has_only_numbers::<I>() && is_packed,
+                "only an item without skipped fields can be summed"
+            );
+        }
+        let mut columns = Self([], MaybeUninit::uninit());
+        // Adding to a negative zero changes nothing.
+        // SAFETY: there is room for exactly that many rows, and it is aligned for them.
+        (0..I::WORDS).for_each(|k| unsafe { columns.1.as_mut_ptr().cast::<Row<I>>().add(k).write(-Row::<I>::ZERO) });
+        columns
+    }
+
+    #[inline(always)]
+    fn rows(&mut self) -> &mut [Row<I>] {
+        // SAFETY: `new` has written them all.
+        unsafe { core::slice::from_raw_parts_mut(self.1.as_mut_ptr().cast(), I::WORDS) }
+    }
+}
+
+impl<I> Sealed for Sum<'_, I> {}
+
+impl<I: Item> Sink<I> for Sum<'_, I> {
+    const SUMS: bool = true;
+    type Running = Columns<I>;
+    type Partial = I::With<Wide<I>>;
+
+    #[inline(always)]
+    fn check(&self, _: usize) -> Result<(), RunError> {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn begin() -> Columns<I> {
+        Columns::new()
+    }
+
+    #[inline(always)]
+    fn put<const IS_IN_PLACE: bool>(&mut self, columns: &mut Columns<I>, index: usize, item: I) {
+        let (rows, column) = (columns.rows(), index % COLUMNS);
+        each_number(item, inlined!(|k, number| rows[k].0[column] = rows[k].0[column] + number.widen()));
+    }
+
+    #[inline(always)]
+    fn put_lanes<R: Register<Number = I::Number>>(
+        &mut self,
+        columns: &mut Columns<I>,
+        index: usize,
+        lanes: InLanes<I, R>,
+    ) {
+        let (rows, column) = (columns.rows(), index % COLUMNS / R::WIDTH * R::WIDTH);
+        // SAFETY: the number of a register is `f32` or `f64`, which is its own wide type.
+        let numbers: &mut [I::Number] =
+            unsafe { core::slice::from_raw_parts_mut(rows.as_mut_ptr().cast(), rows.len() * COLUMNS) };
+        each_word::<I, Lanes<R>>(
+            lanes,
+            inlined!(|k, word| {
+                let sums = &mut numbers[k * COLUMNS + column..];
+                (Lanes::load(sums) + word).store(sums);
+            }),
+        );
+    }
+
+    #[inline(always)]
+    fn end(columns: &mut Columns<I>) -> Self::Partial {
+        let rows = columns.rows();
+        for Array(row) in rows.iter_mut() {
+            each!(level < 5, { (0..16 >> level).for_each(|k| row[k] = row[k] + row[k + (16 >> level)]) });
+        }
+        lifted(zero::<I>(), inlined!(|k, _| rows[k].0[0]))
+    }
+
+    fn join(first: Self::Partial, second: Self::Partial) -> Self::Partial {
+        with_words::<I, Wide<I>, _>(|sums| {
+            each_word::<I, _>(first, |k, word| sums[k] = word);
+            each_word::<I, _>(second, |k, word| sums[k] = sums[k] + word);
+            lifted(zero::<I>(), |k, _| sums[k])
+        })
+    }
+
+    fn finish(&mut self, total: Option<Self::Partial>) {
+        with_words::<I, Wide<I>, _>(|sums| {
+            total.into_iter().for_each(|total| each_word::<I, _>(total, |k, word| sums[k] = word));
+            self.0.iter_mut().for_each(|total| **total = from_numbers(None, |k| Element::narrow(sums[k])));
+        });
+    }
+}

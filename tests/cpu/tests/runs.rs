@@ -1,0 +1,220 @@
+//! Structs as items, gathers, scatters and sums.
+
+use behaviour_tests::{assert_close, random};
+use example_kernels::meshes::{Tetrahedron, at_rest, forces, grid, grid_nodes};
+use smallmatrix::batch::{Indices, Level, Soa, sum};
+use smallmatrix::*;
+use std::sync::Mutex;
+
+fn at_every_level(check: impl Fn()) {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    for level in Level::available() {
+        fastrand::seed(1);
+        level.set_limit();
+        check();
+    }
+}
+
+/// The documented order, written plainly.
+fn tree<T: Real>(numbers: &[T]) -> T {
+    let chunk = |numbers: &[T]| {
+        let mut columns: Vec<T> =
+            (0..32).map(|k| numbers.iter().skip(k).step_by(32).fold(T::ZERO, |sum, &x| sum + x)).collect();
+        while let half @ 1.. = columns.len() / 2 {
+            columns = (0..half).map(|k| columns[k] + columns[k + half]).collect();
+        }
+        columns[0]
+    };
+    let mut level: Vec<T> = numbers.chunks(1024).map(chunk).collect();
+    while level.len() > 1 {
+        level = level.chunks(2).map(|pair| pair.iter().fold(T::ZERO, |sum, &x| sum + x)).collect();
+    }
+    level.first().copied().unwrap_or(T::ZERO)
+}
+
+#[kernel]
+fn edge<T: Real>([a, b]: [Vector<T, 2>; 2], stiffness: T, weight: T) -> ([Vector<T, 2>; 2], T, T, Vector<T, 2>) {
+    let pull = (b - a) * stiffness;
+    ([pull, -pull * weight], pull[0] * weight, pull[1], a)
+}
+
+#[test]
+fn every_sink_has_the_bits_of_a_plain_loop_at_any_width_and_on_threads() {
+    at_every_level(|| {
+        for length in [0, 1, 33, 1024, 1041, 7 * 1024 + 5] {
+            let (nodes, materials): (Vec<Vector<f32, 2>>, _) = ((0..50).map(|_| random()).collect(), [0.3, 7.0, 1e-3]);
+            let ends = Indices::new((0..length).map(|_| [0, fastrand::u32(..50)]).collect(), 50).unwrap();
+            let kinds = Indices::new((0..length).map(|_| [fastrand::u32(..3)]).collect(), 3).unwrap();
+            let weights: Soa<f32> = (0..length).map(|_| fastrand::f32()).collect();
+
+            let (mut totals, mut by_kind, mut terms, mut firsts) = (nodes.clone(), [1.0; 3], Vec::new(), Vec::new());
+            for ((&corners, &[kind]), weight) in ends.as_slice().iter().zip(kinds.as_slice()).zip(weights.iter()) {
+                let (pulls, term, share, first) =
+                    edge(corners.map(|k| nodes[k as usize]), materials[kind as usize], weight);
+                (0..2).for_each(|k| totals[corners[k] as usize] += pulls[k]);
+                by_kind[kind as usize] += share;
+                terms.push(term);
+                firsts.push(first);
+            }
+            macro_rules! check {
+                ($($run:ident $sum:ident)*) => {$(
+                    let mut found = (nodes.clone(), 5.0, [1.0; 3], Soa::zeroed(length));
+                    let sinks = (ends.scatter_add(&mut found.0), sum(&mut found.1), kinds.scatter_add(&mut found.2), &mut found.3);
+                    edge::$run(ends.gather(&nodes), kinds.gather(&materials), &weights, sinks).unwrap();
+                    assert_eq!((&found.0, found.1, found.2), (&totals, tree(&terms), by_kind));
+                    assert!(found.3.iter().eq(firsts.iter().copied()));
+                    assert_eq!(edge::$sum(ends.gather(&nodes), kinds.gather(&materials), &weights).unwrap().1, tree(&terms));
+                )*};
+            }
+            check!(run sum par_run par_sum);
+        }
+    });
+}
+
+#[test]
+fn a_narrow_float_is_summed_in_f32() {
+    #[kernel]
+    fn same<T: Real>(x: T) -> T {
+        x
+    }
+    assert_eq!(same::sum(&[f16::from_f32(0.25); 100_000]), Ok(f16::from_f32(25_000.0)));
+    assert_eq!(same::sum(&[0.0_f64; 0]).unwrap().to_bits(), 0);
+}
+
+#[test]
+fn each_wrong_length_is_named_before_anything_is_written() {
+    let message = |error: batch::RunError| error.to_string();
+    assert_eq!(
+        message(Indices::new(vec![[0, 1], [2, 3]], 3).unwrap_err()),
+        "item 1 has the index 3, which is out of range for a table of 3"
+    );
+    let (ends, nodes) =
+        (Indices::new(vec![[0, 1], [1, 2]], 3).unwrap(), [vector![1.0, 2.0], vector![0.0, 5.0], vector![4.0, 4.0]]);
+    let (mut totals, mut a, mut b, mut c) = (nodes, [9.0; 2], [9.0; 2], [nodes[0]; 2]);
+    for ([read, weights, written, last], expected) in [
+        ([2, 2, 3, 2], "the table for argument 1 has 2 entries, but its indices are for one of 3"),
+        ([3, 1, 3, 2], "`weight` has 1 items, but the first argument has 2"),
+        ([3, 2, 2, 2], "the table for the sink has 2 entries, but its indices are for one of 3"),
+        ([3, 2, 3, 1], "the sink has 1 items, but the first argument has 2"),
+    ] {
+        let sinks = (ends.scatter_add(&mut totals[..written]), &mut a, &mut b, &mut c[..last]);
+        assert_eq!(
+            message(edge::par_run(ends.gather(&nodes[..read]), &[1.0; 2], &[1.0; 2][..weights], sinks).unwrap_err()),
+            expected
+        );
+    }
+    assert_eq!((totals, a, b), (nodes, [9.0; 2], [9.0; 2]));
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Item)]
+#[repr(align(16))]
+struct Aligned<T>(Vector<T, 3>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Item)]
+struct Particle<T> {
+    #[item(skip)]
+    id: u32,
+    position: Aligned<T>,
+    #[item(skip)]
+    is_heavy: bool,
+    mass: T,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, SmallMatrix)]
+#[matrix(layout = [value])]
+struct Labelled<T> {
+    value: T,
+    #[matrix(skip)]
+    label: u32,
+}
+
+#[test]
+fn padding_alignment_and_skipped_fields_keep_lanes() {
+    /// The mass becomes the size of the element, which shows whether that is a register.
+    #[kernel]
+    fn moved<T: Real>(p: Particle<T>, #[uniform] step: Aligned<T>) -> Particle<T> {
+        Particle { position: Aligned(p.position.0 + step.0), mass: T::from_f64(size_of::<T>() as f64), id: p.id, ..p }
+    }
+    #[kernel]
+    fn renamed<T: Real>(p: Particle<T>) -> Particle<T> {
+        Particle { mass: if p.is_heavy { p.mass } else { T::ZERO }, id: 0, ..p }
+    }
+    #[kernel]
+    fn doubled<T: Real>(x: Labelled<T>) -> (Labelled<T>, Labelled<T>) {
+        (x + x, x)
+    }
+    fn label<T: Real>(x: Labelled<T>) -> T {
+        T::from_f64(x.label.into())
+    }
+    #[kernel]
+    fn through_a_helper<T: Real>(x: Labelled<T>) -> T {
+        label(x)
+    }
+    #[kernel]
+    fn position<T: Real>(p: Particle<T>) -> Aligned<T> {
+        p.position
+    }
+    at_every_level(|| {
+        let has_lanes = Level::current() != Level::Scalar;
+        assert_eq!([moved::runs_on_lanes::<f32>(), doubled::runs_on_lanes::<f64>()], [has_lanes; 2]);
+        assert!(
+            !renamed::runs_on_lanes::<f32>()
+                && !through_a_helper::runs_on_lanes::<f32>()
+                && !moved::runs_on_lanes::<f16>()
+        );
+
+        let start: Vec<_> = (0..37)
+            .map(|id| Particle { id, position: Aligned(random()), is_heavy: id % 3 == 0, mass: 1.0_f32 })
+            .collect();
+        let (step, mut updated, mut mapped) = (Aligned(random()), start.clone(), vec![start[0]; 37]);
+        moved::update(&mut updated, step).unwrap();
+        moved::map(&start, step, &mut mapped).unwrap();
+        assert_eq!((updated[0].mass > 4.0, &updated), (has_lanes, &mapped));
+        assert!(start.iter().zip(&updated).all(|(&p, new)| Particle { mass: new.mass, ..moved(p, step) } == *new));
+        renamed::update(&mut updated).unwrap();
+        assert!(updated.iter().zip(0..).all(|(p, id)| p.id == id && (p.mass > 0.0) == p.is_heavy));
+        assert_eq!(
+            position::sum(&start).unwrap().0[2],
+            tree(&start.iter().map(|p| p.position.0[2]).collect::<Vec<_>>())
+        );
+
+        let labelled: Vec<_> = (0..37).map(|label| Labelled { value: 1.5_f64, label }).collect();
+        let (mut pairs, mut labels) = (vec![doubled(labelled[9]); 37], vec![0.0; 37]);
+        doubled::map(&labelled, &mut pairs).unwrap();
+        through_a_helper::map(&labelled, &mut labels).unwrap();
+        assert!((0..37).all(|k| pairs[k] == doubled(labelled[k]) && labels[k] == k as f64));
+    });
+}
+
+#[test]
+fn forces_on_a_mesh_are_the_slope_of_its_energy() {
+    fastrand::seed(1);
+    let (rest, mu, lambda): (Vec<Vector<f64, 3>>, _, _) = (grid_nodes(2).map(Matrix::cast).collect(), 3.0, 7.0);
+    let (corners, mut elements) =
+        (Indices::new(grid(2).collect(), 27).unwrap(), [Tetrahedron { rest: Matrix::zero(), volume: 0.0 }; 48]);
+    at_rest::run(corners.gather(&rest), &mut elements).unwrap();
+    assert!((elements.iter().map(|element| element.volume).sum::<f64>() - 1.0).abs() < 1e-14);
+    let energy = |x: &[Vector<f64, 3>]| -> f64 {
+        let of_element = |(nodes, element): (&[u32; 4], &Tetrahedron<f64>)| {
+            let f = Matrix::from_columns([1, 2, 3].map(|k| x[nodes[k] as usize] - x[nodes[0] as usize])) * element.rest;
+            let swell = f.determinant() - 1.0;
+            element.volume * (mu / 2.0 * (f.norm_squared() - 3.0) - mu * swell + lambda / 2.0 * swell * swell)
+        };
+        corners.as_slice().iter().zip(&elements).map(of_element).sum()
+    };
+    let (x, mut totals): (Vec<_>, _) = (rest.iter().map(|x| x + random() * 0.1).collect(), [Vector::zero(); 27]);
+    forces::run(corners.gather(&x), &elements, mu, lambda, corners.scatter_add(&mut totals)).unwrap();
+    for node in 0..27 {
+        let nudged = |axis: usize, step: f64| {
+            let mut x = x.clone();
+            x[node][axis] += step;
+            energy(&x)
+        };
+        assert_close(
+            totals[node],
+            Vector::<f64, 3>::from_fn(|axis, _| (nudged(axis, -1e-6) - nudged(axis, 1e-6)) / 2e-6),
+            1e-8,
+        );
+    }
+}
