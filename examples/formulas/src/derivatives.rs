@@ -58,13 +58,13 @@ pub fn neo_hookean<T: Real>(
     (energy, energy.gradient(f), energy.hessian(f))
 }
 
+/// A rotation, three scales and a mean.
+#[formula]
+pub type Gaussian<T> = (Quaternion<T>, Vector<T, 3>, Vector<T, 3>);
+
 /// The covariance of a 3D Gaussian on the screen, as xx, xy and yy. The mean is in the camera's frame.
 #[formula]
-pub fn splat<T: Real>(
-    (q, scales, mean): (Quaternion<T>, Vector<T, 3>, Vector<T, 3>),
-    focal: Vector<T, 2>,
-    view: Matrix3x3<T>,
-) -> Vector<T, 3> {
+pub fn splat<T: Real>((q, scales, mean): Gaussian<T>, focal: Vector<T, 2>, view: Matrix3x3<T>) -> Vector<T, 3> {
     let shape = q.normalize().to_rotation_matrix() * Matrix::from_diagonal(scales);
     let (x, y, z) = (mean[0], mean[1], mean[2]);
     let projection = matrix![focal[0] / z, 0, -focal[0] * x / (z * z); 0, focal[1] / z, -focal[1] * y / (z * z)];
@@ -77,11 +77,11 @@ pub fn splat<T: Real>(
 #[kernel]
 #[formula]
 pub fn splat_backward<T: Real>(
-    gaussian: (Quaternion<T>, Vector<T, 3>, Vector<T, 3>),
+    gaussian: Gaussian<T>,
     pull: Vector<T, 3>,
     #[uniform] focal: Vector<T, 2>,
     #[uniform] view: Matrix3x3<T>,
-) -> (Vector<T, 3>, (Quaternion<T>, Vector<T, 3>, Vector<T, 3>)) {
+) -> (Vector<T, 3>, Gaussian<T>) {
     let covariance = splat(gaussian, focal, view);
     (covariance, pull.dot(covariance).gradient(gaussian))
 }

@@ -62,7 +62,10 @@ impl Reader {
             }
             ("FIX", _) => return Err("only one vertex can be held".into()),
             (VERTEX | EDGE, found) => {
-                return Err(format!("`{tag}` takes {} numbers, but this has {found}", if tag == EDGE { 30 } else { 8 }));
+                return Err(format!(
+                    "`{tag}` takes {} numbers, but this has {found}",
+                    if tag == EDGE { 30 } else { 8 }
+                ));
             }
             _ => return Err(format!("expected `{VERTEX}`, `{EDGE}` or `FIX`, found `{tag}`")),
         }

@@ -35,7 +35,7 @@ impl<'a> Evaluator<'a> {
         let position = self.position(&whole, place)?;
         Ok(match whole {
             Term::Group(_, mut parts) => parts.swap_remove(position),
-            matrix => Term::Scalar(self.to_grid(matrix, place)?.values[position]),
+            matrix => Term::Scalar(self.grid_of(matrix, place)?.values[position]),
         })
     }
 
@@ -157,9 +157,9 @@ impl<'a> Evaluator<'a> {
                     }
                 }
                 (matrix, _) => {
-                    let mut grid = this.to_grid(matrix, place)?;
+                    let mut grid = this.grid_of(matrix, place)?;
                     let entry = changed(this, Term::Scalar(grid.values[position]))?;
-                    grid.values[position] = this.to_scalar(entry, place)?;
+                    grid.values[position] = this.scalar_of(entry, place)?;
                     Term::Matrix(grid)
                 }
             })

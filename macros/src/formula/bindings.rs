@@ -176,7 +176,7 @@ impl Evaluator<'_> {
     pub fn conform(&mut self, term: Term, template: &Term, name: &str, at: impl ToTokens + Copy) -> Result<Term> {
         match (template, term) {
             (Term::Scalar(_), term @ (Term::Scalar(_) | Term::Integer(_))) => {
-                self.to_scalar(term, at).map(Term::Scalar)
+                self.scalar_of(term, at).map(Term::Scalar)
             }
             (Term::Integer(_), term @ Term::Integer(_)) | (Term::Cost, term @ Term::Cost) => Ok(term),
             (Term::Condition(_), term @ Term::Condition(_)) => Ok(term),
@@ -189,10 +189,10 @@ impl Evaluator<'_> {
                 Ok(Term::Group(found, parts.collect::<Result<_>>()?))
             }
             (Term::Struct(structure, _), term) if term.shape() == template.shape() => {
-                let grid = self.to_grid(term, at)?;
+                let grid = self.grid_of(term, at)?;
                 Ok(Term::Struct(structure.clone(), self.proved(grid, structure, name, at)?))
             }
-            (Term::Matrix(_), term) if term.shape() == template.shape() => self.to_grid(term, at).map(Term::Matrix),
+            (Term::Matrix(_), term) if term.shape() == template.shape() => self.grid_of(term, at).map(Term::Matrix),
             (_, term) => {
                 Err(error(at, format!("{name} is {}, but the value is {}", template.describe(), term.describe())))
             }

@@ -33,9 +33,9 @@ impl Evaluator<'_> {
 
     fn tile(&mut self, entry: &Expr, term: Term, among_blocks: bool) -> Result<Tile> {
         if term.shape().is_some() {
-            return self.to_grid(term, entry).map(Tile::Sized);
+            return self.grid_of(term, entry).map(Tile::Sized);
         }
-        let value = self.to_scalar(term, entry)?;
+        let value = self.scalar_of(term, entry)?;
         let is_constant = among_blocks && value.is_trivial() && Number::parse(entry)?.is_some();
         Ok(if is_constant { Tile::Constant(value) } else { Tile::Sized(Grid::column(vec![value])) })
     }

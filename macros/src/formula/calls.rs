@@ -206,9 +206,9 @@ impl<'a> Evaluator<'a> {
             ("EPSILON", _) if is_element => self.graph.constant(Constant::Epsilon),
             ("MIN_POSITIVE", _) if is_element => self.graph.constant(Constant::MinPositive),
             (_, Some(&(.., value))) => {
-                let (runtime, path) = (self.runtime, as_generated(path.to_token_stream()));
+                let (runtime, path, bits) = (self.runtime, as_generated(path.to_token_stream()), value.to_bits());
                 self.mention(
-                    quote_spanned!(path.span()=> const { #runtime::__private::is_standard(#path as _, #value) };),
+                    quote_spanned!(path.span()=> const { #runtime::__private::is_standard(#path as _, #bits) };),
                 );
                 self.graph.number(value)
             }

@@ -100,15 +100,15 @@ impl Evaluator<'_> {
     /// A matrix, or an array of scalars as a column.
     pub fn line(&mut self, expression: &Expr) -> Result<Grid> {
         let term = self.evaluate(expression)?;
-        self.to_line(term, expression)
+        self.line_of(term, expression)
     }
 
-    fn to_line(&mut self, term: Term, at: &Expr) -> Result<Grid> {
+    fn line_of(&mut self, term: Term, at: &Expr) -> Result<Grid> {
         match term {
             Term::Group(Kind::Array, parts) if !parts.is_empty() => {
-                Ok(Grid::column(parts.into_iter().map(|part| self.to_scalar(part, at)).collect::<Result<_>>()?))
+                Ok(Grid::column(parts.into_iter().map(|part| self.scalar_of(part, at)).collect::<Result<_>>()?))
             }
-            term => self.to_grid(term, at),
+            term => self.grid_of(term, at),
         }
     }
 
@@ -149,7 +149,7 @@ impl Evaluator<'_> {
             }
             _ => {
                 let term = self.library_call("Matrix", method, None, &Vec::from_iter(&call.args))?;
-                self.to_grid(term, call)?
+                self.grid_of(term, call)?
             }
         };
         if name.starts_with('r') && grid.rows == 3 && shape == Some((4, 4)) {
@@ -173,9 +173,9 @@ impl Evaluator<'_> {
             {
                 parts
             }
-            other => return self.to_line(other, argument),
+            other => return self.line_of(other, argument),
         };
-        let lines = parts.into_iter().map(|part| self.to_line(part, argument)).collect::<Result<Vec<_>>>()?;
+        let lines = parts.into_iter().map(|part| self.line_of(part, argument)).collect::<Result<Vec<_>>>()?;
         let columns = lines[0].values.len();
         if lines.iter().any(|line| !line.is_vector() || line.values.len() != columns) {
             return Err(error(argument, "these must be vectors or arrays of one length"));

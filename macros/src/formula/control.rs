@@ -184,7 +184,7 @@ impl Evaluator<'_> {
                 ));
             }
             (a @ (Term::Scalar(_) | Term::Integer(_)), b @ (Term::Scalar(_) | Term::Integer(_))) => {
-                let (a, b) = (self.to_scalar(a, at)?, self.to_scalar(b, at)?);
+                let (a, b) = (self.scalar_of(a, at)?, self.scalar_of(b, at)?);
                 Term::Scalar(self.graph.select(condition, a, b))
             }
             (yes, no) if yes.shape().is_some() && yes.shape() == no.shape() => {
@@ -192,7 +192,7 @@ impl Evaluator<'_> {
                     (Term::Struct(a, _), Term::Struct(b, _)) if a.layout == b.layout => Some(a.clone()),
                     _ => None,
                 };
-                let (yes, no) = (self.to_grid(yes, at)?, self.to_grid(no, at)?);
+                let (yes, no) = (self.grid_of(yes, at)?, self.grid_of(no, at)?);
                 let grid = yes.zip(&no, |a, b| self.graph.select(condition, a, b));
                 structure.map_or(Term::Matrix(grid.clone()), |structure| Term::Struct(structure, grid))
             }

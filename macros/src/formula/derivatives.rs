@@ -75,7 +75,7 @@ impl Evaluator<'_> {
                 parts.iter().map(|part| self.outputs(part, at)).collect::<Result<Vec<_>>>()?.concat()
             }
             Term::Matrix(grid) | Term::Struct(_, grid) => grid.values.clone(),
-            other => vec![self.to_scalar(other.clone(), at)?],
+            other => vec![self.scalar_of(other.clone(), at)?],
         })
     }
 

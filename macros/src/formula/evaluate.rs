@@ -51,15 +51,15 @@ impl Evaluator<'_> {
 
     pub fn matrix(&mut self, expression: &Expr) -> Result<Grid> {
         let term = self.evaluate(expression)?;
-        self.to_grid(term, expression)
+        self.grid_of(term, expression)
     }
 
     pub fn scalar(&mut self, expression: &Expr) -> Result<Value> {
         let term = self.evaluate(expression)?;
-        self.to_scalar(term, expression)
+        self.scalar_of(term, expression)
     }
 
-    pub fn to_grid(&mut self, term: Term, at: impl ToTokens) -> Result<Grid> {
+    pub fn grid_of(&mut self, term: Term, at: impl ToTokens) -> Result<Grid> {
         match self.computed(term, &at)? {
             Term::Matrix(grid) | Term::Struct(_, grid) => Ok(grid),
             Term::Scalar(_) if !self.is_closed() => {
@@ -69,7 +69,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub fn to_scalar(&mut self, term: Term, at: impl ToTokens) -> Result<Value> {
+    pub fn scalar_of(&mut self, term: Term, at: impl ToTokens) -> Result<Value> {
         match term {
             Term::Scalar(value) => Ok(value),
             Term::Integer(integer) if let Some(magnitude) = Decimal::parse(&integer.unsigned_abs().to_string()) => {
@@ -201,7 +201,7 @@ impl Evaluator<'_> {
         };
         let is_float = matches!(text(&cast.ty).as_str(), "f32" | "f64");
         match term {
-            Term::Integer(_) if is_float => self.to_scalar(term, cast).map(Term::Scalar),
+            Term::Integer(_) if is_float => self.scalar_of(term, cast).map(Term::Scalar),
             Term::Integer(_) => self.integer(&Expr::Cast(cast.clone())).map(Term::Integer),
             Term::Scalar(value)
                 if is_float

@@ -150,7 +150,7 @@ impl Evaluator<'_> {
     fn operand(&mut self, term: Term, at: BinOp) -> Result<Term> {
         match term {
             Term::Struct(_, grid) => Ok(Term::Matrix(grid)),
-            Term::Integer(_) => self.to_scalar(term, at).map(Term::Scalar),
+            Term::Integer(_) => self.scalar_of(term, at).map(Term::Scalar),
             other => Ok(other),
         }
     }

@@ -2,9 +2,9 @@
 
 use super::sink::{NAME, without_sums};
 use super::source::Sealed;
-use super::words::{InLanes, combined, from_numbers, pack, unpack};
-use super::{Item, RunError, Sink, Source};
-use crate::arch::Register;
+use super::words::{InLanes, assemble, combined, from_numbers, numbers, pack, unpack};
+use super::{Item, RunError, Sink, Source, is_flat};
+use crate::arch::{Lanes, Register};
 use std::sync::OnceLock;
 use std::vec::Vec;
 
@@ -137,6 +137,31 @@ pub struct ScatterAdd<'a, E, const N: usize> {
     pub(super) table: &'a mut [E],
 }
 
+impl<E: Item, const N: usize> Gather<'_, E, N> {
+    /// Loads one register of flat items straight from the table, 128 bits at a time. It is `None` if a load of a
+    /// shorter entry would pass the table's end.
+    #[inline(always)]
+    fn loaded<I: Item<Number = E::Number>, R: Register<Number = E::Number>>(self) -> Option<InLanes<I, R>> {
+        let (table, span) = (numbers(&self.table[..self.expected]), E::WORDS.max(Lanes::<R>::SIDE));
+        if span > E::WORDS {
+            let last = u32::try_from(table.len().checked_sub(span)? / E::WORDS).unwrap_or(u32::MAX);
+            if self.items.as_flattened().iter().fold(false, |is_past, &index| is_past | (index > last)) {
+                return None;
+            }
+        }
+        Some(assemble::<I, Lanes<R>>(inlined!(|words| each!(corner < N, {
+            Lanes::gather_each::<E>(
+                inlined!(|lane| {
+                    let start = self.items[lane][corner] as usize * E::WORDS;
+                    // SAFETY: every index is below `expected`, and a span longer than an entry was checked above.
+                    unsafe { table.get_unchecked(start..start + span) }
+                }),
+                &mut words[corner * E::WORDS..],
+            );
+        }))))
+    }
+}
+
 impl<E, const N: usize> Sealed for Gather<'_, E, N> {}
 impl<E, const N: usize> Sealed for ScatterAdd<'_, E, N> {}
 
@@ -165,6 +190,9 @@ macro_rules! indexed {
             #[inline(always)]
             fn lanes<R: Register<Number = E::Number>>(self, index: usize) -> InLanes<$item, R> {
                 let group = Self { items: &self.items[index..][..R::WIDTH], ..self };
+                if const { is_flat::<$item>() && E::WORDS > 1 } && let Some(lanes) = group.loaded::<$item, R>() {
+                    return lanes;
+                }
                 pack::<$item, R>(inlined!(|lane| Source::<$item>::item(group, lane)))
             }
         }
@@ -186,11 +214,12 @@ macro_rules! indexed {
 
             #[inline(always)]
             fn put_lanes<R: Register<Number = E::Number>>(&mut self, (): &mut (), index: usize, lanes: InLanes<$item, R>) {
-                let (items, table) = (&self.indices.items[index..][..R::WIDTH], &mut *self.table);
+                let (items, table) = (&self.indices.items[index..][..R::WIDTH], &mut self.table[..self.indices.table]);
                 unpack::<$item, R>(
                     lanes,
                     inlined!(|lane, numbers| each!(corner < $n, {
-                        let entry = &mut table[items[lane][corner] as usize];
+                        // SAFETY: every index is below the length that the table was cut to.
+                        let entry = unsafe { table.get_unchecked_mut(items[lane][corner] as usize) };
                         *entry = added(*entry, from_numbers(Some(*entry), inlined!(|k| numbers[corner * E::WORDS + k])));
                     })),
                 );

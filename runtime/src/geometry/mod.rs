@@ -38,7 +38,7 @@ macro_rules! group {
 
             /// The tangent whose [`exp`](Self::exp) this is, with an angle of at most a half turn.
             #[inline(always)]
-            #[must_use]
+            #[must_use = "it returns the tangent"]
             pub fn log(self) -> $tangent {
                 matrix! { let x: $type<T> = self; x.log() }
             }
@@ -52,14 +52,12 @@ macro_rules! group {
 
             /// The matrix that does the same to a point. That of a pose is homogeneous.
             #[inline(always)]
-            #[must_use]
             pub fn to_matrix(self) -> $matrix {
                 matrix! { let x: $type<T> = self; x.to_matrix() }
             }
 
             /// The matrix `A` for which `self * exp(v)` is `exp(A * v) * self`.
             #[inline(always)]
-            #[must_use]
             pub fn adjoint(self) -> $adjoint {
                 matrix! { let x: $type<T> = self; x.adjoint() }
             }

@@ -72,8 +72,9 @@ pub trait SameFunction<Ours> {}
 #[diagnostic::do_not_recommend]
 impl<F> SameFunction<F> for F {}
 
-/// A formula knows `PI` and its kin by their spelling.
-pub const fn is_standard(found: f64, standard: f64) {
+/// A formula knows `PI` and its kin by their spelling. It passes bits, since clippy refuses the digits.
+pub const fn is_standard(found: f64, bits: u64) {
+    let standard = f64::from_bits(bits);
     assert!(
         found == standard || found == standard as f32 as f64,
         "a formula takes this name for the constant of `core::f64::consts`"

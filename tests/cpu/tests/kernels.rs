@@ -253,3 +253,21 @@ levels! {
     avx512_is_tested Avx512: all(target_arch = "x86_64", processor = "avx512"),
     neon_is_tested Neon: target_arch = "aarch64",
 }
+
+#[test]
+fn a_step_over_a_mesh_allocates_nothing() {
+    use example_kernels::meshes::{Tetrahedron, forces, grid, grid_nodes, point_to_plane};
+    let x: Vec<_> = grid_nodes(8).collect();
+    let (corners, mut totals) = (batch::Indices::new(grid(8).collect(), x.len()).unwrap(), x.clone());
+    let elements = vec![Tetrahedron { rest: Matrix::identity(), volume: 1.0 }; corners.len()];
+    let step = |_| {
+        let before = ALLOCATIONS.get();
+        forces::run(corners.gather(&x), &elements, 1.0, 2.0, corners.scatter_add(&mut totals)).unwrap();
+        forces::par_run(corners.gather(&x), &elements, 1.0, 2.0, corners.scatter_add(&mut totals)).unwrap();
+        let _ = point_to_plane::sum(&x, &x, &totals).unwrap();
+        ALLOCATIONS.get() - before
+    };
+    // The first step makes the scratch space, and rayon's queue grows now and then.
+    let counts: Vec<usize> = (0..5).map(step).collect();
+    assert!(counts[0] > 0 && counts[1..].contains(&0), "{counts:?}");
+}

@@ -23,67 +23,89 @@ pub struct Origin<I> {
     count: usize,
 }
 
+/// How many of an item's indices are loaded before any argument is waited for.
+const EARLY: usize = 8;
+/// A sum has few warps, so instructions limit it. Up to this size, staging takes more of them than it saves.
+const MAX_DIRECT: usize = 32;
+
 #[derive(Debug)]
-pub enum Pending<I> {
+pub struct Pending<I>(Stage<I>);
+
+#[derive(Debug)]
+enum Stage<I> {
     Staged(Request<I>),
-    Gathered(I),
+    Direct(usize),
+    Gathered { table: usize, indices: *const u32, early: [u32; EARLY], is_whole: bool },
+}
+
+const fn corners<I: Item>(is_whole: bool) -> usize {
+    if is_whole || I::CORNERS == 0 { 1 } else { I::CORNERS }
+}
+
+const fn piece(size: usize) -> usize {
+    1 << (size | 16).trailing_zeros()
 }
 
 impl<I: Item> Origin<I> {
-    /// The buffers have the warp's items, every index is in range, and a table starts an allocation.
+    /// The buffers have the warp's items, every index is in range, and a table starts an allocation. That promise also
+    /// covers the `wait`.
     #[inline(always)]
     pub unsafe fn request(&self, warp: Warp) -> Pending<I> {
         // SAFETY: the caller's promise.
         unsafe {
             if self.indices.is_null() {
-                Pending::Staged(warp.request(self.items))
-            } else if I::CORNERS == 1 || self.count == 1 {
-                Pending::Gathered(self.gather::<true>(warp.item()))
-            } else {
-                Pending::Gathered(self.gather::<false>(warp.item()))
+                warp.prefetch_next(self.items);
+                if warp.is_looping && size_of::<I>() <= MAX_DIRECT {
+                    return Pending(Stage::Direct(global_address(self.items) + warp.item() * size_of::<I>()));
+                }
+                return Pending(Stage::Staged(warp.request(self.items)));
             }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn gather<const IS_WHOLE: bool>(&self, index: usize) -> I {
-        const fn corners<I: Item>(is_whole: bool) -> usize {
-            if is_whole || I::CORNERS == 0 { 1 } else { I::CORNERS }
-        }
-        const fn piece(size: usize) -> usize {
-            1 << (size | 16).trailing_zeros()
-        }
-        let (count, mut item) = (corners::<I>(IS_WHOLE), MaybeUninit::<I>::uninit());
-        let (size, table) = (size_of::<I>() / count, global_address(self.items));
-        // SAFETY: the caller's promise; and the pieces of all corners are exactly the bytes of the item.
-        unsafe {
-            each_of!(corner, corners::<I>(IS_WHOLE), {
-                let entry = table + self.indices.add(index * count + corner).read() as usize * size;
-                each_of!(
-                    k,
-                    size_of::<I>() / corners::<I>(IS_WHOLE) / piece(size_of::<I>() / corners::<I>(IS_WHOLE)),
-                    {
-                        let (at, bytes) = (k * piece(size), piece(size));
-                        copy_piece::<I>(
-                            load_global(entry + at, bytes).as_ptr().cast(),
-                            item.as_mut_ptr().cast::<u8>().add(corner * size + at),
-                            bytes,
-                        );
-                    }
-                );
-            });
-            item.assume_init()
+            let is_whole = I::CORNERS == 1 || self.count == 1;
+            let (count, table) = (corners::<I>(is_whole), global_address(self.items));
+            let indices = self.indices.add(warp.item() * count);
+            let early = build!(k < EARLY, if k < count { indices.add(k).read() } else { 0 });
+            Pending(Stage::Gathered { table, indices, early, is_whole })
         }
     }
 }
 
-impl<I: Copy> Pending<I> {
+impl<I: Item> Pending<I> {
     #[inline(always)]
     pub fn wait(self) -> I {
-        match self {
-            Self::Staged(request) => request.wait(),
-            Self::Gathered(item) => item,
+        match self.0 {
+            Stage::Staged(request) => request.wait(),
+            // SAFETY: the promise made to `request`; and the pieces are exactly the bytes of the item.
+            Stage::Direct(address) => unsafe {
+                let (mut item, bytes) = (MaybeUninit::<I>::uninit(), piece(align_of::<I>()));
+                each_of!(k, size_of::<I>() / piece(align_of::<I>()), {
+                    let unit = load_global(address + k * bytes, bytes);
+                    copy_piece::<I>(unit.as_ptr().cast(), item.as_mut_ptr().cast::<u8>().add(k * bytes), bytes);
+                });
+                item.assume_init()
+            },
+            // SAFETY: the promise made to `request`.
+            Stage::Gathered { table, indices, early, is_whole } => unsafe {
+                let index = |corner: usize| if corner < EARLY { early[corner] } else { indices.add(corner).read() };
+                if is_whole { gather::<I, true>(table, index) } else { gather::<I, false>(table, index) }
+            },
         }
+    }
+}
+
+#[inline(always)]
+unsafe fn gather<I: Item, const IS_WHOLE: bool>(table: usize, index: impl Fn(usize) -> u32) -> I {
+    let (size, mut item) = (size_of::<I>() / corners::<I>(IS_WHOLE), MaybeUninit::<I>::uninit());
+    // SAFETY: the caller's promise; and the pieces of all corners are exactly the bytes of the item.
+    unsafe {
+        each_of!(corner, corners::<I>(IS_WHOLE), {
+            let (entry, to) =
+                (table + index(corner) as usize * size, item.as_mut_ptr().cast::<u8>().add(corner * size));
+            each_of!(k, size_of::<I>() / corners::<I>(IS_WHOLE) / piece(size_of::<I>() / corners::<I>(IS_WHOLE)), {
+                let (at, bytes) = (k * piece(size), piece(size));
+                copy_piece::<I>(load_global(entry + at, bytes).as_ptr().cast(), to.add(at), bytes);
+            });
+        });
+        item.assume_init()
     }
 }
 
@@ -129,16 +151,17 @@ pub unsafe fn sum_results<I: Item>(length: usize, partials: *mut Wide<I>, mut ke
     }
     with_words::<I, Wide<I>, _>(inlined!(|sums| {
         each_word::<I, _>(lifted(zero::<I>(), inlined!(|_, _| -Wide::<I>::ZERO)), inlined!(|k, word| sums[k] = word));
-        for first in (chunk * CHUNK..length.min((chunk + 1) * CHUNK)).step_by(COLUMNS) {
+        let end = length.min((chunk + 1) * CHUNK);
+        for first in (chunk * CHUNK..end).step_by(COLUMNS) {
             super::keep_rolled();
-            let warp = Warp::starting_at(first, length);
+            let warp = Warp::starting_at(first, end);
             let result = kernel(warp);
             if warp.has_item() {
                 each_number(result, inlined!(|k, number| sums[k] = sums[k] + number.widen()));
             }
         }
         // SAFETY: the whole warp is here, and the launch gives that many partial sums.
-        each_number(zero::<I>(), inlined!(|k, _| unsafe { write_chunk(sums[k], partials.add(k * chunks + chunk)) }));
+        each_of!(k, I::WORDS, { unsafe { write_chunk(sums[k], partials.add(k * chunks + chunk)) } });
     }));
 }
 

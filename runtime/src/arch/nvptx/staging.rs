@@ -64,6 +64,9 @@ pub struct Warp {
     first: usize,
     rows: usize,
     stage: usize,
+    /// Whether it takes its items in steps, and whether a whole step follows this one.
+    pub(super) is_looping: bool,
+    has_next: bool,
 }
 
 /// The bytes from `offset` on of each of a warp's items, as a table in shared memory.
@@ -115,13 +118,33 @@ impl Warp {
             nvptx::_block_idx_x() as usize * nvptx::_block_dim_x() as usize
         };
         let first = block_start + leader;
-        Self { lane, first, rows: length.saturating_sub(first).min(LANES), stage: stage + leader * MAX_WIDTH }
+        Self {
+            lane,
+            first,
+            rows: length.saturating_sub(first).min(LANES),
+            stage: stage + leader * MAX_WIDTH,
+            is_looping: false,
+            has_next: false,
+        }
     }
 
-    /// The calling thread's warp, for the 32 items from `first` on.
+    /// The calling thread's warp, on its way from `first` to `end` in steps of 32 items.
     #[inline(always)]
-    pub fn starting_at(first: usize, length: usize) -> Self {
-        Self { first, rows: length.saturating_sub(first).min(LANES), ..Self::new(length) }
+    pub fn starting_at(first: usize, end: usize) -> Self {
+        let left = end.saturating_sub(first);
+        Self { first, rows: left.min(LANES), is_looping: true, has_next: left >= 2 * LANES, ..Self::new(end) }
+    }
+
+    /// Asks for the next step's items, since a warp that waits for each step in turn cannot keep memory busy.
+    #[inline(always)]
+    pub fn prefetch_next<I>(self, items: *const I) {
+        if self.has_next {
+            let own = global_address(items) + (self.first + LANES + self.lane) * size_of::<I>();
+            each_of!(sector, size_of::<I>().div_ceil(32), {
+                // SAFETY: it is only a hint.
+                unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) own + 32 * sector, options(nomem, nostack)) }
+            });
+        }
     }
 
     /// Whether this thread is not past the end.

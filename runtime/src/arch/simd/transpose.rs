@@ -15,16 +15,27 @@ impl<R: Register> Lanes<R> {
     #[inline(always)]
     pub fn gather<I: Item>(numbers: &[R::Number], words: &mut [Self]) {
         if const { I::WORDS < Self::SIDE } {
-            return each_of!(k, I::WORDS, { words[k] = Self::from_fn(inlined!(|item| numbers[item * I::WORDS + k])) });
+            // From whole registers the optimiser shuffles. From memory it would insert one number at a time.
+            let mut whole = [Self::ZERO; 3];
+            each_of!(part, I::WORDS, { whole[part] = Self::load(&numbers[part * R::WIDTH..]).pinned() });
+            return each_of!(k, I::WORDS, {
+                let at = |item: usize| item * I::WORDS + k;
+                words[k] = Self::from_fn(inlined!(|item| whole[at(item) / R::WIDTH].lane(at(item) % R::WIDTH)));
+            });
         }
+        Self::gather_each::<I>(inlined!(|lane| &numbers[lane * I::WORDS..]), words);
+    }
+
+    /// The same for items that lie apart. `item` gives at least `SIDE` numbers, which start with those of a lane's item.
+    #[inline(always)]
+    pub fn gather_each<'a, I: Item>(item: impl Fn(usize) -> &'a [R::Number], words: &mut [Self]) {
         Self::for_each_tile::<I>(inlined!(|first| {
             let mut tile = [Self::ZERO; 4];
             each_of!(row, Self::SIDE, {
-                tile[row] =
-                    Self(R::load_parts(inlined!(|part| &numbers[(row + part * Self::SIDE) * I::WORDS + first..])))
+                tile[row] = Self(R::load_parts(inlined!(|part| &item(row + part * Self::SIDE)[first..])))
             });
             let tile = Self::transpose(tile);
-            each_of!(k, Self::SIDE, { words[first + k] = tile[k] });
+            each_of!(k, if I::WORDS < Self::SIDE { I::WORDS } else { Self::SIDE }, { words[first + k] = tile[k] });
         }));
     }
 
@@ -51,7 +62,9 @@ impl<R: Register> Lanes<R> {
     /// The last tile overlaps the one before it, so that no access leaves its item.
     #[inline(always)]
     fn for_each_tile<I: Item>(mut visit: impl FnMut(usize)) {
-        each_of!(tile, I::WORDS.div_ceil(Self::SIDE), { visit((tile * Self::SIDE).min(I::WORDS - Self::SIDE)) });
+        each_of!(tile, I::WORDS.div_ceil(Self::SIDE), {
+            visit((tile * Self::SIDE).min(I::WORDS.saturating_sub(Self::SIDE)))
+        });
     }
 
     /// Transposes the square that each 128 bits of the first `SIDE` registers make.
