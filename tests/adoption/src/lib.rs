@@ -16,6 +16,7 @@ pages! {
     gpu "docs/gpu.md"
     integrations "docs/integrations.md"
     kernels "docs/kernels.md"
+    meshes "docs/meshes.md"
     performance "docs/performance.md"
     structure "docs/structure.md"
 }

@@ -25,7 +25,7 @@ const ANGLES: [f64; 16] = [
     1.0,
     2.5,
     3.1,
-    3.1415,
+    std::f64::consts::PI - 1e-4,
     std::f64::consts::PI - 1e-6,
 ];
 
