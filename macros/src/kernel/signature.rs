@@ -108,7 +108,7 @@ impl<'a> Kernel<'a> {
             _ if position == MAX_ARGUMENTS => {
                 Err(error(argument, format!("a kernel takes at most {MAX_ARGUMENTS} arguments; group some in a tuple")))
             }
-            FnArg::Typed(argument) => check_argument(argument, position, element),
+            FnArg::Typed(argument) => check_argument(argument, position, element, &signature.ident),
         });
         let arguments: Vec<Argument> = arguments.collect::<Result<_>>()?;
         if arguments.iter().all(|argument| argument.role != Role::Item) {
@@ -151,9 +151,10 @@ fn element_parameter(signature: &syn::Signature) -> Result<&Ident> {
     }
 }
 
-fn check_argument<'a>(argument: &'a PatType, position: usize, element: &Ident) -> Result<Argument<'a>> {
+fn check_argument<'a>(argument: &'a PatType, position: usize, element: &Ident, kernel: &Ident) -> Result<Argument<'a>> {
     let name = match &*argument.pat {
-        Pat::Ident(name) => name.ident.clone(),
+        // The kernel's own name would hide it from the code that calls it.
+        Pat::Ident(name) if name.ident != *kernel => name.ident.clone(),
         _ => local(format!("argument{position}")),
     };
     let is_uniform = argument.attrs.iter().any(|attribute| attribute.path().is_ident("uniform"));

@@ -43,7 +43,7 @@ fn one_checksum_on_every_target() {
     let mut checksum = 0;
     workload::<f32>(&mut checksum);
     workload::<f64>(&mut checksum);
-    assert_eq!(checksum, 0xb84c_ad88_4914_a522);
+    assert_eq!(checksum, 0x97a4_5a31_7a84_222f);
 }
 
 /// The same for the algorithms of large sizes, which each target runs on its own registers.

@@ -74,6 +74,8 @@ impl<I: Item> Pending<I> {
     pub fn wait(self) -> I {
         match self.0 {
             Stage::Staged(request) => request.wait(),
+            // SAFETY: `request` never makes one. The loop below would put so large an item in a stack frame.
+            Stage::Direct(_) if const { size_of::<I>() > MAX_DIRECT } => unsafe { core::hint::unreachable_unchecked() },
             // SAFETY: the promise made to `request`; and the pieces are exactly the bytes of the item.
             Stage::Direct(address) => unsafe {
                 let (mut item, bytes) = (MaybeUninit::<I>::uninit(), piece(align_of::<I>()));

@@ -41,8 +41,6 @@ pub fn check_sinks(gpu: &Gpu, module: &Module) -> Outcome<usize> {
     assert!(matches!(refused, Err(Error::Run(RunError::Table { found: 9, expected: 10, .. }))), "{refused:?}");
     let refused = module.launch_new(halves::entry(), (ends.gather(&table),)).err();
     assert!(matches!(refused, Some(Error::Run(RunError::Table { .. }))), "{refused:?}");
-    let ones = [Matrix::<f32, 1, 1>::ones()];
-    assert!(matches!(module.sum(mix1x1::entry(), (&ones, &ones)), Err(Error::NotBuiltToRun(_))));
     Ok(9 * LENGTHS.len() + 1)
 }
 
@@ -94,5 +92,9 @@ pub fn check_large(gpu: &Gpu, module: &Module) -> Outcome<usize> {
 
     let staged = module.launch_new(halves::entry(), (on_gpu.gather(&table),))?;
     assert!(module.sum(halves::entry(), (&staged,))? == halves::sum(&gpu.download(&staged)?)?);
+
+    // This is here because compute-sanitizer would count the driver's refusal as an error.
+    let ones = [Matrix::<f32, 1, 1>::ones()];
+    assert!(matches!(module.sum(mix1x1::entry(), (&ones, &ones)), Err(Error::NotBuiltToRun(_))));
     Ok(2)
 }

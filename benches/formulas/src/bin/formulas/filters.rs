@@ -21,7 +21,8 @@ pub fn compare_all() {
     compare("Joseph update, 21 states", 1e-12, || {
         let item = || (definite::<Covariance21<f64>, 21>(), (random::<3, 21>(), definite::<Noise3<f64>, 3>()));
         let (covariances, sensors): (Vec<_>, Vec<_>) = std::iter::repeat_with(item).take(COUNT).unzip();
-        let dense: (Vec<SMatrix<f64, 21, 21>>, Vec<(SMatrix<f64, 3, 21>, SMatrix<f64, 3, 3>)>) = (
+        type Sensor = (SMatrix<f64, 3, 21>, SMatrix<f64, 3, 3>);
+        let dense: (Vec<SMatrix<f64, 21, 21>>, Vec<Sensor>) = (
             covariances.iter().map(|p| p.to_matrix().into()).collect(),
             sensors.iter().map(|&(h, r)| (h.into(), r.to_matrix().into())).collect(),
         );
