@@ -14,7 +14,6 @@ const TOLERANCE: f64 = 1e-9;
 impl Graph {
     /// An edge's weighted error, and its Jacobian.
     #[inline]
-    #[must_use]
     pub fn linearise(&self, edge: &Edge) -> (Vector<f64, 6>, Matrix<f64, 6, 12>) {
         linearise(&self.poses[edge.ends[0]], &self.poses[edge.ends[1]], &edge.measured, &edge.root)
     }
