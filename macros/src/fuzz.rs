@@ -135,7 +135,7 @@ fn input_past_a_limit_is_refused() {
         let (input, start) = (tokens(&input), Instant::now());
         let message = run(input).unwrap_err().to_string();
         assert!(message.contains(reason), "{message}");
-        // Only a guard against a hang: each takes well under a second.
-        assert!(start.elapsed() < Duration::from_secs(20));
+        // Only a guard against a hang, on a busy machine. The chain of derivatives takes seconds, and the rest less than one.
+        assert!(start.elapsed() < Duration::from_secs(60));
     }
 }

@@ -7,6 +7,8 @@ use super::{Function, Graph, Grid, Node, NodeId, Operator, Value};
 
 /// Steps that may go on trying further orders, which is about half a second.
 const SEARCH_STEPS: usize = 60_000;
+/// In a graph of more nodes, trying orders and taking out common factors would take seconds.
+const MAX_TUNED: usize = 20_000;
 
 /// One direction to differentiate in: the inputs that it changes, and how fast.
 pub type Variable = Vec<(Value, Value)>;
@@ -44,6 +46,7 @@ impl Graph {
         budget: &mut usize,
     ) -> Result<Grid, Obstacle> {
         let linear = Lineariser::new(self, variables).run(outputs, variables)?;
+        *budget = budget.checked_sub(linear.len()).ok_or(Obstacle::TooLarge)?;
         let values: Vec<Value> = outputs.iter().copied().filter(|&output| !self.is_variation(output)).collect();
         let (start, mut merger) =
             (self.len(), Merger::new(self, &linear.weights().chain(values.clone()).collect::<Vec<_>>()));
@@ -60,11 +63,18 @@ impl Graph {
                     .into_iter()
                     .min_by_key(|grid| cost(graph, grid))?,
             };
+            if graph.len() > MAX_TUNED {
+                return Some((cost(graph, &chosen), chosen));
+            }
             let polished = graph.polish(&chosen, start, &mut merger);
             [chosen, polished].into_iter().map(|grid| (cost(graph, &grid), grid)).min_by_key(|(cost, _)| *cost)
         };
         let (mut best, mut searched, mut allowed) = (None::<(usize, Strategy)>, 0, *budget);
         for (tried, strategy) in Strategy::candidates(outputs.len() <= variables.len()).enumerate() {
+            if start > MAX_TUNED {
+                best = Some((0, strategy));
+                break;
+            }
             let mut steps = allowed;
             let outcome = attempt(self, strategy, &mut steps);
             searched += allowed - steps + linear.len();
