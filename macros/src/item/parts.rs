@@ -146,7 +146,7 @@ impl Parts<'_> {
             const HAS_SKIPPED: #private::bool = #has_skipped #(|| #items::HAS_SKIPPED)*;
             const KEEPS_SKIPPED: #private::bool = #keeps #(|| #items::KEEPS_SKIPPED)*;
             fn any_skipped(#visit: &impl #private::ops::Fn(&#private::str, #private::bool) -> #private::bool) -> #private::bool {
-                false #(|| #visit(#names, #kept))* #(|| #items::any_skipped(#visit))*
+                false #(|| #visit(#names, #kept))* #(|| #items::any_skipped(&|#value, _| #visit(#value, false)))*
             }
             #[inline(always)]
             fn lift<#lanes: #runtime::Real>(#value: Self, #visit: &mut impl #private::ops::FnMut(#element) -> #lanes) -> Self::With<#lanes> {

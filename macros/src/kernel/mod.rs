@@ -119,7 +119,10 @@ impl Kernel<'_> {
         let Self { name, element, output, .. } = self;
         let (runtime, [lanes, items, uniforms]) = (&self.options.runtime, ["Lanes", "items", "uniforms"].map(local));
         let ((item_types, uniform_types), is_light) = (self.types(), is_light(&function.block));
-        let Reads { names, calls_out } = Reads::of(function, element);
+        let reads @ Reads { names, calls_out, .. } = &Reads::of(function, element);
+        let handed_over = (self.arguments.iter().zip(reads::patterns(&function.sig)))
+            .filter(|(argument, pattern)| argument.role == Role::Item && reads.hands_over(pattern))
+            .map(|(argument, _)| argument.ty);
         let (item_names, uniform_names) =
             (nest(self.items().map(|argument| argument.name.to_token_stream())), self.uniform_values());
         let arguments = self.arguments.iter().map(|argument| &argument.name);
@@ -133,6 +136,8 @@ impl Kernel<'_> {
                 const IS_LIGHT: #runtime::__private::bool = #is_light;
                 const NAMES: &'static [&'static #runtime::__private::str] = &[#(#names),*];
                 const CALLS_OUT: #runtime::__private::bool = #calls_out;
+                const HANDS_OVER_SKIPPED: #runtime::__private::bool =
+                    false #(|| <#handed_over as #runtime::batch::Item>::KEEPS_SKIPPED)*;
                 #[inline(always)]
                 fn one(#items: #item_types, #uniforms: #uniform_types) -> #output {
                     #unpack

@@ -47,7 +47,7 @@ pub trait Item: Copy {
     #[doc(hidden)]
     const CORNERS: usize = 1;
 
-    /// Tests the name of each skipped field, and whether `update` leaves it.
+    /// Tests the name of each skipped field, and whether it is an `#[item(skip)]` of the outermost struct.
     #[doc(hidden)]
     fn any_skipped(_test: &impl Fn(&str, bool) -> bool) -> bool {
         false

@@ -23,6 +23,8 @@ pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
     const NAMES: &'static [&'static str];
     /// Whether it calls code that could read any field.
     const CALLS_OUT: bool;
+    /// Whether other code may be given a whole item that has an `#[item(skip)]` field.
+    const HANDS_OVER_SKIPPED: bool;
 
     /// Whether the types can go into lanes, and that pays.
     const FITS_LANES: bool = In::HAS_LANES
@@ -38,7 +40,8 @@ pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
     /// Lanes share one value of a skipped field, so a kernel that may read one takes its items one at a time.
     #[inline(always)]
     fn may_read_skipped() -> bool {
-        In::HAS_SKIPPED && In::any_skipped(&|name, is_kept| Self::NAMES.contains(&name) || Self::CALLS_OUT && !is_kept)
+        let may_read = |name: &str, is_direct: bool| Self::NAMES.contains(&name) || Self::CALLS_OUT && !is_direct;
+        Self::HANDS_OVER_SKIPPED || In::HAS_SKIPPED && In::any_skipped(&may_read)
     }
 
     /// Whether this processor runs it on lanes.

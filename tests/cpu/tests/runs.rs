@@ -187,6 +187,60 @@ fn padding_alignment_and_skipped_fields_keep_lanes() {
     });
 }
 
+impl<T: Real> std::ops::Neg for Particle<T> {
+    type Output = T;
+    fn neg(self) -> T {
+        id(self)
+    }
+}
+
+fn id<T: Real>(p: Particle<T>) -> T {
+    T::from_f64(p.id.into())
+}
+
+#[test]
+fn other_code_sees_each_items_own_skipped_field() {
+    #[derive(Clone, Copy, Item)]
+    struct Pair<T>(Particle<T>, T);
+    fn twice<T: Real>(x: T) -> T {
+        x + x
+    }
+    let start: Vec<_> =
+        (0..37).map(|id| Particle { id, position: Aligned(random()), is_heavy: true, mass: 1.0_f32 }).collect();
+    let ids: Vec<f32> = (0..37_u8).map(f32::from).collect();
+    macro_rules! reads {
+        ($($name:ident($($argument:tt)*) over $items:expr => $body:block)*) => {$(
+            #[kernel]
+            fn $name<T: Real>($($argument)*) -> T $body
+            let mut found = vec![0.0; 37];
+            $name::map(&$items, &mut found).unwrap();
+            assert_eq!(found, ids, stringify!($name));
+        )*};
+    }
+    reads! {
+        whole(p: Particle<T>) over start => { id(p) }
+        operator(p: Particle<T>) over start => { -p }
+        rebuilt(p: Particle<T>) over start => { id(Particle { mass: T::ONE, ..p }) }
+        copied(p: Particle<T>) over start => { id(Particle { id: p.id, position: p.position, is_heavy: false, mass: p.mass }) }
+        renamed(p: Particle<T>) over start => { let q = p; id(q) }
+        nested(p: Pair<T>) over start.iter().map(|&p| Pair(p, 0.0)).collect::<Vec<_>>() => { id(p.0) }
+        unpacked([p]: [Particle<T>; 1]) over start.iter().map(|&p| [p]).collect::<Vec<_>>() => { id(p) }
+    }
+    #[kernel]
+    fn by_field<T: Real>(p: Particle<T>) -> Particle<T> {
+        Particle { mass: twice(p.mass), id: p.id, ..p }
+    }
+    #[kernel]
+    fn assigned<T: Real>(mut p: Particle<T>) -> Particle<T> {
+        p.mass = twice(p.mass);
+        p
+    }
+    at_every_level(|| {
+        let has_lanes = Level::current() != Level::Scalar;
+        assert_eq!([by_field::runs_on_lanes::<f32>(), assigned::runs_on_lanes::<f32>()], [has_lanes; 2]);
+    });
+}
+
 #[test]
 fn forces_on_a_mesh_are_the_slope_of_its_energy() {
     fastrand::seed(1);
