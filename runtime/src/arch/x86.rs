@@ -28,9 +28,15 @@ fn prevent_gathers(entries: usize) {
     }
 }
 
-/// `Register::pinned` and `pinned_integer`.
-macro_rules! pinned {
+/// The methods of `Register` that are only hints.
+macro_rules! hints {
     ($register:ty, $class:ident, $feature:literal) => {
+        #[inline(always)]
+        fn prefetch(address: *const u8) {
+            // SAFETY: every x86-64 has it, and it takes any address.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        }
+
         #[inline(always)]
         fn pinned(a: Self) -> Self {
             #[target_feature(enable = $feature)]
@@ -197,7 +203,7 @@ macro_rules! sse {
             intrinsics! $arithmetic
             bitwise! $bitwise
             integers!(__m128i, $add $left $right);
-            pinned!($register, xmm_reg, "sse2");
+            hints!($register, xmm_reg, "sse2");
             intrinsics! {
                 less(a: Self, b: Self) -> Self = $less(a, b);
                 less_equal(a: Self, b: Self) -> Self = $less_equal(a, b);
@@ -222,7 +228,7 @@ impl Register for __m256 {
     intrinsics!(_mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_sqrt_ps _mm256_shuffle_ps::<0x88>, _mm256_shuffle_ps::<0xdd>);
     bitwise!(_mm256_fmadd_ps _mm256_and_ps _mm256_or_ps _mm256_xor_ps _mm256_andnot_ps _mm256_movemask_ps);
     integers!(__m256i, _mm256_add_epi32 _mm256_sll_epi32 _mm256_srl_epi32);
-    pinned!(__m256, ymm_reg, "avx");
+    hints!(__m256, ymm_reg, "avx");
     // The mask leaves out what is past the slice.
     intrinsics! {
         load_some(numbers: &[f32]) -> Self = _mm256_maskload_ps(
@@ -238,7 +244,7 @@ impl Register for __m256d {
     intrinsics!(_mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_sqrt_pd _mm256_unpacklo_pd, _mm256_unpackhi_pd);
     bitwise!(_mm256_fmadd_pd _mm256_and_pd _mm256_or_pd _mm256_xor_pd _mm256_andnot_pd _mm256_movemask_pd);
     integers!(__m256i, _mm256_add_epi64 _mm256_sll_epi64 _mm256_srl_epi64);
-    pinned!(__m256d, ymm_reg, "avx");
+    hints!(__m256d, ymm_reg, "avx");
     // The mask leaves out what is past the slice.
     intrinsics! {
         load_some(numbers: &[f64]) -> Self = _mm256_maskload_pd(
@@ -277,7 +283,7 @@ impl Register for __m512 {
     type Number = f32;
     intrinsics!(_mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_sqrt_ps _mm512_shuffle_ps::<0x88>, _mm512_shuffle_ps::<0xdd>);
     integers!(__m512i, _mm512_add_epi32 _mm512_sll_epi32 _mm512_srl_epi32);
-    pinned!(__m512, zmm_reg, "avx512f");
+    hints!(__m512, zmm_reg, "avx512f");
     masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_ps_mask, __m128, 4);
 }
@@ -286,7 +292,7 @@ impl Register for __m512d {
     type Number = f64;
     intrinsics!(_mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_sqrt_pd _mm512_unpacklo_pd, _mm512_unpackhi_pd);
     integers!(__m512i, _mm512_add_epi64 _mm512_sll_epi64 _mm512_srl_epi64);
-    pinned!(__m512d, zmm_reg, "avx512f");
+    hints!(__m512d, zmm_reg, "avx512f");
     masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_pd_mask, __m128d, 4);
 }

@@ -4,6 +4,9 @@ use super::words::{InLanes, assemble, disassemble, from_numbers, numbers, number
 use super::{Item, is_flat};
 use crate::arch::{Lanes, Register};
 
+/// How many bytes ahead of its use an item is asked for.
+const AHEAD: usize = 2048;
+
 pub trait Store {
     type Item: Item;
 
@@ -42,6 +45,10 @@ impl<I: Item> Store for [I] {
     #[inline(always)]
     fn lanes<R: Register<Number = I::Number>>(&self, index: usize) -> InLanes<I, R> {
         let items = &self[index..][..R::WIDTH];
+        // Moving numbers into lanes fills the processor's window, so that it does not look far enough ahead by itself.
+        each_of!(line, (R::WIDTH * size_of::<I>()).div_ceil(64), {
+            R::prefetch(items.as_ptr().cast::<u8>().wrapping_add(AHEAD + 64 * line));
+        });
         if const { is_flat::<I>() } {
             assemble::<I, _>(inlined!(|words| Lanes::gather::<I>(numbers(items), words)))
         } else {

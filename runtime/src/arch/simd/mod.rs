@@ -55,6 +55,10 @@ pub trait Register: Copy + Debug {
     fn evens(a: Self, b: Self) -> Self;
     fn odds(a: Self, b: Self) -> Self;
 
+    /// A hint that this address will soon be read. It need not be valid.
+    #[inline(always)]
+    fn prefetch(_: *const u8) {}
+
     /// The same value, hidden from the optimiser, which would merge cheap shuffles into dear ones.
     #[inline(always)]
     fn pinned(a: Self) -> Self {
