@@ -5,33 +5,15 @@
 
 #![warn(missing_debug_implementations)]
 
-#[cfg(feature = "launch")]
-mod arguments;
 mod build;
-#[cfg(feature = "launch")]
-mod error;
-#[cfg(feature = "launch")]
-mod gpu;
-#[cfg(feature = "launch")]
-mod indices;
-#[cfg(feature = "launch")]
-mod layouts;
-#[cfg(feature = "launch")]
-mod module;
-#[cfg(feature = "launch")]
-mod sinks;
+#[cfg(feature = "own-cudarc")]
+mod launch;
 
 pub use build::{Build, BuildError};
-#[cfg(feature = "launch")]
-pub use {
-    arguments::{Argument, Arguments, InPlace, Results},
-    cudarc,
-    error::Error,
-    gpu::Gpu,
-    indices::{DeviceGather, DeviceIndices, DeviceScatterAdd},
-    module::Module,
-    sinks::Sink,
-};
+#[cfg(feature = "dlpack")]
+pub use dlpark;
+#[cfg(feature = "own-cudarc")]
+pub use {cudarc, launch::*};
 
 /// The PTX that [`Build::embed`] stored under this name, as a `&'static str`.
 #[macro_export]

@@ -10,6 +10,10 @@ use core::marker::PhantomData;
 /// Threads per block in a kernel's launch, and the most that the staged load and store allow.
 pub const BLOCK_THREADS: u32 = 128;
 
+/// Threads per warp.
+#[doc(hidden)]
+pub const WARP_THREADS: usize = 32;
+
 /// A [`kernel`](crate::kernel)'s function on the GPU, as its `entry()` returns it.
 ///
 /// `Arguments` is a tuple of [`Each`] and [`Uniform`]. The function takes, in that order, a pointer

@@ -31,7 +31,7 @@
 #![cfg_attr(
     target_os = "cuda",
     feature(allow_internal_unsafe, allow_internal_unstable, asm_experimental_arch, core_float_math, stdarch_nvptx),
-    feature(auto_traits, negative_impls),
+    feature(auto_traits, negative_impls, stmt_expr_attributes),
     allow(internal_features)
 )]
 #![warn(missing_debug_implementations)]

@@ -1,23 +1,17 @@
 //! Times the kernels on a GPU beside a device copy, and checks them against the host.
 
 mod meshes;
+mod timing;
 
 use bench_kernels::derivatives::{reproject, splat_backward};
 use bench_kernels::splat::project;
 use bench_kernels::tracking::{Cov6, step};
 use bench_kernels::{chain, inverse3, inverse4, product3, product4, svd3};
 use smallmatrix::{Cast, Matrix, Matrix3x3, Matrix4x4, Quaternion, Real, SmallMatrix, f16, vector};
-use smallmatrix_cuda::cudarc::driver::CudaSlice;
-use smallmatrix_cuda::cudarc::driver::sys::CUevent_flags::CU_EVENT_DEFAULT;
 use smallmatrix_cuda::{Error, Gpu, include_ptx};
+use timing::{DISTINCT, copy_bandwidth, input, milliseconds, random};
 
 const COUNT: usize = 1 << 24;
-/// The inputs repeat with this period, which is prime and far larger than a block.
-const DISTINCT: usize = 100_003;
-
-fn random<T: Real, const R: usize, const C: usize>() -> Matrix<T, R, C> {
-    Matrix::from_fn(|_, _| T::from_f64(2.0 * fastrand::f64() - 1.0))
-}
 
 fn regular<T: Real, const N: usize>() -> Matrix<T, N, N> {
     random::<T, N, N>() + Matrix::<T, N, N>::identity() * T::from_f64(N as f64 + 1.0)
@@ -27,36 +21,12 @@ fn numbers<T: Cast<f64>, const R: usize, const C: usize>(m: Matrix<T, R, C>) -> 
     m.cast().as_slice().to_vec()
 }
 
-/// The distinct items, and a device buffer that repeats them.
-fn input<I: Copy>(gpu: &Gpu, count: usize, item: impl FnMut() -> I) -> Result<(Vec<I>, CudaSlice<I>), Error> {
-    let items: Vec<I> = std::iter::repeat_with(item).take(DISTINCT).collect();
-    let buffer = gpu.upload(&items.repeat(count.div_ceil(DISTINCT))[..count])?;
-    Ok((items, buffer))
-}
-
-/// The median of 21 runs. They are all queued before any is waited for.
-fn milliseconds(gpu: &Gpu, mut work: impl FnMut() -> Result<(), Error>) -> Result<f64, Error> {
-    let mut marks = Vec::new();
-    for _ in 0..25 {
-        work()?;
-        marks.push(gpu.stream().record_event(Some(CU_EVENT_DEFAULT))?);
-    }
-    let mut times = marks[3..].windows(2).map(|pair| pair[0].elapsed_ms(&pair[1])).collect::<Result<Vec<f32>, _>>()?;
-    times.sort_by(f32::total_cmp);
-    Ok(times[times.len() / 2].into())
-}
-
 fn main() -> Result<(), Error> {
     fastrand::seed(1);
     let gpu = Gpu::open(0)?;
     let module = gpu.load(include_ptx!("kernels"))?;
-    let (from, mut to) = (input(&gpu, COUNT, random::<f32, 4, 4>)?.1, input(&gpu, COUNT, random::<f32, 4, 4>)?.1);
-    let copy =
-        (2 * from.num_bytes()) as f64 / milliseconds(&gpu, || Ok(gpu.stream().memcpy_dtod(&from, &mut to)?))? / 1e6;
-    println!(
-        "{}: a device copy moves {copy:.0} GB/s\n\n| smallmatrix | Items | ms | Share of copy bandwidth |\n|---|---|---|---|",
-        gpu.name()?
-    );
+    let copy = copy_bandwidth(&gpu)?;
+    println!("| smallmatrix | Items | ms | Share of copy bandwidth |\n|---|---|---|---|");
 
     macro_rules! row {
         ($title:literal, $count:expr, $kernel:ident($($name:ident = $item:expr),* $(; $($uniform:expr),*)?), $tolerance:literal, $read:expr) => {{

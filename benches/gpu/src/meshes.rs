@@ -1,6 +1,7 @@
 //! Gathers, scatters and sums. `meshes.cu` and `meshes.py` time the peers on the same problems.
 
-use crate::{COUNT, DISTINCT, input, milliseconds, random};
+use crate::COUNT;
+use crate::timing::{DISTINCT, input, milliseconds, random};
 use bench_kernels::meshes::{Tetrahedron, at_rest, forces, grid, grid_nodes, point_to_plane, skin};
 use smallmatrix::batch::Indices;
 use smallmatrix::{Matrix, Vector};

@@ -59,6 +59,9 @@ impl Options {
             }
             "gpu" if names.is_none() => {
                 let names = names.insert(Vec::new());
+                if meta.input.fork().parse::<proc_macro2::Group>().is_ok_and(|list| list.stream().is_empty()) {
+                    return meta.input.parse::<proc_macro2::Group>().map(drop);
+                }
                 meta.parse_nested_meta(|element| match text(&element.path) {
                     name if GPU_ELEMENTS.contains(&name.as_str()) && !names.contains(&name) => {
                         names.push(name);

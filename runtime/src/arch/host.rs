@@ -30,6 +30,15 @@ macro_rules! __gpu_runner {
     ($($ignored:tt)*) => {};
 }
 
+/// Expands to the entry point of a batched operation on a GPU.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gpu_batched {
+    ($operation:ident $name:ident $number:ty, $($size:literal)*) => {
+        let _: $number;
+    };
+}
+
 /// Expands to a panic handler on a GPU.
 #[doc(hidden)]
 #[macro_export]

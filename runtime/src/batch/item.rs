@@ -47,6 +47,10 @@ pub trait Item: Copy {
     #[doc(hidden)]
     const CORNERS: usize = 1;
 
+    /// The rows and columns of a `Matrix`, which a tensor's last axes must not contradict.
+    #[doc(hidden)]
+    const TENSOR_AXES: Option<[usize; 2]> = None;
+
     /// Tests the name of each skipped field, and whether it is an `#[item(skip)]` of the outermost struct.
     #[doc(hidden)]
     fn any_skipped(_test: &impl Fn(&str, bool) -> bool) -> bool {
@@ -190,10 +194,11 @@ impl<I: Item, const N: usize> Item for [I; N] {
 
 /// A type that is laid out as an array.
 macro_rules! like_array {
-    ($([$($generics:tt)*] $type:ty, $with:ty, $array:ty, $from:path, $to:path;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $with:ty, $array:ty, $from:path, $to:path $(, $axes:expr)?;)*) => {$(
         impl<T: Real, $($generics)*> Item for $type {
             type Number = T;
             type With<U: Real> = $with;
+            $(const TENSOR_AXES: Option<[usize; 2]> = Some($axes);)?
 
             const WORDS: usize = <$array>::WORDS;
             // SAFETY: its only fields are those numbers.
@@ -230,7 +235,7 @@ macro_rules! like_array {
 }
 
 like_array! {
-    [const R: usize, const C: usize] Matrix<T, R, C>, Matrix<U, R, C>, [[T; C]; R], Matrix::new, Matrix::to_array;
+    [const R: usize, const C: usize] Matrix<T, R, C>, Matrix<U, R, C>, [[T; C]; R], Matrix::new, Matrix::to_array, [R, C];
     [] Quaternion<T>, Quaternion<U>, [T; 4], Record::from_numbers, Record::to_numbers;
     [] Rotation2<T>, Rotation2<U>, [T; 2], Record::from_numbers, Record::to_numbers;
     [] Rotation3<T>, Rotation3<U>, [T; 4], Record::from_numbers, Record::to_numbers;

@@ -15,6 +15,7 @@ mod soa;
 pub(crate) mod source;
 mod store;
 pub(crate) mod sum;
+pub(crate) mod teams;
 pub(crate) mod uniforms;
 pub(crate) mod words;
 

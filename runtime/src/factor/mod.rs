@@ -4,7 +4,7 @@
 //! GPUs, and a lane's result does not depend on its neighbours. Narrow floats compute in `f32`.
 
 pub(crate) mod balanced;
-mod cholesky;
+pub(crate) mod cholesky;
 mod derivatives;
 pub(crate) mod determinant;
 mod eigen;
@@ -21,7 +21,7 @@ mod pivoted;
 mod qr;
 mod rank;
 mod refine;
-mod scales;
+pub(crate) mod scales;
 mod singularity;
 mod solve;
 mod svd;

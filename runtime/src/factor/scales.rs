@@ -21,19 +21,19 @@ pub fn rescaled<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
 
 /// A quicker [`rescaled`] for the matrix itself, in which only a zero can have a root out of range.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn scaled_entry<T: Element<Part: Real>>(entry: T, p: T::Part, q: T::Part) -> T {
+pub fn scaled_entry<T: Element<Part: Real>>(entry: T, p: T::Part, q: T::Part) -> T {
     let root = smaller(p * q, top());
     scaled(scaled(entry, root), root)
 }
 
 #[inline(always)]
-fn top<P: Real>() -> P {
+pub fn top<P: Real>() -> P {
     P::ONE / P::MIN_SCALE
 }
 
 /// The power of two whose square brings the largest entry to between 1 and 4.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn root_for<T: Element<Part: Real>, const N: usize>(entries: [T; N]) -> T::Part {
+pub fn root_for<T: Element<Part: Real>, const N: usize>(entries: [T; N]) -> T::Part {
     <T::Part>::ONE / Real::exponent_part(binade_of(&[entries]).sqrt())
 }
 

@@ -4,6 +4,8 @@
 mod approx;
 #[cfg(feature = "bytemuck")]
 mod bytemuck;
+#[cfg(feature = "cudarc")]
+mod cudarc;
 #[cfg(feature = "glam")]
 mod glam;
 #[cfg(feature = "mint")]

@@ -18,6 +18,7 @@ pub use crate::batch::parallel::{par_fill, par_run};
 pub use crate::batch::run::{Kernel, fill, run, total};
 pub use crate::batch::source::{InPlace, given};
 pub use crate::batch::sum::CHUNK;
+pub use crate::batch::teams::team_size;
 pub use crate::batch::uniforms::{Fixed, Uniforms};
 pub use crate::batch::words::{from_numbers, updated};
 pub use crate::batch::{fingerprint::Fingerprint, item::OnlyNumbers};
@@ -28,6 +29,7 @@ pub use crate::matrix::determinant::{in_field as determinant_in_field, in_floats
 pub use arithmetic::*;
 pub use blocks::*;
 pub use checks::*;
+pub use core::alloc::Layout;
 pub use core::marker::{Copy, PhantomData, Send, Sync};
 pub use core::mem::{MaybeUninit, offset_of, size_of};
 pub use core::primitive::{bool, f32, f64, str, u64, usize};
@@ -42,9 +44,9 @@ pub use smallmatrix_macros::{block, discard, matrix, resume_formula, resume_func
 use crate::device::EntryPoint;
 
 pub use crate::{
-    __always as always, __gpu_entry as gpu_entry, __gpu_panic_handler as gpu_panic_handler, __gpu_runner as gpu_runner,
-    __literal as literal, __no_layout as no_layout, __ordered_field as ordered_field, __own_wide as own_wide,
-    __single_part as single_part,
+    __always as always, __gpu_batched as gpu_batched, __gpu_entry as gpu_entry,
+    __gpu_panic_handler as gpu_panic_handler, __gpu_runner as gpu_runner, __literal as literal,
+    __no_layout as no_layout, __ordered_field as ordered_field, __own_wide as own_wide, __single_part as single_part,
 };
 
 #[cfg(feature = "rayon")]

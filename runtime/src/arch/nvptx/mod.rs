@@ -1,5 +1,6 @@
 //! NVIDIA GPUs.
 
+mod batched;
 mod memory;
 mod narrow;
 mod plain;
@@ -12,10 +13,23 @@ pub mod device {
     pub use super::staging::{load_staged, store_staged, thread_index};
     #[doc(hidden)]
     pub use super::{
+        batched::Batch,
         plain::{Contents, Otherwise},
         runner::{Origin, Part, join_partials, sum_results},
         staging::Warp,
     };
+
+    /// Whether these parameters, and the two that end every entry point, are within what the assembler takes. One
+    /// function past that makes the whole module invalid.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn fits_parameters(mut layouts: &[core::alloc::Layout]) -> bool {
+        let (mut bytes, limit): (usize, usize) = (0, if cfg!(target_feature = "sm_100") { 32_764 } else { 4352 });
+        while let [first, rest @ ..] = layouts {
+            (bytes, layouts) = (bytes.next_multiple_of(first.align()) + first.size(), rest);
+        }
+        bytes.next_multiple_of(8) + 16 <= limit
+    }
 
     #[doc(hidden)]
     #[inline(always)]
@@ -68,6 +82,13 @@ macro_rules! __gpu_entry {
     ($symbol:literal, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty, $($updated:ident)?) => {
         const _: () = {
             type $element = $number;
+            ::core::assert!(
+                $crate::device::fits_parameters(&[$($crate::__private::Layout::new::<$crate::__gpu_entry!(@type $role $type)>()),*]),
+                ::core::concat!(
+                    "the uniforms of `", ::core::stringify!($kernel), "` are past a GPU's limit of about 4 KiB; pass the large one ",
+                    "as a table through `Indices<1>`, or keep the kernel off the GPU with `#[kernel(gpu())]`"
+                )
+            );
 
             #[allow(improper_ctypes_definitions)]
             #[unsafe(export_name = $symbol)]

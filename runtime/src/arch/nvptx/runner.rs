@@ -258,6 +258,10 @@ macro_rules! __gpu_runner {
         const _: () = {
             use $crate::__private::{MaybeUninit, usize};
             type $element = $number;
+            ::core::assert!(
+                $crate::device::fits_parameters(&[$($crate::__private::Layout::new::<$crate::__gpu_runner!(@type $role $type)>()),*]),
+                ::core::concat!("the uniforms of `", ::core::stringify!($kernel), "` are past a GPU's limit of about 4 KiB")
+            );
             type __Wide = <$number as $crate::Element>::Wide;
 
             #[unsafe(export_name = ::core::concat!($symbol, "_gather"))]

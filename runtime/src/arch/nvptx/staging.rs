@@ -5,12 +5,11 @@
 //! thread picks its own out of shared memory. Warps never wait for one another.
 
 use super::memory::{EMPTY, Unit, global_address, load_global, load_shared, store_global, store_shared, sync_warp};
-use crate::device::BLOCK_THREADS;
+use crate::device::{BLOCK_THREADS, WARP_THREADS as LANES};
 use core::arch::{asm, global_asm, nvptx};
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-const LANES: usize = 32;
 /// The largest item that is staged whole, and the 16-byte accesses per thread that this takes.
 const MAX_WIDTH: usize = 144;
 const MAX_STEPS: usize = MAX_WIDTH / 16;

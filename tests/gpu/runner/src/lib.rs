@@ -1,5 +1,6 @@
 //! Compares the GPU with the host, bit for bit.
 
+pub mod batched;
 pub mod launches;
 pub mod operations;
 pub mod runs;
@@ -14,7 +15,16 @@ pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// The conformance kernels as PTX, with the same features as this program.
 pub fn compile(sm: u32) -> Result<String, BuildError> {
+    build("../kernels", sm).compile()
+}
+
+pub fn compile_batched(sm: u32) -> Result<String, BuildError> {
+    let build = build("../batched", sm);
+    if cfg!(feature = "every-size") { build.feature("every-size") } else { build }.compile()
+}
+
+fn build(directory: &str, sm: u32) -> Build {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let build = Build::new(here.join("../kernels")).sm(sm).target_directory(here.join("../../../target/ptx"));
-    if IS_REPRODUCIBLE { build.feature("smallmatrix/reproducible") } else { build }.compile()
+    let build = Build::new(here.join(directory)).sm(sm).target_directory(here.join("../../../target/ptx"));
+    if IS_REPRODUCIBLE { build.feature("smallmatrix/reproducible") } else { build }
 }

@@ -3,56 +3,71 @@
 //! Where the GPU's machine has no cargo, use `conformance build DIR` here and `conformance run DIR`
 //! there. `conformance sanitize DIR` is the part that is worth running under compute-sanitizer.
 
-use conformance::{IS_REPRODUCIBLE, Outcome, SMS, compile, launches, operations, runs};
-use smallmatrix_cuda::Gpu;
+use conformance::{IS_REPRODUCIBLE, Outcome, SMS, batched, compile, compile_batched, launches, operations, runs};
+use smallmatrix_cuda::{BuildError, Gpu, Module};
 use std::fs;
+
+const USAGE: &str = "usage: conformance [build DIR | run DIR | sanitize DIR] [75 | 80 | 90] [kernels | batched]";
+
+/// A crate of kernels, and the checks on it. They are told the SM, and whether to keep to what a sanitizer can bear.
+struct Part {
+    name: &'static str,
+    compile: fn(u32) -> Result<String, BuildError>,
+    check: fn(&Gpu, &Module, u32, bool) -> Outcome,
+}
+
+const PARTS: [Part; 2] = [
+    Part { name: "batched", compile: compile_batched, check: batched::check },
+    Part { name: "kernels", compile, check: check_kernels },
+];
 
 fn main() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let path = |directory: &str, sm: u32| {
-        format!("{directory}/sm_{sm}{}.ptx", if IS_REPRODUCIBLE { "_reproducible" } else { "" })
+    let (command, directory, filters) = match &arguments[..] {
+        [command, directory, filters @ ..] if ["build", "run", "sanitize"].contains(&&**command) => {
+            (&**command, &**directory, filters)
+        }
+        filters => ("", "", filters),
     };
-    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => run(&SMS, |sm| Ok(compile(sm)?)),
-        ["run", directory] => run(&SMS, |sm| Ok(fs::read_to_string(path(directory, sm))?)),
-        ["run", directory, only] => run(&[only.parse()?], |sm| Ok(fs::read_to_string(path(directory, sm))?)),
-        ["build", directory] => {
-            fs::create_dir_all(directory)?;
-            SMS.into_iter().try_for_each(|sm| Ok(fs::write(path(directory, sm), compile(sm)?)?))
-        }
-        ["sanitize", directory] => {
-            let gpu = Gpu::open(0)?;
-            let module = gpu.load(&fs::read_to_string(path(directory, 90))?)?;
-            println!(
-                "{} launches and {} runs agree",
-                launches::check_shapes(&gpu, &module)?,
-                runs::check_sinks(&gpu, &module)?
-            );
-            Ok(())
-        }
-        _ => Err("usage: conformance [build DIR | run DIR [SM] | sanitize DIR]".into()),
+    let (sms, names): (Vec<&String>, Vec<&String>) = filters.iter().partition(|word| word.parse::<u32>().is_ok());
+    let wants = |list: &[&String], own: &str| list.is_empty() || list.iter().any(|word| *word == own);
+    let jobs = SMS.into_iter().filter(|sm| wants(&sms, &sm.to_string()));
+    let jobs: Vec<_> =
+        jobs.flat_map(|sm| PARTS.iter().filter(|part| wants(&names, part.name)).map(move |part| (sm, part))).collect();
+    if jobs.is_empty() {
+        return Err(USAGE.into());
     }
+    for (sm, part) in jobs {
+        let path =
+            format!("{directory}/{}_sm_{sm}{}.ptx", part.name, if IS_REPRODUCIBLE { "_reproducible" } else { "" });
+        let about = |error: std::io::Error| format!("{path}: {error}");
+        if command == "build" {
+            fs::create_dir_all(directory).map_err(about)?;
+            fs::write(&path, (part.compile)(sm)?).map_err(about)?;
+            continue;
+        }
+        let gpu = Gpu::open(0)?;
+        let (major, minor) = gpu.stream().context().compute_capability()?;
+        if i64::from(sm) <= i64::from(10 * major + minor) {
+            println!("{} for sm_{sm} on {}, reproducible: {IS_REPRODUCIBLE}", part.name, gpu.name()?);
+            let ptx =
+                if command.is_empty() { (part.compile)(sm)? } else { fs::read_to_string(&path).map_err(about)? };
+            (part.check)(&gpu, &gpu.load(&ptx)?, sm, command == "sanitize")?;
+        }
+    }
+    Ok(())
 }
 
-fn run(sms: &[u32], ptx: impl Fn(u32) -> Outcome<String>) -> Outcome {
-    let (gpu, mut mismatches) = (Gpu::open(0)?, 0);
-    println!("{}, reproducible: {IS_REPRODUCIBLE}", gpu.name()?);
-    let (major, minor) = gpu.stream().context().compute_capability()?;
-    for sm in sms.iter().copied().filter(|&sm| i64::from(sm) <= i64::from(10 * major + minor)) {
-        let module = gpu.load(&ptx(sm)?)?;
-        let counts = operations::compare(&gpu, &module, sm)?;
-        println!("sm_{sm}: {} cases, {} values, {} mismatches", counts.cases, counts.values, counts.mismatches);
-        mismatches += counts.mismatches;
-        println!(
-            "sm_{sm}: {} launches of every item size, length and alignment agree",
-            launches::check_shapes(&gpu, &module)?
-        );
-        println!(
-            "sm_{sm}: {} gathers, scatters and sums agree",
-            runs::check_sinks(&gpu, &module)? + runs::check_large(&gpu, &module)?
-        );
-        launches::check_limits(&gpu, &module)?;
-        println!("sm_{sm}: buffers past 4 GiB, unequal lengths and a full device behave");
+fn check_kernels(gpu: &Gpu, module: &Module, sm: u32, is_brief: bool) -> Outcome {
+    println!("{} launches of every item size, length and alignment agree", launches::check_shapes(gpu, module)?);
+    println!("{} gathers, scatters and sums agree", runs::check_sinks(gpu, module)?);
+    if is_brief {
+        return Ok(());
     }
-    if mismatches == 0 { Ok(()) } else { Err("the GPU disagrees with the host".into()) }
+    let counts = operations::compare(gpu, module, sm)?;
+    println!("{} cases, {} values, {} mismatches", counts.cases, counts.values, counts.mismatches);
+    println!("{} large gathers, scatters and sums agree", runs::check_large(gpu, module)?);
+    launches::check_limits(gpu, module)?;
+    println!("buffers past 4 GiB, unequal lengths and a full device behave");
+    if counts.mismatches == 0 { Ok(()) } else { Err("the GPU disagrees with the host".into()) }
 }

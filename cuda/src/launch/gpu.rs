@@ -1,10 +1,11 @@
 //! A stream on a GPU, and buffers of any `Copy` type.
 
+use super::layouts::Layouts;
 use crate::build::NOT_BUILT;
-use crate::layouts::Layouts;
 use crate::{Error, Module};
-use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, result, sys};
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, result};
 use cudarc::nvrtc::Ptx;
+use std::panic::catch_unwind;
 use std::sync::Arc;
 
 /// A GPU, and the stream on which its work is queued.
@@ -21,8 +22,7 @@ impl Gpu {
     /// # Errors
     /// If there is no driver or no such GPU.
     pub fn open(index: usize) -> Result<Self, Error> {
-        // SAFETY: it only tries to load NVIDIA's library. cudarc would panic if that failed later.
-        if !unsafe { sys::is_culib_present() } {
+        if !has_driver() {
             return Err(Error::NoDriver);
         }
         Ok(CudaContext::new(index)?.default_stream().into())
@@ -94,9 +94,30 @@ impl Gpu {
     pub(crate) unsafe fn allocate<I>(&self, length: usize) -> Result<CudaSlice<I>, Error> {
         // The driver refuses an empty allocation.
         let bytes = length.checked_mul(size_of::<I>()).ok_or(Error::OutOfMemory)?.max(1);
+        // SAFETY: the caller's promise.
+        let (address, context) = (unsafe { self.stream.alloc::<u8>(bytes)? }.leak(), self.stream.context());
+        // This is cudarc's only way to a buffer of any type, and it panics if it cannot make an event.
         // SAFETY: the allocation has room for `length` items, and the driver aligns it to 256 bytes.
-        Ok(unsafe { self.stream.upgrade_device_ptr(self.stream.alloc::<u8>(bytes)?.leak(), length) })
+        catch_unwind(|| unsafe { self.stream.upgrade_device_ptr(address, length) }).map_err(|_| {
+            // SAFETY: nothing else has the address.
+            let freed = unsafe { result::free_sync(address) };
+            freed.and(context.new_event(None)).map_or_else(Error::from, |_| Error::OutOfMemory)
+        })
     }
+}
+
+/// Where the program links to the driver, cudarc has no function of this name, and the driver is sure to be there.
+#[allow(dead_code)]
+const unsafe fn is_culib_present() -> bool {
+    true
+}
+
+/// cudarc would panic at the first call if the library were missing.
+fn has_driver() -> bool {
+    #[allow(unused_imports)]
+    use cudarc::driver::sys::*;
+    // SAFETY: it only tries to load NVIDIA's library.
+    unsafe { is_culib_present() }
 }
 
 /// Works on a stream that you already have.

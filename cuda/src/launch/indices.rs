@@ -1,7 +1,7 @@
 //! Indices on a GPU, and the gathers and scatters through them.
 
-use crate::arguments::{Launch, Parameter, Sealed};
-use crate::layouts::Passed;
+use super::arguments::{Launch, Parameter, Sealed};
+use super::layouts::Passed;
 use crate::{Argument, Error, Gpu};
 use cudarc::driver::{CudaSlice, DevicePtr};
 use smallmatrix::batch::{Indices, RunError};

@@ -1,8 +1,8 @@
 //! What may be passed to a kernel, and where its results may go.
 
-use crate::layouts::Passed;
-use crate::{Error, Gpu};
-use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, SyncOnDrop};
+use super::layouts::Passed;
+use crate::{Error, Gpu, View, ViewMut};
+use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, DeviceSlice, SyncOnDrop};
 use smallmatrix::batch::RunError;
 use smallmatrix::device::{Each, Uniform};
 use std::mem::MaybeUninit;
@@ -15,7 +15,7 @@ pub trait Sealed<Kind> {}
 pub struct InPlace;
 
 /// A launch that is being put together, with what must outlive it.
-#[derive(Debug)]
+#[allow(missing_debug_implementations, reason = "it cannot be named outside the crate")]
 pub struct Launch<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) results: u64,
@@ -23,10 +23,20 @@ pub struct Launch<'a> {
     pub(crate) takes_indices: bool,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) guards: Vec<SyncOnDrop<'a>>,
-    pub(crate) uploads: Vec<CudaSlice<u8>>,
+    pub(crate) uploads: Vec<Box<dyn Upload + 'a>>,
 }
 
-impl Launch<'_> {
+/// A buffer of any type that is only kept, to be freed after the launch.
+pub(crate) trait Upload {}
+
+impl<I> Upload for CudaSlice<I> {}
+
+impl<'a> Launch<'a> {
+    pub(crate) fn new(gpu: &'a Gpu, results: u64, takes_indices: bool) -> Result<Self, Error> {
+        gpu.stream().context().bind_to_thread()?;
+        Ok(Self { gpu, results, takes_indices, parameters: Vec::new(), guards: Vec::new(), uploads: Vec::new() })
+    }
+
     fn add_buffer(&mut self, address: u64) {
         self.parameters.push(if self.takes_indices { Parameter::of([address, 0, 0]) } else { Parameter::of(address) });
     }
@@ -49,6 +59,11 @@ impl Parameter {
         // SAFETY: there is room for the value.
         unsafe { bytes.as_mut_ptr().cast::<V>().write_unaligned(value) };
         Self(bytes)
+    }
+
+    /// Joins parameters that are the fields of one struct.
+    pub(crate) fn joined(fields: Vec<Self>) -> Self {
+        Self(fields.into_iter().flat_map(|field| field.0).collect())
     }
 
     pub(crate) fn first_byte(&self) -> &Byte {
@@ -144,7 +159,7 @@ macro_rules! device_inputs {
     )*};
 }
 
-device_inputs!(CudaSlice<I>, CudaView<'_, I>, CudaViewMut<'_, I>);
+device_inputs!(CudaSlice<I>, CudaView<'_, I>, CudaViewMut<'_, I>, View<'_, I>, ViewMut<'_, I>);
 
 macro_rules! device_results {
     ($($buffer:ty),*) => {$(
@@ -163,7 +178,7 @@ macro_rules! device_results {
     )*};
 }
 
-device_results!(CudaSlice<I>, CudaViewMut<'_, I>);
+device_results!(CudaSlice<I>, CudaViewMut<'_, I>, ViewMut<'_, I>);
 
 macro_rules! host_buffers {
     ($([$($generics:tt)*] $buffer:ty),*) => {$(
@@ -178,9 +193,9 @@ macro_rules! host_buffers {
             }
 
             fn add_to<'a>(&'a self, launch: &mut Launch<'a>) -> Result<(), Error> {
-                let address = launch.gpu.upload(&self[..])?.leak();
-                // SAFETY: this takes the allocation back, only to free it after the launch.
-                launch.uploads.push(unsafe { launch.gpu.stream().upgrade_device_ptr(address, 0) });
+                let buffer = launch.gpu.upload(&self[..])?;
+                let address = buffer.device_ptr(launch.gpu.stream()).0;
+                launch.uploads.push(Box::new(buffer));
                 launch.add_buffer(address);
                 Ok(())
             }

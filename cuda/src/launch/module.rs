@@ -1,13 +1,13 @@
 //! Launching kernels.
 
-use crate::arguments::{Launch, Parameter};
-use crate::layouts::{Layouts, Passed};
+use super::arguments::{Launch, Parameter};
+use super::layouts::{Layouts, Passed};
 use crate::{Arguments, Error, Gpu, Results};
 use cudarc::driver::sys::CUresult;
-use cudarc::driver::{CudaModule, CudaSlice, DevicePtrMut, LaunchConfig, PushKernelArg};
+use cudarc::driver::{CudaFunction, CudaModule, CudaSlice, DevicePtrMut, DriverError, LaunchConfig, PushKernelArg};
 use smallmatrix::__private::CHUNK;
 use smallmatrix::batch::LengthMismatch;
-use smallmatrix::device::{BLOCK_THREADS, EntryPoint};
+use smallmatrix::device::{BLOCK_THREADS, EntryPoint, WARP_THREADS};
 use std::sync::{Arc, Mutex};
 
 /// PTX that is loaded on a GPU.
@@ -91,14 +91,11 @@ impl Module {
         let symbol = entry.symbol();
         self.layouts.check(symbol, &[A::PASSED, &[Passed::each::<Output>()]].concat(), entry.fingerprints())?;
         let (suffix, threads) = match variant {
-            Variant::Sum => ("_sum", length.div_ceil(CHUNK) * 32),
+            Variant::Sum => ("_sum", length.div_ceil(CHUNK) * WARP_THREADS),
             Variant::Store if A::GATHERS => arguments.checked_length().map(|_| ("_gather", length))?,
             Variant::Store => ("", length),
         };
-        let (parameters, guards, uploads) = Default::default();
-        let mut launch =
-            Launch { gpu: &self.gpu, results, takes_indices: !suffix.is_empty(), parameters, guards, uploads };
-        self.gpu.stream().context().bind_to_thread()?;
+        let mut launch = Launch::new(&self.gpu, results, !suffix.is_empty())?;
         arguments.add_to(&mut launch)?;
         launch.parameters.extend([Parameter::of(results), Parameter::of(length)]);
         // SAFETY: the function was compiled for arguments of these kinds and layouts, every buffer has `length`
@@ -117,21 +114,37 @@ impl Module {
         threads: usize,
         parameters: &[Parameter],
     ) -> Result<(), Error> {
-        let function = self.code.load_function(&format!("{symbol}{suffix}")).map_err(|error| match error.0 {
-            CUresult::CUDA_ERROR_NOT_FOUND if suffix.is_empty() => Error::NoEntryPoint(symbol),
-            CUresult::CUDA_ERROR_NOT_FOUND => Error::NotBuiltToRun(symbol),
-            _ => error.into(),
-        })?;
+        let missing = if suffix.is_empty() { Error::NoEntryPoint } else { Error::NotBuiltToRun };
+        let function = self.function(&format!("{symbol}{suffix}"), || missing(symbol))?;
+        // SAFETY: the caller's promise.
+        unsafe { self.start_blocks(&function, threads, BLOCK_THREADS as usize, parameters) }
+    }
+
+    pub(crate) fn function(&self, name: &str, missing: impl FnOnce() -> Error) -> Result<CudaFunction, Error> {
+        let explain =
+            |error: DriverError| if error.0 == CUresult::CUDA_ERROR_NOT_FOUND { missing() } else { error.into() };
+        self.code.load_function(name).map_err(explain)
+    }
+
+    /// # Safety
+    /// The parameters and the size of a block must be what the function expects.
+    pub(crate) unsafe fn start_blocks(
+        &self,
+        function: &CudaFunction,
+        threads: usize,
+        block: usize,
+        parameters: &[Parameter],
+    ) -> Result<(), Error> {
         if threads == 0 {
             return Ok(());
         }
         // A grid reaches 2³¹ blocks, which is more items than any GPU has bytes.
-        let blocks = u32::try_from(threads.div_ceil(BLOCK_THREADS as usize)).map_err(|_| Error::OutOfMemory)?;
-        let mut builder = self.gpu.stream().launch_builder(&function);
+        let blocks = u32::try_from(threads.div_ceil(block)).map_err(|_| Error::OutOfMemory)?;
+        let mut builder = self.gpu.stream().launch_builder(function);
         for parameter in parameters {
             builder.arg(parameter.first_byte());
         }
-        let shape = LaunchConfig { grid_dim: (blocks, 1, 1), block_dim: (BLOCK_THREADS, 1, 1), shared_mem_bytes: 0 };
+        let shape = LaunchConfig { grid_dim: (blocks, 1, 1), block_dim: (block as u32, 1, 1), shared_mem_bytes: 0 };
         // SAFETY: the caller's promise.
         unsafe { builder.launch(shape)? };
         Ok(())

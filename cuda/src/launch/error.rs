@@ -47,6 +47,18 @@ pub enum Error {
     Run(RunError),
     /// The kernel with this entry point was built without `#[kernel(run)]`.
     NotBuiltToRun(&'static str),
+    /// The PTX lacks this batched operation, which is spelt as `batched_kernels!` takes it.
+    NotListed(String),
+    /// Memory that belongs to someone else cannot be viewed as items.
+    #[non_exhaustive]
+    View {
+        /// What is wrong: `"device"`, `"type"`, `"shape"`, `"strides"`, `"address"`, `"order of fields"` or `"tensor"`.
+        aspect: &'static str,
+        /// What that is.
+        found: String,
+        /// What it would have to be.
+        needed: String,
+    },
 }
 
 impl From<RunError> for Error {
@@ -104,6 +116,13 @@ impl fmt::Display for Error {
             Self::Run(error) => write!(formatter, "{error}"),
             Self::NotBuiltToRun(symbol) => {
                 write!(formatter, "`{symbol}` has no GPU code for gathers, scatters and sums; mark it `#[kernel(run)]`")
+            }
+            Self::NotListed(operation) => write!(
+                formatter,
+                "the PTX has no `{operation}`; add it to `smallmatrix::batched_kernels! {{ .. }}` in the kernel crate"
+            ),
+            Self::View { aspect, found, needed } => {
+                write!(formatter, "cannot view this memory as items: found the {aspect} {found}, and need {needed}")
             }
             Self::OutOfMemory => {
                 write!(formatter, "the GPU is out of memory; free some buffers, or launch fewer items at a time")

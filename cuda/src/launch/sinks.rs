@@ -1,17 +1,16 @@
 //! `run` and `sum`. Unless the results go straight to one buffer, they are staged, and a second pass takes each part
 //! to its sink.
 
-use crate::arguments::Parameter;
-use crate::module::{New, Variant};
+use super::arguments::Parameter;
+use super::module::{New, Variant};
 use crate::{Arguments, DeviceScatterAdd, Error, Module, Results};
 use cudarc::driver::{CudaSlice, DevicePtr, DevicePtrMut};
 use smallmatrix::__private::{CHUNK, from_numbers, has_only_numbers, is_flat, offset_of};
 use smallmatrix::Element;
 use smallmatrix::batch::{Item, RunError, Sum};
-use smallmatrix::device::EntryPoint;
+use smallmatrix::device::{EntryPoint, WARP_THREADS as WARP};
 use std::sync::PoisonError;
 
-const WARP: usize = 32;
 const NAME: &str = "the sink";
 
 type Wide<I> = <<I as Item>::Number as Element>::Wide;

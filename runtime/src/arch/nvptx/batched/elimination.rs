@@ -1,0 +1,253 @@
+//! Solutions and inverses, with the bits of `Lu::solve` and `Lu::inverse`.
+//!
+//! Rows stay in their threads while they are eliminated, and only their *positions* are exchanged. The factors then go
+//! to the tile in order, and each thread substitutes on whole columns of the result.
+
+use super::team::{Batch, Team, Tile};
+use crate::Scalar;
+use crate::arch::nvptx::{keep_rolled, memory::sync_warp};
+use crate::element::parts::{binade, is_finite, larger, smaller};
+use crate::factor::scales::{root_for, scaled_entry, top};
+
+/// The rows of the tile after the matrix's: two for the scales of its rows and of its columns.
+const EXTRA_ROWS: usize = 2;
+
+/// What a thread knows of its rows after elimination. The tile has `U`, and below it `L`.
+struct Factored<T, const SLOTS: usize> {
+    positions: [i32; SLOTS],
+    scales: [T; SLOTS],
+    is_finite: bool,
+}
+
+impl<T: Scalar> Batch<T> {
+    #[inline(always)]
+    pub unsafe fn inverse<const N: usize, const K: usize, const C: usize, const TEAM: usize, const SLOTS: usize>(self) {
+        // SAFETY: the launch's promises; and the rows and columns are the tile's.
+        unsafe {
+            let team = team!(self.length, (N + EXTRA_ROWS) * Tile::<T, N>::PITCH);
+            team.request::<T, N, N>(self.a, 0);
+            team.wait();
+            let tile = team.tile::<T, N>(0);
+            let Factored { positions, scales, is_finite: mut is_valid } = factor::<T, N, TEAM, SLOTS>(team, tile);
+            let (mut x, mut checks) = ([[T::ZERO; N]; SLOTS], [T::ZERO; SLOTS]);
+            each_of!(i, N, {
+                each!(slot < SLOTS, { x[slot][i] = T::select(positions[slot] == i as i32, T::ONE, T::ZERO) })
+            });
+            let norms = substitute(tile, &mut x, inlined!(|value| value));
+            sync_warp();
+            tile.read(
+                N + 1,
+                [0, N],
+                inlined!(|i, column| each!(slot < SLOTS, {
+                    let entry = scaled_entry(x[slot][i], column, scales[slot]);
+                    checks[slot] = T::add_product(checks[slot], entry, T::ZERO);
+                    if team.row(slot) < N {
+                        tile.set(i, team.row(slot), entry);
+                    }
+                })),
+            );
+            each!(slot < SLOTS, { is_valid &= is_regular::<T, N>(norms[slot] + checks[slot]) });
+            team.store_checked::<T, N, N>(&self, 0, is_valid);
+        }
+    }
+
+    /// A second tile has the right-hand sides, and below them the unit that each is scaled to.
+    #[inline(always)]
+    pub unsafe fn solve<const N: usize, const K: usize, const C: usize, const TEAM: usize, const SLOTS: usize>(self) {
+        // SAFETY: the launch's promises; and the rows and columns are the tiles'.
+        unsafe {
+            let team = team!(self.length, (N + EXTRA_ROWS) * Tile::<T, N>::PITCH + (N + 1) * Tile::<T, C>::PITCH);
+            let offset = (N + EXTRA_ROWS) * Tile::<T, N>::PITCH;
+            team.request::<T, N, N>(self.a, 0);
+            team.request::<T, N, C>(self.b, offset);
+            team.wait();
+            let (tile, sides) = (team.tile::<T, N>(0), team.tile::<T, C>(offset));
+            let Factored { positions, scales, is_finite: mut is_valid } = factor::<T, N, TEAM, SLOTS>(team, tile);
+            for j in 0..C {
+                keep_rolled();
+                let (b, mut peak) = (build!(slot < SLOTS, sides.get(team.row(slot).min(N - 1), j)), T::ZERO);
+                each!(slot < SLOTS, { peak = larger(b[slot].abs().sqrt() * scales[slot], peak) });
+                let unit = binade(team.reduce(peak, inlined!(|a, b| larger(a, b))));
+                sync_warp();
+                each!(slot < SLOTS, {
+                    if team.row(slot) < N {
+                        sides.set(positions[slot] as usize, j, scaled_entry(b[slot], scales[slot], T::ONE / unit));
+                    }
+                });
+                if team.member == 0 {
+                    sides.set(N, j, unit);
+                }
+            }
+            sync_warp();
+            // One more column estimates the norm of the inverse. It starts as zero, and each step moves it outwards.
+            for j in (team.member..=C).step_by(TEAM) {
+                keep_rolled();
+                let (is_probe, mut x, mut check) = (j == C, [[T::ZERO; N]], T::ZERO);
+                if !is_probe {
+                    each_of!(i, N, { x[0][i] = sides.get(i, j) });
+                }
+                let push = T::select(is_probe, T::ONE, T::ZERO);
+                let [norm] =
+                    substitute(tile, &mut x, inlined!(|value| value + T::select(T::has_sign_bit(value), -push, push)));
+                if !is_probe {
+                    let unit = sides.get(N, j);
+                    tile.read(
+                        N + 1,
+                        [0, N],
+                        inlined!(|i, column| {
+                            let entry = scaled_entry(x[0][i], column, unit);
+                            check = T::add_product(check, entry, T::ZERO);
+                            sides.set(i, j, entry);
+                        }),
+                    );
+                }
+                is_valid &= is_regular::<T, N>(T::select(is_probe, norm, check));
+            }
+            team.store_checked::<T, N, C>(&self, offset, is_valid);
+        }
+    }
+}
+
+/// The scaled matrix has a norm of about `N`, so this bounds its condition number by the reciprocal of epsilon.
+#[inline(always)]
+fn is_regular<T: Scalar, const N: usize>(inverse_norm: T) -> bool {
+    (inverse_norm * (T::from_f64(N as f64) * T::EPSILON)).less(T::ONE)
+}
+
+/// Scales as `Scales::plain` does. Returns the scales of this thread's rows, and leaves those of the columns in the tile.
+#[inline(always)]
+unsafe fn scale<T: Scalar, const N: usize, const TEAM: usize, const SLOTS: usize>(
+    team: Team<TEAM>,
+    tile: Tile<T, N>,
+    a: &mut [[T; N]; SLOTS],
+) -> ([T; SLOTS], bool) {
+    let (mut peaks, lift, mut are_finite) = ([T::ZERO; SLOTS], top::<T>().sqrt(), true);
+    each_of!(j, N, { each!(slot < SLOTS, { peaks[slot] = larger(a[slot][j].abs(), peaks[slot]) }) });
+    let (scales, own) =
+        (build!(slot < SLOTS, root_for([peaks[slot]])), build!(slot < SLOTS, team.row(slot).min(N - 1)));
+    // SAFETY: the caller's promise.
+    unsafe {
+        each!(slot < SLOTS, {
+            are_finite &= is_finite(peaks[slot]);
+            if team.row(slot) < N {
+                tile.set(N, own[slot], smaller(scales[slot] * lift, top()));
+            }
+        });
+        sync_warp();
+        peaks = [T::ZERO; SLOTS];
+        tile.read(
+            N,
+            [0, N],
+            inlined!(|i, root| each!(slot < SLOTS, {
+                peaks[slot] = larger(tile.get(i, own[slot]).abs() * root * root, peaks[slot]);
+            })),
+        );
+        each!(slot < SLOTS, {
+            if team.row(slot) < N {
+                let is_small = peaks[slot].less(top::<T>() * T::from_f64(1.0 / 16.0));
+                tile.set(N + 1, own[slot], T::select(is_small, root_for([peaks[slot]]) * lift, T::ONE));
+            }
+        });
+        sync_warp();
+        tile.read(
+            N + 1,
+            [0, N],
+            inlined!(|j, column| each!(slot < SLOTS, {
+                a[slot][j] = scaled_entry(a[slot][j], scales[slot], column);
+            })),
+        );
+    }
+    (scales, are_finite)
+}
+
+#[inline(always)]
+unsafe fn factor<T: Scalar, const N: usize, const TEAM: usize, const SLOTS: usize>(
+    team: Team<TEAM>,
+    tile: Tile<T, N>,
+) -> Factored<T, SLOTS> {
+    // SAFETY: the caller's promise. Each step picks exactly one of the rows that are left, so the positions stay a
+    // permutation of the rows.
+    unsafe {
+        let mut a = tile.rows::<N, TEAM, SLOTS>(team);
+        let (scales, is_finite) = scale(team, tile, &mut a);
+        let mut positions = build!(slot < SLOTS, if team.row(slot) < N { team.row(slot) as i32 } else { -1 });
+        each_of!(k, N, {
+            // The bound turns NaN into a number, which compares.
+            let sizes =
+                build!(slot < SLOTS, T::select(positions[slot] >= k as i32, smaller(a[slot][k].abs(), top()), -T::ONE));
+            let (mut largest, mut first) = (sizes[0], N as i32);
+            each!(slot < SLOTS, { largest = if slot == 0 { largest } else { larger(sizes[slot], largest) } });
+            largest = team.reduce(largest, inlined!(|a, b| larger(a, b)));
+            each!(slot < SLOTS, {
+                first = if sizes[slot].equal(largest) { first.min(positions[slot]) } else { first }
+            });
+            first = team.reduce(first, inlined!(|a, b| a.min(b)));
+            each!(slot < SLOTS, {
+                if positions[slot] == first {
+                    tile.write(k, k, &a[slot]);
+                    positions[slot] = k as i32;
+                } else if positions[slot] == k as i32 {
+                    positions[slot] = first;
+                }
+            });
+            sync_warp();
+            if k + 1 < N {
+                let mut pivot_row = [T::ZERO; N];
+                tile.read(k, [k, N], inlined!(|j, entry| pivot_row[j] = entry));
+                each!(slot < SLOTS, {
+                    if positions[slot] > k as i32 {
+                        let factor = a[slot][k] / pivot_row[k];
+                        a[slot][k] = factor;
+                        each_of!(j, N, {
+                            a[slot][j] =
+                                if j > k { T::subtract_product(a[slot][j], factor, pivot_row[j]) } else { a[slot][j] };
+                        });
+                    }
+                });
+            }
+        });
+        sync_warp();
+        each!(slot < SLOTS, {
+            if positions[slot] >= 0 {
+                tile.write(positions[slot] as usize, 0, &a[slot]);
+            }
+        });
+        sync_warp();
+        Factored { positions, scales, is_finite }
+    }
+}
+
+/// Solves with both factors, and returns the sum of the magnitudes of each column. `finish` ends each forward step.
+#[inline(always)]
+unsafe fn substitute<T: Scalar, const N: usize, const COLUMNS: usize>(
+    factors: Tile<T, N>,
+    x: &mut [[T; N]; COLUMNS],
+    finish: impl Fn(T) -> T,
+) -> [T; COLUMNS] {
+    let mut norms = [T::ZERO; COLUMNS];
+    // SAFETY: the caller's promise.
+    unsafe {
+        each_of!(i, N, {
+            factors.read(
+                i,
+                [0, i],
+                inlined!(|k, factor| each!(j < COLUMNS, { x[j][i] = T::subtract_product(x[j][i], factor, x[j][k]) })),
+            );
+            each!(j < COLUMNS, { x[j][i] = finish(x[j][i]) });
+        });
+        each_of!(step, N, {
+            let (i, mut row) = (N - 1 - step, [T::ZERO; N]);
+            factors.read(i, [i, N], inlined!(|k, entry| row[k] = entry));
+            each!(j < COLUMNS, {
+                each_of!(earlier, N, {
+                    if earlier < step {
+                        x[j][i] = T::subtract_product(x[j][i], row[N - 1 - earlier], x[j][N - 1 - earlier]);
+                    }
+                });
+                x[j][i] = x[j][i] / row[i];
+                norms[j] = norms[j] + x[j][i].abs();
+            });
+        });
+    }
+    norms
+}
