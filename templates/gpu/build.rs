@@ -1,3 +1,3 @@
 fn main() -> Result<(), smallmatrix_cuda::BuildError> {
-    smallmatrix_cuda::Build::new("kernels").embed("kernels")
+    smallmatrix_cuda::Build::new(".").embed("kernels")
 }

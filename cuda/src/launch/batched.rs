@@ -24,7 +24,7 @@ impl Operation {
         let path = type_name::<T>();
         let is_ours = path.starts_with("half::") || path.starts_with("smallmatrix::");
         let number = path.rsplit("::").next().filter(|_| is_ours && !path.contains('<')).unwrap_or(path);
-        Self { name, number, sizes, team: team_size::<T>(sizes) }
+        Self { name, number, sizes, team: team_size::<T>(name, sizes) }
     }
 
     fn as_listed(&self) -> String {

@@ -74,6 +74,17 @@ impl Module {
         Ok(results)
     }
 
+    /// The same code for another stream of the same GPU, without loading it again.
+    ///
+    /// # Errors
+    /// If that stream is on another GPU.
+    pub fn on(&self, gpu: &Gpu) -> Result<Self, Error> {
+        if gpu.stream().context().cu_ctx() != self.gpu.stream().context().cu_ctx() {
+            return Err(DriverError(CUresult::CUDA_ERROR_INVALID_CONTEXT).into());
+        }
+        Ok(Self { gpu: gpu.clone(), code: self.code.clone(), layouts: self.layouts.clone(), scratch: Arc::default() })
+    }
+
     /// cudarc's module, to launch kernels that were written by hand.
     #[must_use]
     pub fn raw(&self) -> &Arc<CudaModule> {

@@ -5,11 +5,12 @@ use crate::device::WARP_THREADS;
 
 /// How many threads share a matrix with these sizes: as few as can hold it, since each repeats the work on pivots.
 #[must_use]
-pub const fn team_size<T: Element>([rows, inner, columns]: [usize; 3]) -> usize {
-    const MAX_BYTES: usize = 320;
+pub const fn team_size<T: Element>(operation: &str, [rows, inner, columns]: [usize; 3]) -> usize {
+    // Elimination waits on each pivot, so it needs many warps at once, and therefore few registers.
+    let max_bytes = if matches!(operation.as_bytes(), b"solve" | b"inverse") { 160 } else { 320 };
     let size = if rows < inner { inner } else { rows };
     let (size, mut team) = (if size < columns { columns } else { size }, 4);
-    while team < WARP_THREADS && size.div_ceil(team) * size * size_of::<T::Wide>() > MAX_BYTES {
+    while team < WARP_THREADS && size.div_ceil(team) * size * size_of::<T::Wide>() > max_bytes {
         team *= 2;
     }
     team

@@ -1,4 +1,4 @@
-use my_kernels::transform;
+use my_program::transform;
 use smallmatrix::{Vector, matrix, vector};
 use smallmatrix_cuda::{Gpu, include_ptx};
 

@@ -10,7 +10,7 @@ macro_rules! cases {
     ($apply:ident) => {
         $apply! {
             product<f32, 1>, product<f32, 5, 18, 3>, product<f64, 20, 7, 32>, product<f16, 15>, product<bf16, 16>, product<Tf32, 9>,
-            solve<f32, 10, 5>, solve<f64, 9, 32>,
+            solve<f32, 10, 5>, solve<f64, 9, 32>, solve<f32, 17, 2>,
         }
         #[cfg(any(not(target_os = "cuda"), target_feature = "sm_80"))]
         $apply! {
@@ -35,4 +35,10 @@ cases!(batched_kernels);
 #[smallmatrix::kernel]
 pub fn corner<T: smallmatrix::Real>(x: T, #[uniform] m: smallmatrix::Matrix<T, 32, 32>) -> T {
     x * m[(31, 31)]
+}
+
+#[cfg(feature = "oversized")]
+#[smallmatrix::kernel(gpu(f64))]
+pub fn oversized<T: smallmatrix::Real>(x: T, #[uniform] m: smallmatrix::Matrix<T, 24, 24>) -> T {
+    x * m[(23, 23)]
 }

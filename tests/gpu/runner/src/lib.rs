@@ -23,7 +23,7 @@ pub fn compile_batched(sm: u32) -> Result<String, BuildError> {
     if cfg!(feature = "every-size") { build.feature("every-size") } else { build }.compile()
 }
 
-fn build(directory: &str, sm: u32) -> Build {
+pub fn build(directory: &str, sm: u32) -> Build {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let build = Build::new(here.join(directory)).sm(sm).target_directory(here.join("../../../target/ptx"));
     if IS_REPRODUCIBLE { build.feature("smallmatrix/reproducible") } else { build }

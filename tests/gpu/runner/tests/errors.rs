@@ -21,7 +21,10 @@ fn no_crate() {
 #[cfg(unix)]
 fn no_rust_source() {
     let mut builder = std::process::Command::new(env!("CARGO_BIN_EXE_conformance"));
-    let output = builder.args(["build", env!("CARGO_TARGET_TMPDIR")]).env("RUSTC", "echo").output().unwrap();
+    let directory = concat!(env!("CARGO_TARGET_TMPDIR"), "/not/there/yet");
+    let _ = std::fs::remove_dir(directory);
+    let output = builder.args(["build", directory]).env("RUSTC", "echo").output().unwrap();
     assert_eq!(output.status.code(), Some(1));
+    assert!(std::path::Path::new(directory).is_dir());
     assert!(String::from_utf8(output.stderr).unwrap().contains("rustup component add rust-src"));
 }

@@ -1,6 +1,6 @@
 //! What can be checked about the GPU code without a GPU.
 
-use conformance::{SMS, compile};
+use conformance::{SMS, compile, compile_batched};
 use smallmatrix_cuda::{Build, BuildError};
 use std::fs;
 use std::process::Command;
@@ -10,9 +10,9 @@ const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 #[test]
 #[ignore = "needs rust-src, and ptxas on the PATH"]
 fn assembles_without_stack_frames() {
-    for sm in SMS {
+    let kernels = SMS.map(|sm| (sm, compile(sm).unwrap(), 100));
+    for (sm, ptx, at_least) in kernels.into_iter().chain([(80, compile_batched(80).unwrap(), 19)]) {
         let path = format!("{SCRATCH}/conformance_{sm}.ptx");
-        let ptx = compile(sm).unwrap();
         assert!(!ptx.contains(".extern"), "an unresolved symbol for sm_{sm}");
         fs::write(&path, &ptx).unwrap();
         let output = Command::new("ptxas")
@@ -22,7 +22,7 @@ fn assembles_without_stack_frames() {
         let log = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.success(), "{log}");
         let functions: Vec<&str> = log.split("Function properties for ").skip(1).collect();
-        assert!(functions.len() >= ptx.matches(".entry").count() && functions.len() > 100);
+        assert!(functions.len() >= ptx.matches(".entry").count() && functions.len() > at_least);
         // These are past the sizes that the promise reaches. Their algorithms are functions of their own.
         let is_exempt =
             |text: &str| ["huge", "large_"].iter().any(|name| text.starts_with(name)) || text.contains("factor5large");
@@ -85,6 +85,16 @@ fn a_kernel_that_does_not_compile_is_an_error() {
     assert!(matches!(error, BuildError::Compile(_)));
     assert!(
         error.to_string().contains("can't find crate for `std`") && error.to_string().contains("#![no_std]"),
+        "{error}"
+    );
+}
+
+#[test]
+#[ignore = "needs rust-src"]
+fn a_uniform_past_the_limit_on_parameters_is_refused() {
+    let error = conformance::build("../batched", 80).feature("oversized").compile().unwrap_err().to_string();
+    assert!(
+        error.contains("the uniforms of `oversized` are past a GPU's limit") && !error.contains("no_std"),
         "{error}"
     );
 }

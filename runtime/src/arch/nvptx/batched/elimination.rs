@@ -12,11 +12,14 @@ use crate::factor::scales::{root_for, scaled_entry, top};
 /// The rows of the tile after the matrix's: two for the scales of its rows and of its columns.
 const EXTRA_ROWS: usize = 2;
 
+/// With more right-hand sides, it is quicker to give each thread whole ones.
+const MAX_SHARED_SIDES: usize = 2;
+
 /// What a thread knows of its rows after elimination. The tile has `U`, and below it `L`.
 struct Factored<T, const SLOTS: usize> {
     positions: [i32; SLOTS],
     scales: [T; SLOTS],
-    is_finite: bool,
+    is_valid: bool,
 }
 
 impl<T: Scalar> Batch<T> {
@@ -28,12 +31,12 @@ impl<T: Scalar> Batch<T> {
             team.request::<T, N, N>(self.a, 0);
             team.wait();
             let tile = team.tile::<T, N>(0);
-            let Factored { positions, scales, is_finite: mut is_valid } = factor::<T, N, TEAM, SLOTS>(team, tile);
+            let Factored { positions, scales, mut is_valid } = factor::<T, N, TEAM, SLOTS>(team, tile);
             let (mut x, mut checks) = ([[T::ZERO; N]; SLOTS], [T::ZERO; SLOTS]);
             each_of!(i, N, {
                 each!(slot < SLOTS, { x[slot][i] = T::select(positions[slot] == i as i32, T::ONE, T::ZERO) })
             });
-            let norms = substitute(tile, &mut x, inlined!(|value| value));
+            let norms = substitute(tile, &mut x);
             sync_warp();
             tile.read(
                 N + 1,
@@ -62,7 +65,7 @@ impl<T: Scalar> Batch<T> {
             team.request::<T, N, C>(self.b, offset);
             team.wait();
             let (tile, sides) = (team.tile::<T, N>(0), team.tile::<T, C>(offset));
-            let Factored { positions, scales, is_finite: mut is_valid } = factor::<T, N, TEAM, SLOTS>(team, tile);
+            let Factored { positions, scales, mut is_valid } = factor::<T, N, TEAM, SLOTS>(team, tile);
             for j in 0..C {
                 keep_rolled();
                 let (b, mut peak) = (build!(slot < SLOTS, sides.get(team.row(slot).min(N - 1), j)), T::ZERO);
@@ -79,30 +82,36 @@ impl<T: Scalar> Batch<T> {
                 }
             }
             sync_warp();
-            // One more column estimates the norm of the inverse. It starts as zero, and each step moves it outwards.
-            for j in (team.member..=C).step_by(TEAM) {
-                keep_rolled();
-                let (is_probe, mut x, mut check) = (j == C, [[T::ZERO; N]], T::ZERO);
-                if !is_probe {
+            let rows = tile.rows::<N, TEAM, SLOTS>(team);
+            is_valid &= is_regular::<T, N>(estimate_inverse_norm(team, tile, &rows));
+            let mut check = T::ZERO;
+            let mut finish = inlined!(|i: usize, j: usize, x: T, column: T, unit: T| {
+                let entry = scaled_entry(x, column, unit);
+                check = T::add_product(check, entry, T::ZERO);
+                sides.set(i, j, entry);
+            });
+            if C <= MAX_SHARED_SIDES {
+                for j in 0..C {
+                    keep_rolled();
+                    let b = build!(slot < SLOTS, sides.get(team.row(slot).min(N - 1), j));
+                    let x = substitute_together(team, &rows, b, inlined!(|x| x), inlined!(|x, k| x / tile.get(k, k)));
+                    sync_warp();
+                    each!(slot < SLOTS, {
+                        if team.row(slot) < N {
+                            finish(team.row(slot), j, x[slot], tile.get(N + 1, team.row(slot)), sides.get(N, j));
+                        }
+                    });
+                }
+            } else {
+                for j in (team.member..C).step_by(TEAM) {
+                    keep_rolled();
+                    let (mut x, unit) = ([[T::ZERO; N]], sides.get(N, j));
                     each_of!(i, N, { x[0][i] = sides.get(i, j) });
+                    substitute(tile, &mut x);
+                    tile.read(N + 1, [0, N], inlined!(|i, column| finish(i, j, x[0][i], column, unit)));
                 }
-                let push = T::select(is_probe, T::ONE, T::ZERO);
-                let [norm] =
-                    substitute(tile, &mut x, inlined!(|value| value + T::select(T::has_sign_bit(value), -push, push)));
-                if !is_probe {
-                    let unit = sides.get(N, j);
-                    tile.read(
-                        N + 1,
-                        [0, N],
-                        inlined!(|i, column| {
-                            let entry = scaled_entry(x[0][i], column, unit);
-                            check = T::add_product(check, entry, T::ZERO);
-                            sides.set(i, j, entry);
-                        }),
-                    );
-                }
-                is_valid &= is_regular::<T, N>(T::select(is_probe, norm, check));
             }
+            is_valid &= is_finite(check);
             team.store_checked::<T, N, C>(&self, offset, is_valid);
         }
     }
@@ -169,7 +178,7 @@ unsafe fn factor<T: Scalar, const N: usize, const TEAM: usize, const SLOTS: usiz
     // permutation of the rows.
     unsafe {
         let mut a = tile.rows::<N, TEAM, SLOTS>(team);
-        let (scales, is_finite) = scale(team, tile, &mut a);
+        let (scales, is_valid) = scale(team, tile, &mut a);
         let mut positions = build!(slot < SLOTS, if team.row(slot) < N { team.row(slot) as i32 } else { -1 });
         each_of!(k, N, {
             // The bound turns NaN into a number, which compares.
@@ -177,11 +186,11 @@ unsafe fn factor<T: Scalar, const N: usize, const TEAM: usize, const SLOTS: usiz
                 build!(slot < SLOTS, T::select(positions[slot] >= k as i32, smaller(a[slot][k].abs(), top()), -T::ONE));
             let (mut largest, mut first) = (sizes[0], N as i32);
             each!(slot < SLOTS, { largest = if slot == 0 { largest } else { larger(sizes[slot], largest) } });
-            largest = team.reduce(largest, inlined!(|a, b| larger(a, b)));
+            largest = team.peak(largest);
             each!(slot < SLOTS, {
                 first = if sizes[slot].equal(largest) { first.min(positions[slot]) } else { first }
             });
-            first = team.reduce(first, inlined!(|a, b| a.min(b)));
+            first = -team.largest(-first);
             each!(slot < SLOTS, {
                 if positions[slot] == first {
                     tile.write(k, k, &a[slot]);
@@ -213,17 +222,17 @@ unsafe fn factor<T: Scalar, const N: usize, const TEAM: usize, const SLOTS: usiz
             }
         });
         sync_warp();
-        Factored { positions, scales, is_finite }
+        Factored { positions, scales, is_valid }
     }
 }
 
-/// Solves with both factors, and returns the sum of the magnitudes of each column. `finish` ends each forward step.
+/// Solves with both factors, and returns the sum of the magnitudes of each column.
 #[inline(always)]
 unsafe fn substitute<T: Scalar, const N: usize, const COLUMNS: usize>(
     factors: Tile<T, N>,
     x: &mut [[T; N]; COLUMNS],
-    finish: impl Fn(T) -> T,
 ) -> [T; COLUMNS] {
+    // The factor that is negated is the computed one, since negating a loaded number takes an instruction.
     let mut norms = [T::ZERO; COLUMNS];
     // SAFETY: the caller's promise.
     unsafe {
@@ -231,9 +240,8 @@ unsafe fn substitute<T: Scalar, const N: usize, const COLUMNS: usize>(
             factors.read(
                 i,
                 [0, i],
-                inlined!(|k, factor| each!(j < COLUMNS, { x[j][i] = T::subtract_product(x[j][i], factor, x[j][k]) })),
+                inlined!(|k, factor| each!(j < COLUMNS, { x[j][i] = T::subtract_product(x[j][i], x[j][k], factor) })),
             );
-            each!(j < COLUMNS, { x[j][i] = finish(x[j][i]) });
         });
         each_of!(step, N, {
             let (i, mut row) = (N - 1 - step, [T::ZERO; N]);
@@ -241,7 +249,7 @@ unsafe fn substitute<T: Scalar, const N: usize, const COLUMNS: usize>(
             each!(j < COLUMNS, {
                 each_of!(earlier, N, {
                     if earlier < step {
-                        x[j][i] = T::subtract_product(x[j][i], row[N - 1 - earlier], x[j][N - 1 - earlier]);
+                        x[j][i] = T::subtract_product(x[j][i], x[j][N - 1 - earlier], row[N - 1 - earlier]);
                     }
                 });
                 x[j][i] = x[j][i] / row[i];
@@ -250,4 +258,59 @@ unsafe fn substitute<T: Scalar, const N: usize, const COLUMNS: usize>(
         });
     }
     norms
+}
+
+/// Like [`substitute`], for one column that is spread over the team as the factors' `rows` are. `forward` ends each step with
+/// `L`, and `divide` each step with `U`.
+#[inline(always)]
+unsafe fn substitute_together<T: Scalar, const N: usize, const TEAM: usize, const SLOTS: usize>(
+    team: Team<TEAM>,
+    rows: &[[T; N]; SLOTS],
+    mut x: [T; SLOTS],
+    forward: impl Fn(T) -> T,
+    divide: impl Fn(T, usize) -> T,
+) -> [T; SLOTS] {
+    // SAFETY: the whole warp is here.
+    let share = inlined!(|x: [T; SLOTS], k: usize| unsafe { team.from_member(x[k / TEAM], k % TEAM) });
+    each_of!(k, N, {
+        let known = forward(share(x, k));
+        each!(slot < SLOTS, {
+            if slot > k / TEAM || slot == k / TEAM && team.member > k % TEAM {
+                x[slot] = T::subtract_product(x[slot], known, rows[slot][k]);
+            }
+        });
+    });
+    x = build!(slot < SLOTS, forward(x[slot]));
+    let mut solution = x;
+    each_of!(step, N, {
+        let k = N - 1 - step;
+        let known = divide(share(x, k), k);
+        solution[k / TEAM] = T::select(team.member == k % TEAM, known, solution[k / TEAM]);
+        // Rows that are solved take part too, since nothing reads them again.
+        each!(slot < SLOTS, {
+            if slot <= k / TEAM {
+                x[slot] = T::subtract_product(x[slot], known, rows[slot][k]);
+            }
+        });
+    });
+    solution
+}
+
+/// Solves for a column of ones, each with the sign that makes the result grow, and sums the magnitudes.
+#[inline(always)]
+unsafe fn estimate_inverse_norm<T: Scalar, const N: usize, const TEAM: usize, const SLOTS: usize>(
+    team: Team<TEAM>,
+    factors: Tile<T, N>,
+    rows: &[[T; N]; SLOTS],
+) -> T {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let own = build!(slot < SLOTS, team.row(slot).min(N - 1));
+        let reciprocals = build!(slot < SLOTS, T::ONE / factors.get(own[slot], own[slot]));
+        let outwards = inlined!(|x: T| x + T::select(x.less(T::ZERO), -T::ONE, T::ONE));
+        let divide = inlined!(|x, k: usize| x * team.from_member(reciprocals[k / TEAM], k % TEAM));
+        let (x, mut norm) = (substitute_together(team, rows, [T::ZERO; SLOTS], outwards, divide), T::ZERO);
+        each!(slot < SLOTS, { norm = norm + T::select(team.row(slot) < N, x[slot].abs(), T::ZERO) });
+        team.reduce(norm, inlined!(|a, b| a + b))
+    }
 }

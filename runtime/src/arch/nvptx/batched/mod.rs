@@ -27,7 +27,7 @@ macro_rules! __gpu_batched {
     ($operation:ident $name:ident $number:ty, $rows:literal $inner:literal $columns:literal) => {
         #[unsafe(export_name = ::core::concat!("smallmatrix_", ::core::stringify!($operation), "_", ::core::stringify!($name), "_", $rows, "_", $inner, "_", $columns))]
         unsafe extern "ptx-kernel" fn __entry(batch: $crate::device::Batch<$number>) {
-            const TEAM: $crate::__private::usize = $crate::__private::team_size::<$number>([$rows, $inner, $columns]);
+            const TEAM: $crate::__private::usize = $crate::__private::team_size::<$number>(::core::stringify!($operation), [$rows, $inner, $columns]);
             // SAFETY: the launch's promises.
             unsafe { batch.$operation::<$rows, $inner, $columns, TEAM, { $crate::__private::usize::div_ceil($rows, TEAM) }>() }
         }

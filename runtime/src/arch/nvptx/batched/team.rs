@@ -4,6 +4,7 @@ use crate::arch::nvptx::memory::{
     EMPTY, global_address, load_global, load_shared, store_global, store_shared, sync_warp,
 };
 use crate::device::WARP_THREADS;
+use crate::element::parts::larger;
 use crate::{Element, Real};
 use core::arch::{asm, nvptx};
 use core::marker::PhantomData;
@@ -115,6 +116,38 @@ impl<const TEAM: usize> Team<TEAM> {
         value
     }
 
+    /// The largest of its threads' values.
+    #[inline(always)]
+    pub unsafe fn largest(self, value: i32) -> i32 {
+        // SAFETY: the whole warp is here.
+        unsafe {
+            if TEAM < 16 || !cfg!(target_feature = "sm_80") {
+                return self.reduce(value, inlined!(|a, b| a.max(b)));
+            }
+            let mut largest = value;
+            each_of!(team, WARP_THREADS / TEAM, {
+                let is_ours = self.lane / TEAM == team;
+                let mut word = if is_ours { value } else { i32::MIN };
+                asm!("redux.sync.max.s32 {0}, {0}, -1;", inout(reg32) word, options(nostack));
+                largest = if is_ours { word } else { largest };
+            });
+            largest
+        }
+    }
+
+    /// Like [`largest`](Self::largest), for numbers of which none is NaN and one is not negative.
+    #[inline(always)]
+    pub unsafe fn peak<T: Real>(self, value: T) -> T {
+        // SAFETY: the whole warp is here; and 4 bytes are an `f32`, whose order is then that of its bits.
+        unsafe {
+            if size_of::<T>() == 4 {
+                transmute_copy(&self.largest(transmute_copy(&value)))
+            } else {
+                self.reduce(value, inlined!(|a, b| larger(a, b)))
+            }
+        }
+    }
+
     /// Starts to copy the warp's `R`x`C` items into the tiles at `offset`. [`wait`](Self::wait) ends it.
     #[inline(always)]
     pub unsafe fn request<T, const R: usize, const C: usize>(self, items: *const T, offset: usize) {
@@ -209,6 +242,15 @@ impl<const TEAM: usize> Team<TEAM> {
     }
 }
 
+/// Hides that two addresses are equal. LLVM would keep each sum with an offset in a register, where the assembler can put
+/// the offset in the instruction.
+#[inline(always)]
+fn opaque(mut address: usize) -> usize {
+    // SAFETY: it does nothing.
+    unsafe { asm!("// {}", inout(reg64) address, options(nomem, nostack)) };
+    address
+}
+
 /// Rows of `C` numbers in shared memory. The caller of each method keeps within the team's bytes, and orders its
 /// threads' accesses with `sync_warp`.
 #[derive(Clone, Copy)]
@@ -225,7 +267,7 @@ impl<T, const C: usize> Tile<T, C> {
 
     #[inline(always)]
     pub fn address(&self, i: usize, j: usize) -> usize {
-        self.address + i * Self::PITCH + j * size_of::<T>()
+        opaque(self.address) + i * Self::PITCH + j * size_of::<T>()
     }
 }
 

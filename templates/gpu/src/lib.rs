@@ -1,4 +1,4 @@
-//! Compiled twice: for the host as an ordinary dependency, and for the GPU by `build.rs`.
+//! Compiled twice: for the host as an ordinary library, and for the GPU by `build.rs`.
 
 #![no_std]
 

@@ -1,0 +1,49 @@
+//! A stand-in for NVIDIA's driver, with two GPUs that run nothing. A test can make one call of it run out of memory.
+
+#![allow(non_snake_case)]
+
+use std::cell::Cell;
+
+const OUT_OF_MEMORY: u32 = 2;
+const NOT_FOUND: u32 = 500;
+
+thread_local! {
+    static FAILING: Cell<&'static str> = const { Cell::new("") };
+    static ALLOCATIONS: Cell<i32> = const { Cell::new(0) };
+}
+
+/// Returns how many allocations are alive.
+#[unsafe(no_mangle)]
+pub fn fail(call: &'static str) -> i32 {
+    FAILING.set(call);
+    ALLOCATIONS.get()
+}
+
+macro_rules! calls {
+    ($($name:ident($($parameter:ident: $type:ty),*) $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $name($($parameter: $type),*) -> u32 {
+            if FAILING.get() == stringify!($name) { OUT_OF_MEMORY } else { $body }
+        }
+    )*};
+}
+
+calls! {
+    cuInit() { 0 }
+    cuDeviceGet(device: &mut i32, index: i32) { *device = index; 0 }
+    cuDeviceGetAttribute(value: &mut i32) { *value = 0; 0 }
+    cuDevicePrimaryCtxRetain(context: &mut usize, device: i32) { *context = 1 + device as usize; 0 }
+    cuDevicePrimaryCtxRelease_v2() { 0 }
+    cuCtxGetCurrent(context: &mut usize) { *context = 0; 0 }
+    cuCtxSetCurrent() { 0 }
+    cuStreamSynchronize() { 0 }
+    cuEventCreate(event: &mut usize) { *event = 1; 0 }
+    cuEventRecord() { 0 }
+    cuEventDestroy_v2() { 0 }
+    cuMemAlloc_v2(address: &mut u64) { *address = 0x1000; ALLOCATIONS.set(ALLOCATIONS.get() + 1); 0 }
+    cuMemFree_v2() { ALLOCATIONS.set(ALLOCATIONS.get() - 1); 0 }
+    cuMemcpyHtoDAsync_v2() { 0 }
+    cuModuleLoadData(module: &mut usize) { *module = 1; 0 }
+    cuModuleGetFunction() { NOT_FOUND }
+    cuModuleUnload() { 0 }
+}
