@@ -4,7 +4,8 @@
 //! - [`matrix!`] writes literals, and *formulas*: blocks of algebra that expand at compile time
 //!   into scalar code without the terms that are known to be zero or equal.
 //! - [`formula`] does the same for whole functions, with loops, calls and derivatives.
-//! - [`geometry`] has rotations and poses, and [`math`] the elementary functions.
+//! - [`everyday`] has the short methods of vectors and transforms, and [`math`] the elementary functions.
+//! - [`geometry`] has rotations, poses and Euler angles; [`Perspective`] and [`Orthographic`] are cameras.
 //! - [`SmallMatrix`](macro@SmallMatrix) makes a matrix of your own struct.
 //! - [`kernel`] runs a function of one item over slices, on vector lanes, threads and GPUs.
 //!
@@ -25,7 +26,8 @@
 //! | `reproducible` | Never fuses a product's multiply-adds, so every target gives the same bits. |
 //! | `portable` | Turns the CPU vector code off. |
 //! | `rayon` | `par_map` and `par_update` on kernels. |
-//! | `approx`, `approx-05`, `bytemuck`, `glam`, `mint`, `nalgebra`, `num-dual`, `rand`, `serde` | Those crates' traits and conversions. |
+//! | `approx`, `approx-05`, `bytemuck`, `cudarc`, `glam`, `mint`, `nalgebra`, `num-dual`, `rand`, `serde` | Those crates' traits and conversions. |
+//! | `glam-033`, `glam-032` | Like `glam`, which is for 0.34, for those versions. |
 
 #![no_std]
 #![cfg_attr(
@@ -40,17 +42,14 @@
 extern crate std;
 
 #[macro_use]
-mod unroll;
-#[macro_use]
-mod entrywise;
+mod grid;
 
 mod arch;
-mod array;
 pub mod batch;
-mod bit_array;
 pub mod constants;
 pub mod device;
 mod element;
+pub mod everyday;
 pub mod factor;
 pub mod functional;
 pub mod geometry;
@@ -66,9 +65,9 @@ mod small_matrix;
 #[path = "private/mod.rs"]
 pub mod __private;
 
-pub use array::Array;
-pub use bit_array::BitArray;
-pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOrComplex, Scalar, Tf32};
+pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOps, RealOrComplex, Scalar, Tf32};
+pub use element::{array::Array, bit_array::BitArray};
+pub use geometry::camera::{Depth, Orthographic, Perspective};
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
 pub use macros::{Cost, Item, SmallMatrix, formula, kernel};

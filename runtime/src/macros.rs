@@ -26,6 +26,9 @@
 /// | `layout = [a, 0; -b.x, m[1]]` | Each entry is 0, 1, -1, a path into a field, or its negation. A tuple's field is `self.0`. |
 /// | `layout = [r, t; 0, 1]` | A field that is a `Matrix` is a block, as in [`block!`](crate::block!). It may have a `.transpose()`. |
 /// | `element = f32` | The element type, where the fields' types do not show it. |
+/// | `index` | Adds `m[(i, j)]` and `m[k]`. Writing an entry that the layout fixes is a panic. |
+/// | `from` | Adds `From` into `Matrix`, and out of it if the layout is dense. |
+/// | `display`, `reference_operators` | Adds `Display`, and operators on references. |
 /// | `no_operators`, `no_methods` | Leaves those to you. |
 /// | `crate = path` | Where this crate is, if not at `::smallmatrix`. |
 ///

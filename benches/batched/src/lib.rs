@@ -14,11 +14,12 @@ at_sizes!(9 12 15 16 24 32);
 
 macro_rules! narrow {
     ($($t:ident)*) => {
-        smallmatrix::batched_kernels! { $(product<$t, 16>, product<$t, 32>, tensor_product<$t, 16>, tensor_product<$t, 32>,)* }
+        smallmatrix::batched_kernels! { $(product<$t, 16>, product<$t, 32>, tensor_product<$t, 32>,)* }
     };
 }
 
 narrow!(f16 bf16 Tf32);
+smallmatrix::batched_kernels! { tensor_product<f16, 16>, tensor_product<bf16, 16> }
 
 macro_rules! by_one_thread {
     ($($n:literal $product:ident $cholesky:ident)*) => {$(

@@ -86,7 +86,7 @@ fn main() -> Result<(), Error> {
     }
     at_sizes!(9 12 15 16 24 32);
     macro_rules! narrow {
-        ($($t:ident)*) => { $(table.products::<$t, 16>(true)?; table.products::<$t, 32>(true)?;)* };
+        ($($t:ident)*) => { $(table.products::<$t, 16>(size_of::<$t>() == 2)?; table.products::<$t, 32>(true)?;)* };
     }
     narrow!(f16 bf16 Tf32);
     macro_rules! by_one_thread {

@@ -5,6 +5,7 @@ mod fields;
 mod item;
 mod methods;
 mod operators;
+mod optional;
 mod storage;
 mod structure;
 
@@ -29,6 +30,8 @@ struct Derived<'a> {
     storage: Storage,
     /// The struct's name with its parameters.
     ty: TokenStream,
+    /// Whether its operators also take references.
+    takes_references: bool,
 }
 
 /// The type of a result: the struct where its layout provably holds it, or else a `Matrix`.
@@ -49,7 +52,8 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     let (layout, storage) = Storage::resolve(&attributes, &fields)?;
     let runtime = attributes.runtime.as_ref().map_or(quote!(::smallmatrix), |(path, _)| path.to_token_stream());
     let (name, (_, parameters, _)) = (&input.ident, input.generics.split_for_impl());
-    let derived = Derived { input: &input, runtime, layout, fields, storage, ty: quote!(#name #parameters) };
+    let (ty, takes_references) = (quote!(#name #parameters), attributes.reference_operators.is_some());
+    let derived = Derived { input: &input, runtime, layout, fields, storage, ty, takes_references };
 
     let mut tokens = derived.conversions()?;
     tokens.extend(derived.requirements());
@@ -59,6 +63,9 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     ]);
     tokens.extend(attributes.no_operators.is_none().then(|| derived.operators()));
     tokens.extend(attributes.no_methods.is_none().then(|| derived.methods()));
+    tokens.extend(attributes.from.map(|_| derived.dense_conversions()));
+    tokens.extend(attributes.display.map(|_| derived.display()));
+    tokens.extend(attributes.index.map(|(_, span)| derived.indexing(span)).transpose()?);
     Ok(tokens)
 }
 

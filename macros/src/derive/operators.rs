@@ -44,19 +44,40 @@ impl Derived<'_> {
                 fn #method(self, #other: #right) -> #ty { #body }
             },
         );
-        if output.is_self && std::ptr::eq(left, &self.ty) {
+        let forms = self.operand_forms();
+        for ((own, to_own), (others, to_other)) in forms.iter().flat_map(|a| forms.iter().map(move |b| (a, b))).skip(1)
+        {
+            tokens.extend(self.implement(
+                generics.clone(),
+                quote!(#ops::#operation<#others #right> for #own #left),
+                bounds.clone(),
+                quote! {
+                    type Output = #ty;
+                    #[inline(always)]
+                    fn #method(self, #other: #others #right) -> #ty {
+                        <#left as #ops::#operation<#right>>::#method(#to_own self, #to_other #other)
+                    }
+                },
+            ));
+        }
+        for (others, to_other) in forms.iter().filter(|_| output.is_self && std::ptr::eq(left, &self.ty)) {
             let (assignment, assign) = (format_ident!("{name}Assign"), format_ident!("{method}_assign"));
             tokens.extend(self.implement(
-                generics,
-                quote!(#ops::#assignment<#right> for #left),
-                bounds,
+                generics.clone(),
+                quote!(#ops::#assignment<#others #right> for #left),
+                bounds.clone(),
                 quote! {
                     #[inline(always)]
-                    fn #assign(&mut self, #other: #right) { *self = #ops::#operation::#method(*self, #other); }
+                    fn #assign(&mut self, #other: #others #right) { *self = #ops::#operation::#method(*self, #to_other #other); }
                 },
             ));
         }
         tokens
+    }
+
+    /// What goes before an operand's type, and what then gives its value. The plain form is first.
+    fn operand_forms(&self) -> Vec<(TokenStream, TokenStream)> {
+        [(quote!(), quote!())].into_iter().chain(self.takes_references.then(|| (quote!(&), quote!(*)))).collect()
     }
 
     /// The output of an operation on the entries of two such matrices and a scalar.
@@ -84,18 +105,22 @@ impl Derived<'_> {
 
     fn negation(&self) -> TokenStream {
         let (runtime, ty, element) = (&self.runtime, &self.ty, &self.storage.element);
-        let (output, matrix) = (self.entrywise(|_, [a, ..]| -a).ty, self.to_matrix(quote!(self)));
-        let (body, neg) = (self.output_from(quote!(-#matrix)), quote!(#runtime::__private::ops::Neg));
-        self.implement(
-            quote!(),
-            quote!(#neg for #ty),
-            quote!(for<'__sm> #element: #neg<Output = #element>),
-            quote! {
-                type Output = #output;
-                #[inline(always)]
-                fn neg(self) -> #output { #body }
-            },
-        )
+        let (output, neg) = (self.entrywise(|_, [a, ..]| -a).ty, quote!(#runtime::__private::ops::Neg));
+        let form = |(own, to_own): (TokenStream, TokenStream)| {
+            let matrix = self.to_matrix(quote!(#to_own self));
+            let body = self.output_from(quote!(-#matrix));
+            self.implement(
+                quote!(),
+                quote!(#neg for #own #ty),
+                quote!(for<'__sm> #element: #neg<Output = #element>),
+                quote! {
+                    type Output = #output;
+                    #[inline(always)]
+                    fn neg(self) -> #output { #body }
+                },
+            )
+        };
+        self.operand_forms().into_iter().map(form).collect()
     }
 
     fn scaling(&self) -> TokenStream {

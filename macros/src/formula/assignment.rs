@@ -191,6 +191,9 @@ impl<'a> Evaluator<'a> {
                     Term::Group(Kind::Tuple, parts) => name.parse().ok().filter(|&k| k < parts.len()),
                     _ if whole.is_rotation() && self.dialect != Dialect::Library => None,
                     Term::Group(Kind::Record(_, fields), _) => fields.iter().position(|field| *field == name),
+                    Term::Matrix(grid) if matches!(grid.shape(), (1, 2..=4) | (2..=4, 1)) => {
+                        ["x", "y", "z", "w"][..grid.values.len()].iter().position(|axis| *axis == name)
+                    }
                     _ => None,
                 };
                 let advice =

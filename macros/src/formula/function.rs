@@ -21,7 +21,7 @@ use syn::{
     Error, FnArg, GenericParam, Generics, Item, ItemFn, Pat, Path, Result, ReturnType, Signature, Type, parse_quote,
 };
 
-const FIELD_BOUNDS: [&str; 4] = ["Real", "Scalar", "Field", "RealOrComplex"];
+const FIELD_BOUNDS: [&str; 5] = ["Real", "RealOps", "Scalar", "Field", "RealOrComplex"];
 
 pub struct Options {
     pub runtime: TokenStream,

@@ -116,7 +116,7 @@ impl Kernel<'_> {
 
     /// The impl through which the runtime calls the function on any type of lanes.
     fn calls(&self, function: &ItemFn) -> TokenStream {
-        let Self { name, element, output, .. } = self;
+        let Self { name, element, bound, output, .. } = self;
         let (runtime, [lanes, items, uniforms]) = (&self.options.runtime, ["Lanes", "items", "uniforms"].map(local));
         let ((item_types, uniform_types), is_light) = (self.types(), is_light(&function.block));
         let reads @ Reads { names, calls_out, .. } = &Reads::of(function, element);
@@ -132,7 +132,7 @@ impl Kernel<'_> {
         let (lane_items, lane_output) = (on_lanes(&item_types), on_lanes(output));
         let lane_uniforms = quote!(<#uniform_types as #runtime::__private::Uniforms<#element>>::With<#lanes>);
         quote! {
-            impl<#element: #runtime::Real> #runtime::__private::Kernel<#element, #item_types, #uniform_types, #output> for #name {
+            impl<#element: #bound> #runtime::__private::Kernel<#element, #item_types, #uniform_types, #output> for #name {
                 const IS_LIGHT: #runtime::__private::bool = #is_light;
                 const NAMES: &'static [&'static #runtime::__private::str] = &[#(#names),*];
                 const CALLS_OUT: #runtime::__private::bool = #calls_out;
@@ -144,7 +144,7 @@ impl Kernel<'_> {
                     #name::<#element>(#arguments)
                 }
                 #[inline(always)]
-                fn lanes<#lanes: #runtime::Real>(#items: #lane_items, #uniforms: #lane_uniforms) -> #lane_output {
+                fn lanes<#lanes: #bound>(#items: #lane_items, #uniforms: #lane_uniforms) -> #lane_output {
                     #unpack
                     #name::<#lanes>(#arguments)
                 }

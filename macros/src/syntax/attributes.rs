@@ -26,6 +26,10 @@ pub struct Attributes {
     pub runtime: Setting<Path>,
     pub no_operators: Setting<()>,
     pub no_methods: Setting<()>,
+    pub index: Setting<()>,
+    pub from: Setting<()>,
+    pub display: Setting<()>,
+    pub reference_operators: Setting<()>,
 }
 
 impl Attributes {
@@ -99,6 +103,10 @@ impl Attributes {
             "column_major" => set(&mut self.column_major, (), meta),
             "no_operators" => set(&mut self.no_operators, (), meta),
             "no_methods" => set(&mut self.no_methods, (), meta),
+            "index" => set(&mut self.index, (), meta),
+            "from" => set(&mut self.from, (), meta),
+            "display" => set(&mut self.display, (), meta),
+            "reference_operators" => set(&mut self.reference_operators, (), meta),
             "element" => set(&mut self.element, meta.value()?.parse()?, meta),
             "crate" => set(&mut self.runtime, meta.value()?.parse()?, meta),
             "symmetric" => set(&mut self.symmetric, parse_triangle(meta)?, meta),
@@ -114,13 +122,17 @@ impl Attributes {
                 &meta.path,
                 format!(
                     "unknown attribute `{unknown}`; expected `rows`, `columns`, `column_major`, `stride`, `symmetric`, \
-                 `triangular`, `diagonal`, `layout`, `element`, `crate`, `no_operators` or `no_methods`"
+                 `triangular`, `diagonal`, `layout`, `element`, `crate`, `index`, `from`, `display`, \
+                 `reference_operators`, `no_operators` or `no_methods`"
                 ),
             )),
         }
     }
 
     fn check_conflicts(&self) -> Result<()> {
+        if let (Some(_), Some((_, span))) = (self.no_operators, self.reference_operators) {
+            return Err(Error::new(span, "`reference_operators` needs the operators; remove it or `no_operators`"));
+        }
         let explicit = self.layout.as_ref().map(|(_, span)| ("layout", *span));
         let order =
             self.column_major.map(|(_, span)| ("column_major", span)).or(self.stride.map(|(_, span)| ("stride", span)));

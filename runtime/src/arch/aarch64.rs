@@ -1,8 +1,6 @@
 //! NEON.
 
-use super::Vectorised;
-use super::simd::{Lanes, Register, elimination, intrinsics, inverse::inverse, product::product};
-use crate::batch::{Job, Level};
+use super::simd::{Register, intrinsics, only_register};
 use core::arch::aarch64::*;
 use core::mem::transmute;
 
@@ -32,36 +30,7 @@ macro_rules! neon {
             }
         }
 
-        impl Vectorised for $number {
-            type Widest = Lanes<$register>;
-            type Middle = Lanes<$register>;
-            type Narrowest = Lanes<$register>;
-
-            #[inline(always)]
-            fn product<const R: usize, const K: usize, const C: usize>(a: &[[Self; K]; R], b: &[[Self; C]; K]) -> Option<[[Self; C]; R]> {
-                product::<$register, $register, _, R, K, C>(a, b)
-            }
-
-            #[inline(always)]
-            fn inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<([[Self; N]; N], Self)> {
-                inverse::<$register, _, N>(m)
-            }
-
-            #[inline(always)]
-            fn pivoted_inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<[[Self; N]; N]> {
-                elimination::inverse::<$register, N>(m)
-            }
-
-            #[inline]
-            fn supports(level: Level) -> bool {
-                matches!(level, Level::Scalar | Level::Neon)
-            }
-
-            #[inline(always)]
-            fn run(job: &mut impl Job<Self>) -> usize {
-                if Level::current() == Level::Neon { job.run::<$register>() } else { 0 }
-            }
-        }
+        only_register!($number: $register, Neon);
     };
 }
 

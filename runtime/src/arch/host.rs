@@ -1,6 +1,6 @@
 //! Scalar functions and conversions on any CPU.
 
-use super::{HAS_FUSED, Math, Narrow};
+use super::{HAS_FUSED, Math, ViaSingle};
 use crate::Tf32;
 use crate::element::rounding::multiply_add_to_odd_f64;
 
@@ -100,18 +100,18 @@ macro_rules! conversions {
     };
 }
 
-impl Narrow for Tf32 {
+impl ViaSingle for Tf32 {
     conversions!();
 }
 
 #[cfg(feature = "half")]
-impl Narrow for half::bf16 {
+impl ViaSingle for half::bf16 {
     conversions!();
 }
 
 /// `half` looks for F16C or NEON once for each slice.
 #[cfg(feature = "half")]
-impl Narrow for half::f16 {
+impl ViaSingle for half::f16 {
     conversions!();
 
     #[inline(always)]

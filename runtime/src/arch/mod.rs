@@ -20,10 +20,13 @@ mod aarch64;
     feature = "portable",
     not(any(
         all(target_arch = "x86_64", target_feature = "sse2"),
-        all(target_arch = "aarch64", target_feature = "neon")
+        all(target_arch = "aarch64", target_feature = "neon"),
+        all(target_arch = "wasm32", target_feature = "simd128")
     ))
 ))]
 mod portable;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128", not(feature = "portable")))]
+mod wasm32;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(feature = "portable")))]
 mod x86;
 
@@ -33,7 +36,7 @@ pub(crate) use simd::pack::widest;
 pub use simd::{Lanes, Register};
 
 use crate::batch::{Job, Level};
-use crate::entrywise::Operation;
+use crate::grid::entrywise::Operation;
 
 /// Whether every processor of the compile-time target has a fused multiply-add.
 const HAS_FUSED: bool =
@@ -53,7 +56,7 @@ pub trait Vectorised: Sized {
     /// The registers of `Level::Avx512`, of `Level::Avx2`, and of every processor of the target.
     type Widest: Pack<Float = Self>;
     type Middle: Pack<Float = Self>;
-    type Narrowest: Pack<Float = Self>;
+    type Baseline: Pack<Float = Self>;
 
     /// Whether those three differ.
     const HAS_TIERS: bool = false;
@@ -93,7 +96,7 @@ pub trait Vectorised: Sized {
 }
 
 /// The conversions and the packed arithmetic of a narrow float.
-pub trait Narrow: Copy {
+pub trait ViaSingle: Copy {
     fn to_single(value: Self) -> f32;
     fn from_single(value: f32) -> Self;
 

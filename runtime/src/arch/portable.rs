@@ -5,7 +5,7 @@ use super::Vectorised;
 impl Vectorised for f32 {
     type Widest = Self;
     type Middle = Self;
-    type Narrowest = Self;
+    type Baseline = Self;
 
     const ENABLED: bool = false;
 }
@@ -13,7 +13,7 @@ impl Vectorised for f32 {
 impl Vectorised for f64 {
     type Widest = Self;
     type Middle = Self;
-    type Narrowest = Self;
+    type Baseline = Self;
 
     const ENABLED: bool = false;
 }

@@ -64,7 +64,7 @@ macro_rules! vectorised {
         impl Vectorised for $number {
             type Widest = Lanes<$avx512>;
             type Middle = Lanes<$avx>;
-            type Narrowest = Lanes<$sse>;
+            type Baseline = Lanes<$sse>;
 
             const HAS_TIERS: bool = Self::ENABLED;
 
@@ -103,7 +103,7 @@ macro_rules! vectorised {
                     Level::Scalar | Level::Sse2 => true,
                     Level::Avx2 => has!("avx2", "fma"),
                     Level::Avx512 => has!("avx2", "fma", "avx512f", "avx512dq"),
-                    Level::Neon => false,
+                    Level::Neon | Level::Simd128 => false,
                 }
             }
 
@@ -113,7 +113,7 @@ macro_rules! vectorised {
                     Level::Avx512 => <$avx512>::enter(inlined!(|| job.run::<$avx512>())),
                     Level::Avx2 => <$avx>::enter(inlined!(|| job.run::<$avx>())),
                     Level::Sse2 => <$sse>::enter(inlined!(|| job.run::<$sse>())),
-                    Level::Scalar | Level::Neon => 0,
+                    Level::Scalar | Level::Neon | Level::Simd128 => 0,
                 }
             }
         }

@@ -2,8 +2,8 @@
 
 use super::Fingerprint;
 use crate::__private::Record;
-use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
-use crate::{Matrix, Quaternion, Real};
+use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3, Transform};
+use crate::{Matrix, Orthographic, Perspective, Quaternion, Real};
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
@@ -241,6 +241,9 @@ like_array! {
     [] Rotation3<T>, Rotation3<U>, [T; 4], Record::from_numbers, Record::to_numbers;
     [] Pose2<T>, Pose2<U>, [T; 4], Record::from_numbers, Record::to_numbers;
     [] Pose3<T>, Pose3<U>, [T; 7], Record::from_numbers, Record::to_numbers;
+    [] Transform<T>, Transform<U>, [T; 10], Record::from_numbers, Record::to_numbers;
+    [] Perspective<T>, Perspective<U>, [T; 4], Record::from_numbers, Record::to_numbers;
+    [] Orthographic<T>, Orthographic<U>, [T; 6], Record::from_numbers, Record::to_numbers;
 }
 
 macro_rules! tuples {

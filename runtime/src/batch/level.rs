@@ -1,6 +1,8 @@
 //! The choice of vector instructions.
 
-use core::sync::atomic::{AtomicU8, Ordering};
+#[cfg(target_has_atomic = "8")]
+use core::sync::atomic::AtomicU8;
+use core::sync::atomic::Ordering;
 
 /// A set of vector instructions that kernels can run on. All give the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +18,25 @@ pub enum Level {
     Avx2,
     /// 512 bits.
     Avx512,
+    /// 128 bits, in WebAssembly that is built with `simd128`.
+    Simd128,
+}
+
+/// A target without atomics has only one level, so there is nothing to remember.
+#[cfg(not(target_has_atomic = "8"))]
+struct AtomicU8(u8);
+
+#[cfg(not(target_has_atomic = "8"))]
+impl AtomicU8 {
+    const fn new(value: u8) -> Self {
+        Self(value)
+    }
+
+    fn load(&self, _: Ordering) -> u8 {
+        self.0
+    }
+
+    fn store(&self, _: u8, _: Ordering) {}
 }
 
 static CEILING: AtomicU8 = AtomicU8::new(u8::MAX);
@@ -26,7 +47,7 @@ impl Level {
     ///
     /// Without the `std` feature, these are the ones that the compile-time target promises.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::Scalar, Self::Sse2, Self::Neon, Self::Avx2, Self::Avx512]
+        [Self::Scalar, Self::Sse2, Self::Neon, Self::Simd128, Self::Avx2, Self::Avx512]
             .into_iter()
             .filter(|&level| <f32 as crate::arch::Vectorised>::supports(level))
     }
@@ -36,7 +57,13 @@ impl Level {
     #[must_use]
     pub fn current() -> Self {
         let ceiling = CEILING.load(Ordering::Relaxed);
-        Self::available().filter(|&level| level as u8 <= ceiling).last().unwrap_or(Self::Scalar)
+        Self::available().filter(|&level| level.order() <= ceiling).last().unwrap_or(Self::Scalar)
+    }
+
+    /// Wider levels are greater.
+    #[inline(always)]
+    fn order(self) -> u8 {
+        (if self == Self::Simd128 { Self::Sse2 } else { self }) as u8
     }
 
     /// A quick `current() as u8`, which is exact for the levels of x86-64.
@@ -44,7 +71,7 @@ impl Level {
     pub(crate) fn rank() -> u8 {
         #[cold]
         fn detect() -> u8 {
-            WIDEST.store(Level::available().last().unwrap_or(Level::Scalar) as u8, Ordering::Relaxed);
+            WIDEST.store(Level::available().last().unwrap_or(Level::Scalar).order(), Ordering::Relaxed);
             Level::known_rank().unwrap_or(0)
         }
         Self::known_rank().unwrap_or_else(detect)
@@ -59,6 +86,6 @@ impl Level {
 
     /// Keeps the whole process at or below this level, to test, to measure, or to avoid AVX-512.
     pub fn set_limit(self) {
-        CEILING.store(self as u8, Ordering::Relaxed);
+        CEILING.store(self.order(), Ordering::Relaxed);
     }
 }

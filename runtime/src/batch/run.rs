@@ -5,8 +5,8 @@ use super::sum::{CHUNK, sum};
 use super::uniforms::Uniforms;
 use super::words::{from_numbers, unpack, zero};
 use super::{Item, LengthMismatch, Level, RunError, Sink};
-use crate::Real;
 use crate::arch::{self, Lanes, Machine, Register};
+use crate::{Real, RealOps};
 use core::marker::PhantomData;
 use core::ops::Range;
 
@@ -35,7 +35,7 @@ pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
     /// The plain call.
     fn one(items: In, uniforms: Shared) -> Out;
     /// The same function on lanes.
-    fn lanes<U: Real>(items: In::With<U>, uniforms: Shared::With<U>) -> Out::With<U>;
+    fn lanes<U: RealOps>(items: In::With<U>, uniforms: Shared::With<U>) -> Out::With<U>;
 
     /// Lanes share one value of a skipped field, so a kernel that may read one takes its items one at a time.
     #[inline(always)]

@@ -35,7 +35,7 @@ pub const fn team_size<T: Element>(operation: &str, [rows, inner, columns]: [usi
 /// |---|---|---|
 /// | `product` | `f32`, `f64`, `f16`, `bf16`, `Tf32` | 1 to 32 |
 /// | `cholesky`, `inverse`, `solve` | `f32`, `f64` | 9 to 32, with 1 to 32 right-hand sides |
-/// | `tensor_product` | `f16`, `bf16`, `Tf32` | 16 and 32, from sm_80 on |
+/// | `tensor_product` | `f16`, `bf16`, `Tf32` | 32, and 16 except in `Tf32`; from sm_80 on |
 ///
 /// Sizes are plain decimal numbers. List each operation once in all the crates that make up one PTX module.
 #[macro_export]
@@ -53,6 +53,7 @@ macro_rules! __batched_kernel {
         ::core::assert!(::core::matches!([$r, $k, $c], [1..=32, 1..=32, 1..=32]), "a batched product has sizes from 1 to 32");
         $crate::__private::gpu_batched!(product $number $crate::__batched_kernel!(@type $number), $r $k $c);
     };
+    (tensor_product Tf32 16) => { ::core::compile_error!("tensor cores are no faster for 16x16 `Tf32`; use `product`") };
     (tensor_product $number:ident $n:literal) => {
         ::core::assert!(::core::matches!($n, 16 | 32), "a product on tensor cores is 16x16 or 32x32");
         $crate::__batched_kernel!(@narrow $number);

@@ -2,7 +2,7 @@
 
 use super::literal::{Convert, Text, Value, whole};
 use super::{Commutative, Element, Field, Real, RealOrComplex, parts};
-use crate::entrywise::Operation;
+use crate::grid::entrywise::Operation;
 use crate::matrix::determinant;
 use num_complex::Complex;
 use num_traits::Num;

@@ -3,7 +3,7 @@
 use super::{Commutative, Element};
 use crate::__private::{literal, own_wide, single_part};
 use crate::element;
-use crate::entrywise::Operation;
+use crate::grid::entrywise::Operation;
 use crate::matrix::determinant;
 use core::num::Wrapping;
 use core::ops::{Add, Mul, Sub};

@@ -2,8 +2,8 @@
 
 use super::literal::{Convert, Text, Value, whole};
 use super::{Commutative, Element, Field, Mask, Real, RealOrComplex};
-use crate::array::{Array, lanes};
-use crate::entrywise::Operation;
+use crate::element::array::{Array, lanes};
+use crate::grid::entrywise::Operation;
 
 impl<T: Element, const N: usize> Element for Array<T, N> {
     type Wide = Array<T::Wide, N>;

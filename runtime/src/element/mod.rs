@@ -1,5 +1,7 @@
 //! The element traits, and the types that implement them.
 
+pub mod array;
+pub mod bit_array;
 mod cast;
 mod complex;
 mod custom;
@@ -15,10 +17,10 @@ mod tf32;
 
 pub use cast::{Cast, Widen};
 pub use literal::Literal;
-pub use real::{Real, RealOrComplex, Scalar};
+pub use real::{Real, RealOps, RealOrComplex, Scalar};
 pub use tf32::Tf32;
 
-use crate::entrywise::Operation;
+use crate::grid::entrywise::Operation;
 use crate::matrix::determinant;
 use core::fmt::Debug;
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};

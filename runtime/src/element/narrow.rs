@@ -3,8 +3,8 @@
 use super::rounding::{f64_to_odd_f32, multiply_add_to_odd};
 use super::{Element, Real, RealOrComplex, Tf32};
 use crate::__private::{literal, ordered_field, single_part};
-use crate::arch::Narrow;
-use crate::entrywise::Operation;
+use crate::arch::ViaSingle;
+use crate::grid::entrywise::Operation;
 #[cfg(feature = "half")]
 use half::{bf16, f16};
 
@@ -17,12 +17,12 @@ macro_rules! narrow_float {
 
             #[inline(always)]
             fn widen(self) -> f32 {
-                Narrow::to_single(self)
+                ViaSingle::to_single(self)
             }
 
             #[inline(always)]
             fn narrow(wide: f32) -> Self {
-                Narrow::from_single(wide)
+                ViaSingle::from_single(wide)
             }
 
             #[inline(always)]
@@ -32,7 +32,7 @@ macro_rules! narrow_float {
 
             #[inline(always)]
             fn multiply_add(a: Self, b: Self, c: Self) -> Self {
-                match Narrow::packed(Operation::MultiplyAdd, [&[[a]], &[[b]], &[[c]]]) {
+                match ViaSingle::packed(Operation::MultiplyAdd, [&[[a]], &[[b]], &[[c]]]) {
                     Some([[result]]) => result,
                     None => Self::narrow(multiply_add_to_odd(a.widen(), b.widen(), c.widen())),
                 }
@@ -40,12 +40,12 @@ macro_rules! narrow_float {
 
             #[inline(always)]
             fn widen_all<const R: usize, const C: usize>(grid: [[Self; C]; R]) -> [[f32; C]; R] {
-                Narrow::all_to_single(grid)
+                ViaSingle::all_to_single(grid)
             }
 
             #[inline(always)]
             fn narrow_all<const R: usize, const C: usize>(grid: [[f32; C]; R]) -> [[Self; C]; R] {
-                Narrow::all_from_single(grid)
+                ViaSingle::all_from_single(grid)
             }
 
             #[inline(always)]
@@ -53,7 +53,7 @@ macro_rules! narrow_float {
                 operation: Operation,
                 operands: [&[[Self; C]; R]; 3],
             ) -> Option<[[Self; C]; R]> {
-                match Narrow::packed(operation, operands) {
+                match ViaSingle::packed(operation, operands) {
                     // `Tf32`'s subnormals are too close to those of `f32` for that.
                     None if size_of::<Self>() == 2 => through_f32(operation, *operands[0], *operands[1]),
                     packed => packed,

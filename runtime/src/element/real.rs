@@ -1,8 +1,9 @@
 //! The traits of elements that round.
 
 use super::{Commutative, Element, Field, Mask};
-use crate::entrywise::Operation;
-use crate::matrix;
+use crate::grid::entrywise::Operation;
+use crate::{Matrix, matrix};
+use core::ops::{AddAssign, DivAssign, Mul, MulAssign, SubAssign};
 
 /// A [`Real`] or a `Complex` number: what the checked inverse and the factorisations take.
 #[diagnostic::on_unimplemented(
@@ -180,3 +181,33 @@ fn precedes<T: Real>(a: T, b: T) -> T::Mask {
 pub trait Scalar: Real<Mask = bool> + PartialOrd {}
 
 impl<T: Real<Mask = bool> + PartialOrd> Scalar for T {}
+
+macro_rules! real_ops {
+    ($($rows:literal $columns:literal,)*) => {
+        /// A [`Real`] with which generic code can write `s += t`, and `s * v` for vectors and square matrices of size 2, 3, 4
+        /// or 6. For any other shape, write `v * s`. It is implemented for the floats and for lanes, so a kernel may ask for it.
+        ///
+        /// ```
+        /// use smallmatrix::{RealOps, Vector, vector};
+        ///
+        /// fn fall<T: RealOps>(velocity: Vector<T, 3>, mut time: T, step: T) -> Vector<T, 3> {
+        ///     time += step;
+        ///     time * velocity
+        /// }
+        /// assert_eq!(fall(vector![0.0, 0.0, -2.0], 1.0, 0.5), vector![0.0, 0.0, -3.0]);
+        /// ```
+        pub trait RealOps:
+            Real + AddAssign + SubAssign + MulAssign + DivAssign
+            $(+ Mul<Matrix<Self, $rows, $columns>, Output = Matrix<Self, $rows, $columns>>)*
+        {
+        }
+
+        impl<T> RealOps for T where
+            T: Real + AddAssign + SubAssign + MulAssign + DivAssign
+            $(+ Mul<Matrix<T, $rows, $columns>, Output = Matrix<T, $rows, $columns>>)*
+        {
+        }
+    };
+}
+
+real_ops! { 2 1, 3 1, 4 1, 6 1, 2 2, 3 3, 4 4, 6 6, }

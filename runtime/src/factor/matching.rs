@@ -3,7 +3,6 @@
 //! Its dual variables are scales under which the matched entries are 1 and no other is larger.
 //! Indices are numbers here, since they differ from lane to lane.
 
-use super::scales::Scales;
 use crate::element::parts::{larger, peak};
 use crate::{Mask, Real, RealOrComplex};
 
@@ -29,15 +28,15 @@ fn read<T: RealOrComplex, const N: usize>(values: [T; N], at: T::Part) -> T {
     value
 }
 
-/// In the wanted lanes, the least row scales that need no column scale above 1. They are not yet
+/// In the wanted lanes, the least row scales that need no column scale above 1, and those column scales. They are not yet
 /// powers of two, and not finite if every matching takes a zero.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     a: &[[T; N]; N],
     is_transposed: bool,
     is_wanted: P::Mask,
-) -> Scales<P, N> {
-    let mut scales = Scales { rows: [P::ONE; N], columns: [P::ONE; N] };
+) -> [[P; N]; 2] {
+    let mut scales = [[P::ONE; N]; 2];
     // The row that each column is matched to.
     let (mut owners, mut start) = ([P::ZERO; N], P::ZERO);
     for _ in 0..N {
@@ -66,7 +65,7 @@ pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>
 fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     a: &[[T; N]; N],
     is_transposed: bool,
-    scales: &mut Scales<P, N>,
+    [row_scales, column_scales]: &mut [[P; N]; 2],
     owners: [P; N],
     mut row: P,
 ) -> (P, [P; N]) {
@@ -75,14 +74,14 @@ fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     // Of each column outside the tree, the root of its largest entry in the tree's rows.
     let (mut sizes, mut sources) = ([P::ZERO; N], [P::ZERO; N]);
     for _ in 0..N {
-        let (is_searching, row_scale) = (P::ZERO.less(row), read(scales.rows, row));
+        let (is_searching, row_scale) = (P::ZERO.less(row), read(*row_scales, row));
         if !is_searching.any() {
             break;
         }
         seldom!(j < N, {
             // Choosing after reading keeps a GPU from holding a transposed copy.
             let entry = if is_transposed { read(a[j], row) } else { read(build!(i < N, a[i][j]), row) };
-            let size = peak(entry).sqrt() * row_scale * scales.columns[j];
+            let size = peak(entry).sqrt() * row_scale * column_scales[j];
             let is_larger = !has_column[j] & sizes[j].less(size);
             (sizes[j], sources[j]) = (P::select(is_larger, size, sizes[j]), P::select(is_larger, row, sources[j]));
         });
@@ -91,8 +90,8 @@ fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
         let rise = P::ONE / fall;
         seldom!(k < N, {
             has_row[k] = has_row[k] | row.equal(index(k));
-            scales.rows[k] = P::select(has_row[k], scales.rows[k] * rise, scales.rows[k]);
-            scales.columns[k] = P::select(has_column[k], scales.columns[k] * fall, scales.columns[k]);
+            row_scales[k] = P::select(has_row[k], row_scales[k] * rise, row_scales[k]);
+            column_scales[k] = P::select(has_column[k], column_scales[k] * fall, column_scales[k]);
             has_column[k] = has_column[k] | column.equal(index(k));
             sizes[k] = P::select(has_column[k], P::ZERO, sizes[k] * rise);
         });

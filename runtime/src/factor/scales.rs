@@ -136,7 +136,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
         let matched = out_of_line!(T, {
             let mut mean = Self { rows: [P::ONE; N], columns: [P::ONE; N] };
             for pass in 0..2 {
-                let Self { rows, columns } = matching::least_row_scales(a, pass == 1, is_wanted);
+                let [rows, columns] = matching::least_row_scales(a, pass == 1, is_wanted);
                 // Each pass exchanges rows and columns, so they are back in place after both.
                 mean = Self {
                     rows: build!(k < N, mean.columns[k] * columns[k].sqrt()),

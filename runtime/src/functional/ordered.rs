@@ -1,7 +1,7 @@
 //! Functions that compare.
 
 use super::{Operands2, Operands3, Widen};
-use crate::array::lanes;
+use crate::element::array::lanes;
 use crate::{Array, Element, Mask, Real};
 
 /// A [`Real`], an integer, or an array of integers.

@@ -110,8 +110,14 @@ macro_rules! group {
     };
 }
 
+pub(crate) mod camera;
+mod directions;
+mod euler;
 mod plane;
 mod space;
+mod transform;
 
+pub use euler::EulerOrder;
 pub use plane::{Pose2, Rotation2};
 pub use space::{Pose3, Rotation3};
+pub use transform::Transform;

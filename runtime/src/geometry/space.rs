@@ -9,7 +9,7 @@ use crate::{Matrix, Quaternion, Real, Vector, matrix};
 /// `Rotation3::from_quaternion(r.to_quaternion())` restores it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(transparent)]
-pub struct Rotation3<T>(Quaternion<T>);
+pub struct Rotation3<T>(pub(super) Quaternion<T>);
 
 /// A rotation, and then a translation, of space. Its tangent is three numbers of rotation, then three of translation.
 #[derive(Clone, Copy, Debug, PartialEq)]

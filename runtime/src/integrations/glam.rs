@@ -16,9 +16,6 @@ macro_rules! conversions {
     };
 }
 
-conversions!(f32: Vec2 2, Vec3 3, Vec3A 3, Vec4 4; Mat2 2, Mat3 3, Mat3A 3, Mat4 4; Quat);
-conversions!(f64: DVec2 2, DVec3 3, DVec4 4; DMat2 2, DMat3 3, DMat4 4; DQuat);
-
 /// glam has no type for a pose. An affine map that is not rigid gives the nearest rotation.
 macro_rules! geometry {
     ($number:ty: $quaternion:ident $plane:ident $affine2:ident; $($affine3:ident)*) => {
@@ -37,5 +34,18 @@ macro_rules! geometry {
     };
 }
 
-geometry!(f32: Quat Mat2 Affine2; Affine3 Affine3A);
-geometry!(f64: DQuat DMat2 DAffine2; DAffine3);
+macro_rules! versions {
+    ($($feature:literal $name:ident,)*) => {$(
+        #[cfg(feature = $feature)]
+        const _: () = {
+            use ::$name as glam;
+
+            conversions!(f32: Vec2 2, Vec3 3, Vec3A 3, Vec4 4; Mat2 2, Mat3 3, Mat3A 3, Mat4 4; Quat);
+            conversions!(f64: DVec2 2, DVec3 3, DVec4 4; DMat2 2, DMat3 3, DMat4 4; DQuat);
+            geometry!(f32: Quat Mat2 Affine2; Affine3 Affine3A);
+            geometry!(f64: DQuat DMat2 DAffine2; DAffine3);
+        };
+    )*};
+}
+
+versions! { "glam" glam, "glam-033" glam_033, "glam-032" glam_032, }

@@ -6,7 +6,7 @@ mod approx;
 mod bytemuck;
 #[cfg(feature = "cudarc")]
 mod cudarc;
-#[cfg(feature = "glam")]
+#[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032"))]
 mod glam;
 #[cfg(feature = "mint")]
 mod mint;
@@ -21,7 +21,7 @@ mod rand;
 mod serde;
 
 /// `From` in both directions.
-#[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
+#[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032", feature = "mint", feature = "nalgebra"))]
 macro_rules! both_ways {
     ([$($generics:tt)*] |$a:ident: $ours:ty| $to_theirs:expr, |$b:ident: $theirs:ty| $to_ours:expr) => {
         impl<$($generics)*> From<$ours> for $theirs {
@@ -39,10 +39,10 @@ macro_rules! both_ways {
         }
     };
 }
-#[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
+#[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032", feature = "mint", feature = "nalgebra"))]
 use both_ways;
 
-#[cfg(any(feature = "glam", feature = "mint"))]
+#[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032", feature = "mint"))]
 fn nearest_rotation<T: crate::Real>(matrix: crate::Matrix3x3<T>) -> crate::geometry::Rotation3<T> {
     crate::geometry::Rotation3::from_matrix(matrix.polar_rotation().orthogonal)
 }

@@ -2,6 +2,7 @@
 
 pub mod aliases;
 mod build;
+mod constant;
 pub(crate) mod determinant;
 mod format;
 mod geometry;
@@ -16,6 +17,8 @@ mod slice;
 use crate::Element;
 
 /// A matrix with `R` rows and `C` columns, stored row by row exactly as `[[T; C]; R]`.
+///
+/// [`everyday`](crate::everyday) has its fields `x` to `w`, and short methods such as `normalize`.
 ///
 /// ```
 /// use smallmatrix::{Matrix, matrix};

@@ -1,6 +1,7 @@
 //! The operators, and the products and quotients that go entry by entry.
 
 use super::Matrix;
+use crate::arch::{Lanes, Register};
 use crate::shape::{Multiplies, SameShape};
 use crate::{Array, Complex, Element, Quaternion};
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -110,6 +111,7 @@ crate::element::for_each_number!(scalar_on_the_left);
 scalar_on_the_left!(Complex<T>, T);
 scalar_on_the_left!(Quaternion<T>, T);
 scalar_on_the_left!(Array<T, N>, T, const N: usize);
+scalar_on_the_left!(Lanes<V>, V: Register);
 
 macro_rules! assignments {
     ($($assignment:ident $assign:ident $operator:ident $method:ident,)*) => {$(

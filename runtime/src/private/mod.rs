@@ -7,6 +7,7 @@ mod blocks;
 mod checks;
 mod derived;
 mod hint;
+mod indexing;
 mod operations;
 mod record;
 
@@ -34,8 +35,10 @@ pub use core::marker::{Copy, PhantomData, Send, Sync};
 pub use core::mem::{MaybeUninit, offset_of, size_of};
 pub use core::primitive::{bool, f32, f64, str, u64, usize};
 pub use core::{cfg_select, convert::identity as typed, default::Default, ops, option::Option, result::Result};
+pub use core::{convert::From, fmt};
 pub use derived::*;
 pub use hint::*;
+pub use indexing::*;
 pub use num_traits;
 pub use operations::*;
 pub use record::Record;

@@ -4,7 +4,7 @@
 //! that overflows on the way, so here it may stand for its own negation. With `WRAPS`, nothing overflows.
 
 use crate::Element;
-use crate::entrywise::Operation;
+use crate::grid::entrywise::Operation;
 use core::ops::Div;
 
 macro_rules! operations {

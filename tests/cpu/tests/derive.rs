@@ -192,3 +192,40 @@ fn every_element_type_derives() {
     );
     assert_eq!(Generic([[Complex::new(0.0, 2.0)]]).try_inverse(), Some(Generic([[Complex::new(0.0, -0.5)]])));
 }
+
+#[test]
+fn standard_traits_on_request() {
+    #[derive(Clone, Copy, Debug, PartialEq, SmallMatrix)]
+    #[matrix(rows = 2, triangular = lower, index, from, display, reference_operators)]
+    struct Lower<T>([T; 3]);
+
+    #[derive(Clone, Copy, Debug, PartialEq, SmallMatrix)]
+    #[matrix(rows = 2, columns = 2, column_major, index, from, reference_operators)]
+    struct Columns([f32; 4]);
+
+    #[derive(Clone, Copy, SmallMatrix)]
+    #[matrix(layout = [linear, offset; 0, 1], index)]
+    struct Affine<T> {
+        linear: Matrix2x2<T>,
+        offset: Vector<T, 2>,
+    }
+
+    let (mut lower, mut columns) = (Lower([1.0_f32, 2.0, 3.0]), Columns::from(matrix![1.0, 2; 3, 4]));
+    lower[(1, 0)] = 5.0;
+    columns[1] += lower[(0, 1)] + lower[3];
+    assert_eq!((Matrix::from(lower), columns), (matrix![1.0, 0; 5, 3], Columns([1.0, 3.0, 5.0, 4.0])));
+    assert_eq!(format!("{lower:.1}"), "[1.0  0.0]\n[5.0  3.0]");
+
+    let (a, m, s) = (&lower, &Matrix2x2::from(columns), &2.0_f32);
+    assert_eq!((a * a - a, -a + s * a, m * a), (Lower([0.0, 15.0, 6.0]), lower, matrix![26.0, 15; 23, 12]));
+    columns *= s;
+    assert_eq!(columns[(0, 1)], 10.0);
+
+    let mut affine = Affine { linear: matrix![1, 2; 3, 4], offset: vector![5, 6] };
+    affine[(1, 2)] = 9;
+    assert_eq!(std::array::from_fn(|k| affine[k]), [1, 2, 5, 3, 4, 9, 0, 0, 1]);
+    let message =
+        |work: fn(Affine<i32>)| *std::panic::catch_unwind(|| work(affine)).unwrap_err().downcast::<String>().unwrap();
+    assert_eq!(message(|mut m| m[(2, 0)] = 1), "entry (2, 0) is fixed by the layout, and cannot be written");
+    assert_eq!(message(|m| _ = m[(0, 3)]), "there is no entry (0, 3) in a 3x3 matrix");
+}

@@ -66,17 +66,21 @@ fn each_level_uses_its_registers() {
     at_every_level(|length| {
         let mut out = vec![0.0_f32; length];
         lane_width::map(&out.clone(), &mut out).unwrap();
-        let bytes = [(Level::Sse2, 16), (Level::Neon, 16), (Level::Avx2, 32), (Level::Avx512, 64)]
-            .iter()
-            .find(|(level, _)| *level == Level::current())
-            .map_or(4, |pair| pair.1);
+        let bytes =
+            [(Level::Sse2, 16), (Level::Neon, 16), (Level::Simd128, 16), (Level::Avx2, 32), (Level::Avx512, 64)]
+                .iter()
+                .find(|(level, _)| *level == Level::current())
+                .map_or(4, |pair| pair.1);
         assert!(
             out.iter()
                 .enumerate()
                 .all(|(k, &size)| size as usize == if k < length / (bytes / 4) * (bytes / 4) { bytes } else { 4 })
         );
     });
-    let has_vectors = cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(feature = "portable")));
+    let has_vectors = cfg!(all(
+        any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"),
+        not(feature = "portable")
+    ));
     assert_eq!(Level::available().count() > 1, has_vectors);
 }
 
@@ -252,6 +256,7 @@ levels! {
     avx2_is_tested Avx2: all(target_arch = "x86_64", processor = "avx2"),
     avx512_is_tested Avx512: all(target_arch = "x86_64", processor = "avx512"),
     neon_is_tested Neon: target_arch = "aarch64",
+    simd128_is_tested Simd128: target_feature = "simd128",
 }
 
 #[test]

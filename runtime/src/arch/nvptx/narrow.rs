@@ -1,7 +1,7 @@
 //! Conversions and packed arithmetic of the narrow floats, where the target SM has them.
 
 use crate::Tf32;
-use crate::arch::Narrow;
+use crate::arch::ViaSingle;
 use core::arch::asm;
 
 /// `instruction!("name", reg32 u32; reg32 a, reg32 b)` is the result of one instruction.
@@ -19,7 +19,7 @@ macro_rules! instruction {
 
 const SM_80: bool = cfg!(target_feature = "sm_80");
 
-impl Narrow for Tf32 {
+impl ViaSingle for Tf32 {
     #[inline(always)]
     fn to_single(value: Self) -> f32 {
         value.to_f32()
@@ -38,8 +38,8 @@ impl Narrow for Tf32 {
 
 #[cfg(feature = "half")]
 mod sixteen_bits {
-    use super::{Narrow, SM_80, asm};
-    use crate::entrywise::Operation;
+    use super::{SM_80, ViaSingle, asm};
+    use crate::grid::entrywise::Operation;
     use half::{bf16, f16};
 
     const SM_90: bool = cfg!(target_feature = "sm_90");
@@ -140,7 +140,7 @@ mod sixteen_bits {
         Some(result)
     }
 
-    impl Narrow for f16 {
+    impl ViaSingle for f16 {
         #[inline(always)]
         fn to_single(value: Self) -> f32 {
             instruction!("cvt.f32.f16", reg32 f32; reg16 value.to_bits())
@@ -160,7 +160,7 @@ mod sixteen_bits {
         }
     }
 
-    impl Narrow for bf16 {
+    impl ViaSingle for bf16 {
         #[inline(always)]
         fn to_single(value: Self) -> f32 {
             f32::from_bits(u32::from(value.to_bits()) << 16)

@@ -99,6 +99,19 @@ operators! {
     LaneMask: BitOr bitor either,
 }
 
+macro_rules! assignments {
+    ($($assignment:ident $assign:ident $method:ident,)*) => {$(
+        impl<R: Register> core::ops::$assignment for Lanes<R> {
+            #[inline(always)]
+            fn $assign(&mut self, other: Self) {
+                *self = self.$method(other);
+            }
+        }
+    )*};
+}
+
+assignments! { AddAssign add_assign add, SubAssign sub_assign sub, MulAssign mul_assign mul, DivAssign div_assign div, }
+
 impl<R: Register> Neg for Lanes<R> {
     type Output = Self;
     #[inline(always)]

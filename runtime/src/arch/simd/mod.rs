@@ -138,3 +138,51 @@ macro_rules! intrinsics {
 }
 #[allow(unused_imports)]
 pub(super) use intrinsics;
+
+/// The vector code of a target that has one size of register.
+#[allow(unused_macros)]
+macro_rules! only_register {
+    ($number:ty: $register:ty, $level:ident) => {
+        const _: () = {
+            use $crate::arch::Vectorised;
+            use $crate::arch::simd::{Lanes, elimination, inverse::inverse, product::product};
+            use $crate::batch::{Job, Level};
+
+            impl Vectorised for $number {
+                type Widest = Lanes<$register>;
+                type Middle = Lanes<$register>;
+                type Baseline = Lanes<$register>;
+
+                #[inline(always)]
+                fn product<const R: usize, const K: usize, const C: usize>(
+                    a: &[[Self; K]; R],
+                    b: &[[Self; C]; K],
+                ) -> Option<[[Self; C]; R]> {
+                    product::<$register, $register, _, R, K, C>(a, b)
+                }
+
+                #[inline(always)]
+                fn inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<([[Self; N]; N], Self)> {
+                    inverse::<$register, _, N>(m)
+                }
+
+                #[inline(always)]
+                fn pivoted_inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<[[Self; N]; N]> {
+                    elimination::inverse::<$register, N>(m)
+                }
+
+                #[inline]
+                fn supports(level: Level) -> bool {
+                    matches!(level, Level::Scalar | Level::$level)
+                }
+
+                #[inline(always)]
+                fn run(job: &mut impl Job<Self>) -> usize {
+                    if Level::current() == Level::$level { job.run::<$register>() } else { 0 }
+                }
+            }
+        };
+    };
+}
+#[allow(unused_imports)]
+pub(super) use only_register;

@@ -149,10 +149,10 @@ macro_rules! widest {
         let level = if const { $float::HAS_TIERS } { Level::rank() } else { 0 };
         if const { $float::HAS_TIERS } && level >= Level::Avx512 as u8 && $count > <$float::Middle>::WIDTH {
             out_of_line!($float::Widest, $kernel::<$float::Widest> $arguments)
-        } else if const { $float::HAS_TIERS } && level >= Level::Avx2 as u8 && $count > <$float::Narrowest>::WIDTH {
+        } else if const { $float::HAS_TIERS } && level >= Level::Avx2 as u8 && $count > <$float::Baseline>::WIDTH {
             out_of_line!($float::Middle, $kernel::<$float::Middle> $arguments)
         } else if const { $float::ENABLED } {
-            out_of_line!($float::Narrowest, $kernel::<$float::Narrowest> $arguments)
+            out_of_line!($float::Baseline, $kernel::<$float::Baseline> $arguments)
         } else {
             out_of_line!($float, $kernel::<$float> $arguments)
         }

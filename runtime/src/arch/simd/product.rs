@@ -8,24 +8,24 @@ use super::{Lanes, Register};
 use crate::Element;
 use crate::factor::large::Float;
 
-/// Covers the result with `Wide` registers, then with a `Narrow` one of half the width, then with scalars.
+/// Covers the result with `Wide` registers, then with a `Half` one of half the width, then with scalars.
 #[inline(always)]
-pub fn product<Wide, Narrow, T, const R: usize, const K: usize, const C: usize>(
+pub fn product<Wide, Half, T, const R: usize, const K: usize, const C: usize>(
     a: &[[T; K]; R],
     b: &[[T; C]; K],
 ) -> Option<[[T; C]; R]>
 where
     Wide: Register<Number = T>,
-    Narrow: Register<Number = T>,
+    Half: Register<Number = T>,
     T: Float,
 {
     if const { C == 1 } {
         let v = b.as_flattened();
-        if let Some(result) = apply::<Wide, R, K>(a, v).or_else(inlined!(|| apply::<Narrow, R, K>(a, v))) {
+        if let Some(result) = apply::<Wide, R, K>(a, v).or_else(inlined!(|| apply::<Half, R, K>(a, v))) {
             return Some(build!(i < R, [result[i]; C]));
         }
     }
-    if const { R > 8 || K > 8 || C > 8 || K == 0 || R * C < Narrow::WIDTH } {
+    if const { R > 8 || K > 8 || C > 8 || K == 0 || R * C < Half::WIDTH } {
         return None;
     }
     let mut result = [[T::ZERO; C]; R];
@@ -33,10 +33,10 @@ where
     each_of!(register, R * C / Wide::WIDTH, {
         entries::<Wide, R, K, C>(a, b, register * Wide::WIDTH).store(&mut flat[register * Wide::WIDTH..]);
     });
-    if const { R * C % Wide::WIDTH >= Narrow::WIDTH } {
-        entries::<Narrow, R, K, C>(a, b, wide_end).store(&mut flat[wide_end..]);
+    if const { R * C % Wide::WIDTH >= Half::WIDTH } {
+        entries::<Half, R, K, C>(a, b, wide_end).store(&mut flat[wide_end..]);
     }
-    each_of!(back, R * C % Narrow::WIDTH, {
+    each_of!(back, R * C % Half::WIDTH, {
         let at = R * C - 1 - back;
         each!(k < K, {
             let (left, right) = (a[at / C][k], b[k][at % C]);

@@ -58,18 +58,18 @@ pub fn write_product<F: Float, const R: usize, const K: usize, const C: usize>(
     }
     if const { F::HAS_TIERS && C > <F::Middle>::WIDTH } && level >= Level::Avx512 as u8 {
         on!(Widest);
-    } else if const { F::HAS_TIERS && (if is_narrow::<F>(R, K, C) { R } else { C }) > <F::Narrowest>::WIDTH }
+    } else if const { F::HAS_TIERS && (if is_narrow::<F>(R, K, C) { R } else { C }) > <F::Baseline>::WIDTH }
         && (const { F::STARTS_IN_MIDDLE } || level >= Level::Avx2 as u8)
     {
         on!(Middle);
     } else {
-        on!(Narrowest);
+        on!(Baseline);
     }
 }
 
 /// Whether the rows of the result are too short to fill a register, while its columns are not.
 const fn is_narrow<F: Float>(rows: usize, terms: usize, columns: usize) -> bool {
-    columns < <F::Narrowest>::WIDTH && rows >= <F::Narrowest>::WIDTH && terms >= <F::Narrowest>::SIDE
+    columns < <F::Baseline>::WIDTH && rows >= <F::Baseline>::WIDTH && terms >= <F::Baseline>::SIDE
 }
 
 /// The least size of equal parts, none above `limit`, that cover `count`.

@@ -14,7 +14,7 @@ macro_rules! cases {
         }
         #[cfg(any(not(target_os = "cuda"), target_feature = "sm_80"))]
         $apply! {
-            tensor_product<f16, 16>, tensor_product<bf16, 16>, tensor_product<Tf32, 16>,
+            tensor_product<f16, 16>, tensor_product<bf16, 16>,
             tensor_product<f16, 32>, tensor_product<bf16, 32>, tensor_product<Tf32, 32>,
         }
         #[cfg(not(feature = "every-size"))]

@@ -4,7 +4,8 @@ use crate::tape::{MadeOf, Tape, put};
 use example_formulas::derivatives::{between, reproject};
 use example_kernels::splat::project;
 use example_kernels::tracking::{Cov6, step};
-use smallmatrix::geometry::{Pose2, Pose3};
+use smallmatrix::geometry::{EulerOrder, Pose2, Pose3, Rotation3, Transform};
+use smallmatrix::{Depth, Orthographic, Perspective};
 use smallmatrix::{Field, Matrix, Matrix3x3, Matrix4x4, Quaternion, Real, RealOrComplex, SmallMatrix, Vector, math};
 
 /// The result where it is valid, and otherwise zero.
@@ -53,6 +54,20 @@ pub fn geometry<T: Real + MadeOf<T>>(tape: &mut Tape<T>) {
         Quaternion::from_rotation_matrix(Matrix3x3::rotation_about(angle, other)),
     );
     put!(tape: p.slerp(q, angle), p.rotate(other), q.to_rotation_matrix());
+}
+
+#[inline(always)]
+pub fn everyday<T: Real + MadeOf<T>>(tape: &mut Tape<T>) {
+    let [a, b, c]: [Vector<T, 3>; 3] = [tape.take(), tape.take(), tape.take()];
+    let lens = Perspective { fov_y: a.x, aspect: a.y, near: a.z, far: b.x }.to_matrix(Depth::Reversed);
+    let flat =
+        Orthographic { left: a.x, right: a.y, bottom: a.z, top: b.x, near: b.y, far: b.z }.to_matrix(Depth::ZeroToOne);
+    let view = Matrix4x4::look_at(a, b, c);
+    put!(tape: view, flat, lens.project_point(view.transform_point(c)), a.angle(b), a.lerp(b, c.x).abs().clamp(b, c));
+    let rotation = Rotation3::from_euler(EulerOrder::YXZ, Rotation3::between(a, b).to_euler(EulerOrder::ExtrinsicZXZ));
+    let node =
+        Transform::from_matrix(Transform { translation: a, rotation, scale: c.maximum(Matrix::zero()) }.to_matrix());
+    put!(tape: node.scale, node.rotation.to_quaternion(), node.to_matrix().normal_matrix());
 }
 
 #[inline(always)]

@@ -84,6 +84,7 @@ cases! {
     Algebra dense8 for [f32] dense::<T, T, 8>;
     Algebra complex_dense3 for [f16 f32] dense::<T, Complex<T>, 3>;
     Algebra geometry for [f16 f32 f64] geometry::<T>;
+    Algebra everyday for [f32] everyday::<T>;
     Algebra solvers2 for [f32 f64] solvers::<T, T, 2>;
     Algebra solvers3 for [f16 f32 f64] solvers::<T, T, 3>;
     Large solvers4 for [f32 f64] solvers::<T, T, 4>;

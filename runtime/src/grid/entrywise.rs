@@ -19,9 +19,9 @@ pub enum Operation {
 macro_rules! entrywise {
     ($operation:ident, |$($operand:ident),+| $entry:expr) => {{
         let operands = entrywise!(@three $(&$operand),+);
-        match $crate::Element::entrywise($crate::entrywise::Operation::$operation, operands) {
+        match $crate::Element::entrywise($crate::grid::entrywise::Operation::$operation, operands) {
             Some(result) => result,
-            None => $crate::entrywise::grid(#[inline(always)] |i: usize, j: usize| {
+            None => $crate::grid::entrywise::grid(#[inline(always)] |i: usize, j: usize| {
                 $(let $operand = $operand[i][j];)+
                 $entry
             }),

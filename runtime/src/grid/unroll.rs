@@ -34,7 +34,7 @@ pub fn unroll<const N: usize>(mut body: impl FnMut(usize)) {
 /// `each!(i < R, j < C, { .. })` runs the block for every pair, in reading order.
 macro_rules! each {
     ($index:ident < $count:tt, $body:block) => {
-        $crate::unroll::unroll::<$count>(#[inline(always)] |$index: usize| $body)
+        $crate::grid::unroll::unroll::<$count>(#[inline(always)] |$index: usize| $body)
     };
     ($index:ident < $count:tt, $($rest:tt)*) => {
         each!($index < $count, { each!($($rest)*) })
@@ -58,7 +58,7 @@ pub fn seldom<const N: usize>(mut body: impl FnMut(usize)) {
 /// `seldom!(i < R, { .. })` is `each!` through [`seldom`].
 macro_rules! seldom {
     ($index:ident < $count:tt, $body:block) => {
-        $crate::unroll::seldom::<$count>(#[inline(always)] |$index: usize| $body)
+        $crate::grid::unroll::seldom::<$count>(#[inline(always)] |$index: usize| $body)
     };
     ($index:ident < $count:tt, $($rest:tt)*) => {
         seldom!($index < $count, { seldom!($($rest)*) })
@@ -70,7 +70,7 @@ macro_rules! seldom {
 /// inliner would copy them all before dropping them.
 macro_rules! each_of {
     ($index:ident, $count:expr, $body:block) => {{
-        let mut step = $crate::unroll::as_step(inlined!(|$index| $body));
+        let mut step = $crate::grid::unroll::as_step(inlined!(|$index| $body));
         if const { 32 < $count } {
             let count: usize = $count;
             for index in 0..count {
@@ -103,7 +103,7 @@ pub fn array<T, const N: usize>(mut entry: impl FnMut(usize) -> T) -> [T; N] {
 /// `build!(i < R, j < C, entry)` is the nested array of those entries.
 macro_rules! build {
     ($index:ident < $count:tt, $($rest:tt)*) => {
-        $crate::unroll::array::<_, $count>(#[inline(always)] |$index: usize| build!($($rest)*))
+        $crate::grid::unroll::array::<_, $count>(#[inline(always)] |$index: usize| build!($($rest)*))
     };
     ($entry:expr $(,)?) => { $entry };
 }

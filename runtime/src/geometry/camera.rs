@@ -1,0 +1,137 @@
+//! Views and projections. A camera looks along its -z axis, with x to the right and y up.
+
+use super::directions::unit_cross;
+use crate::__private::Record;
+use crate::{Element, Matrix, Real, Vector};
+
+/// The depths that a projection gives to its near and far planes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Depth {
+    /// OpenGL's.
+    NegativeOneToOne,
+    /// That of Direct3D, Metal, WebGPU and Vulkan. Vulkan's y points down, so there, flip the viewport or negate row 1.
+    ZeroToOne,
+    /// From 1 to 0, which makes the best use of a floating-point depth buffer.
+    Reversed,
+}
+
+impl Depth {
+    #[inline(always)]
+    fn ends<T: Real>(self) -> (T, T) {
+        match self {
+            Self::NegativeOneToOne => (-T::ONE, T::ONE),
+            Self::ZeroToOne => (T::ZERO, T::ONE),
+            Self::Reversed => (T::ONE, T::ZERO),
+        }
+    }
+}
+
+/// A right-handed projection in which distant things are smaller.
+///
+/// ```
+/// use smallmatrix::{Depth, Perspective, vector};
+///
+/// let lens = Perspective { fov_y: 1.0, aspect: 16.0 / 9.0, near: 0.5, far: f32::INFINITY };
+/// assert_eq!(lens.to_matrix(Depth::Reversed).project_point(vector![0.0, 0.0, -2.0]).z, 0.25);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Perspective<T> {
+    /// The angle from the bottom of the picture to its top, in radians.
+    pub fov_y: T,
+    /// The picture's width divided by its height.
+    pub aspect: T,
+    /// The distance to the near plane.
+    pub near: T,
+    /// The distance to the far plane, which may be infinite.
+    pub far: T,
+}
+
+/// A right-handed projection of a box, in which sizes do not change with distance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Orthographic<T> {
+    /// The x that goes to -1.
+    pub left: T,
+    /// The x that goes to 1.
+    pub right: T,
+    /// The y that goes to -1.
+    pub bottom: T,
+    /// The y that goes to 1.
+    pub top: T,
+    /// The distance to the near plane, which may be zero or negative.
+    pub near: T,
+    /// The distance to the far plane.
+    pub far: T,
+}
+
+impl<T: Real> Perspective<T> {
+    /// The matrix from the camera's space to clip space.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn to_matrix(self, depth: Depth) -> Matrix<T, 4, 4> {
+        let ((first, last), zero, one) = (depth.ends::<T::Wide>(), <T::Wide>::ZERO, <T::Wide>::ONE);
+        let (near, (sine, cosine)) = (self.near.widen(), (self.fov_y.widen() * Real::HALF).sin_cos());
+        // An infinite `far` makes this zero, which gives the right limits.
+        let (ratio, focal) = (near / (self.far.widen() - near), cosine / sine);
+        Matrix::narrow(Matrix([
+            [focal / self.aspect.widen(), zero, zero, zero],
+            [zero, focal, zero, zero],
+            [zero, zero, (first - last) * ratio - last, (first - last) * near * (one + ratio)],
+            [zero, zero, -one, zero],
+        ]))
+    }
+}
+
+impl<T: Real> Orthographic<T> {
+    /// The matrix from the camera's space to clip space.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn to_matrix(self, depth: Depth) -> Matrix<T, 4, 4> {
+        let ((first, last), zero, two) = (depth.ends::<T::Wide>(), <T::Wide>::ZERO, <T::Wide>::TWO);
+        let [[left, right, bottom, top, near, far]] =
+            T::widen_all([[self.left, self.right, self.bottom, self.top, self.near, self.far]]);
+        Matrix::narrow(Matrix([
+            [two / (right - left), zero, zero, (left + right) / (left - right)],
+            [zero, two / (top - bottom), zero, (bottom + top) / (bottom - top)],
+            [zero, zero, (first - last) / (far - near), (first * far - last * near) / (far - near)],
+            [zero, zero, zero, Element::ONE],
+        ]))
+    }
+}
+
+impl<T: Real> Matrix<T, 4, 4> {
+    /// The right-handed view matrix of a camera at `eye`. It puts `target` on the -z axis, and `up` as near to y as it can.
+    ///
+    /// If the camera looks along `up`, it picks a roll. If `eye` is `target`, the result is NaN.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    #[doc(alias = "look_at_rh")]
+    pub fn look_at(eye: Vector<T, 3>, target: Vector<T, 3>, up: Vector<T, 3>) -> Self {
+        let (eye, mut view) = (eye.widen(), Matrix::<T::Wide, 4, 4>::identity());
+        let ahead = (target.widen() - eye).direction();
+        let right = unit_cross(ahead, up.widen());
+        let rotation = Matrix::<_, 3, 3>::from_columns([right, right.cross(ahead), -ahead]).transpose();
+        view.set_slice::<0, 0, 3, 3>(rotation);
+        view.set_slice::<0, 3, 3, 1>(-(rotation * eye));
+        Self::narrow(view)
+    }
+}
+
+macro_rules! record {
+    ($type:ident $count:literal: $($field:ident)*) => {
+        impl<T: Copy> Record<$count> for $type<T> {
+            type Number = T;
+
+            #[inline(always)]
+            fn to_numbers(self) -> [T; $count] {
+                [$(self.$field),*]
+            }
+
+            #[inline(always)]
+            fn from_numbers([$($field),*]: [T; $count]) -> Self {
+                Self { $($field),* }
+            }
+        }
+    };
+}
+
+record!(Perspective 4: fov_y aspect near far);
+record!(Orthographic 6: left right bottom top near far);

@@ -1,0 +1,6 @@
+//! Loops over nested arrays, which every other module builds on.
+
+#[macro_use]
+pub mod unroll;
+#[macro_use]
+pub mod entrywise;
