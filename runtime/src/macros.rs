@@ -131,7 +131,8 @@ pub use smallmatrix_macros::formula;
 /// | `runs_on_lanes::<T>()` | Whether these use vector lanes on this processor, to assert in a test. |
 /// | `entry()` | The GPU entry point, for `smallmatrix-cuda`. |
 ///
-/// `#[kernel(gpu(f32, f16))]` lists the element types that get an entry point; the default is `f32`.
+/// `#[kernel(gpu(f32, f16))]` lists the element types that get an entry point; the default is `f32`, and `gpu()`
+/// lists none.
 /// `#[kernel(run)]` also builds the entry points that gathers, scatters and sums on a GPU need.
 /// `#[kernel(crate = path)]` says where this crate is.
 ///

@@ -71,6 +71,8 @@ pub fn sysroot(directory: &Path) -> Result<PathBuf, BuildError> {
                 TARGET,
                 "--cap-lints=allow",
             ]);
+            // The link is of bitcode, so machine code for all of `core` would be wasted.
+            build.arg("-Clinker-plugin-lto");
             build.args(["-Copt-level=3", "-Cpanic=abort", "-Ccodegen-units=1", "-Zforce-unstable-if-unmarked"]);
             run(build.arg("--sysroot").arg(&root).arg("--out-dir").arg(&libraries).arg(path))?;
         }

@@ -94,8 +94,17 @@ impl Gpu {
     pub(crate) unsafe fn allocate<I>(&self, length: usize) -> Result<CudaSlice<I>, Error> {
         // The driver refuses an empty allocation.
         let bytes = length.checked_mul(size_of::<I>()).ok_or(Error::OutOfMemory)?.max(1);
-        // SAFETY: the caller's promise.
-        let (address, context) = (unsafe { self.stream.alloc::<u8>(bytes)? }.leak(), self.stream.context());
+        let context = self.stream.context();
+        context.bind_to_thread()?;
+        // cudarc's own `alloc` leaks the memory if it then cannot make an event.
+        // SAFETY: the caller's promise; and the stream is alive.
+        let address = unsafe {
+            if context.has_async_alloc() {
+                result::malloc_async(self.stream.cu_stream(), bytes)
+            } else {
+                result::malloc_sync(bytes)
+            }
+        }?;
         // This is cudarc's only way to a buffer of any type, and it panics if it cannot make an event.
         // SAFETY: the allocation has room for `length` items, and the driver aligns it to 256 bytes.
         catch_unwind(|| unsafe { self.stream.upgrade_device_ptr(address, length) }).map_err(|_| {

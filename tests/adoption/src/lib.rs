@@ -14,9 +14,11 @@ pages! {
     factorisations "docs/factorisations.md"
     formulas "docs/formulas.md"
     gpu "docs/gpu.md"
+    graphics "docs/graphics.md"
     integrations "docs/integrations.md"
     kernels "docs/kernels.md"
     meshes "docs/meshes.md"
     performance "docs/performance.md"
     structure "docs/structure.md"
+    tutorial "docs/tutorial.md"
 }

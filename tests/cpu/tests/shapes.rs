@@ -5,7 +5,6 @@
 use behaviour_tests::rational::Rational;
 use smallmatrix::shape::{Fits, Min, SameLength, Sum};
 use smallmatrix::*;
-use std::array::from_fn;
 use std::fmt::Debug;
 use std::ops::{Div, Neg};
 
@@ -44,15 +43,17 @@ impl Sample for Array<f16, 3> {
     }
 }
 
-fn grid<T, const R: usize, const C: usize>(mut entry: impl FnMut(usize, usize) -> T) -> [[T; C]; R] {
-    from_fn(|i| from_fn(|j| entry(i, j)))
+fn grid<T: Sample, const R: usize, const C: usize>() -> [[T; C]; R] {
+    let mut grid = [[T::ZERO; C]; R];
+    grid.as_flattened_mut().fill_with(T::sample);
+    grid
 }
 
-fn total<T: Element>(terms: impl Iterator<Item = T>) -> T {
-    terms.fold(T::ZERO, |sum, term| sum + term)
+fn total<T: Element>(count: usize, term: &dyn Fn(usize) -> T) -> T {
+    (0..count).fold(T::ZERO, |sum, k| sum + term(k))
 }
 
-/// Not generic in the shape, which keeps the hundreds of instantiations small.
+/// Not generic in the shape or the closure, which keeps the hundreds of instantiations small.
 #[track_caller]
 fn check<T: Sample>(found: &[T], columns: usize, expected: &dyn Fn(usize, usize) -> T) {
     assert_eq!(found, (0..found.len()).map(|k| expected(k / columns, k % columns)).collect::<Vec<_>>());
@@ -69,16 +70,21 @@ fn build_and_read<T: Sample, const R: usize, const C: usize, const K: usize>()
 where
     (): Min<R, C, K>,
 {
-    let (x, s) = (grid::<T, R, C>(|_, _| T::sample()), T::sample());
+    let (x, s) = (grid::<T, R, C>(), T::sample());
     let (m, one_if) = (Matrix::new(x), |condition| if condition { T::ONE } else { T::ZERO });
-    assert_eq!((m.to_array(), size_of_val(&m), align_of_val(&m)), (x, size_of_val(&x), align_of_val(&x)));
+    assert_eq!(m.to_array().as_flattened(), x.as_flattened());
+    assert_eq!((size_of_val(&m), align_of_val(&m)), (size_of_val(&x), align_of_val(&x)));
     is!(Matrix::zero(), R by C, |_, _| T::ZERO);
     is!(Matrix::ones(), R by C, |_, _| T::ONE);
     is!(Matrix::uniform(s), R by C, |_, _| s);
     is!(Matrix::identity(), R by C, |i, j| one_if(i == j));
     is!(Matrix::from_fn(|i, j| m[(i, j)]), R by C, |i, j| *m.get(i, j).unwrap());
-    is!(Matrix::from_rows(from_fn(|i| m.row(i))), R by C, |i, j| x[i][j]);
-    is!(Matrix::from_columns(from_fn(|j| m.column(j))), R by C, |i, j| m[i * C + j]);
+    let (mut rows, mut columns) = ([Matrix::zero(); R], [Matrix::zero(); C]);
+    for k in 0..R * C {
+        (rows[k / C], columns[k % C]) = (m.row(k / C), m.column(k % C));
+    }
+    is!(Matrix::from_rows(rows), R by C, |i, j| x[i][j]);
+    is!(Matrix::from_columns(columns), R by C, |i, j| m[i * C + j]);
     is!(m.diagonal(), K by 1, |k, _| x[k][k]);
     is!(Matrix::from_diagonal(m.diagonal()), R by C, |i, j| x[i][j] * one_if(i == j));
     is!(m.map(|entry| entry + s), R by C, |i, j| x[i][j] + s);
@@ -95,8 +101,7 @@ fn slice_and_join<T: Sample, const R: usize, const C: usize, const TALLER: usize
 where
     (): Sum<R, 2, TALLER> + Sum<C, 1, WIDER> + Fits<2, 0, R, C, TALLER, C>,
 {
-    let (x, below, right) =
-        (grid::<T, R, C>(|_, _| T::sample()), grid::<T, 2, C>(|_, _| T::sample()), grid::<T, R, 1>(|_, _| T::sample()));
+    let (x, below, right) = (grid::<T, R, C>(), grid::<T, 2, C>(), grid::<T, R, 1>());
     let (mut tall, mut wide) = (Matrix::new(x).vcat(Matrix::new(below)), Matrix::new(x).hcat(Matrix::new(right)));
     let (tall_at, wide_at) = (
         |i: usize, j: usize| if i < R { x[i][j] } else { below[i - R][j] },
@@ -116,7 +121,7 @@ fn arithmetic<T: Sample, const R: usize, const C: usize>()
 where
     (): SameLength<R, C, R, C>,
 {
-    let (x, y, s) = (grid::<T, R, C>(|_, _| T::sample()), grid::<T, R, C>(|_, _| T::sample()), T::sample());
+    let (x, y, s) = (grid::<T, R, C>(), grid::<T, R, C>(), T::sample());
     let (a, b, two) = (Matrix::new(x), Matrix::new(y), T::ONE + T::ONE);
     let sum = a + b;
     is!(sum, R by C, |i, j| x[i][j] + y[i][j]);
@@ -125,23 +130,22 @@ where
     is!(a / two, R by C, |i, j| x[i][j] / two);
     is!(a.component_mul(b), R by C, |i, j| x[i][j] * y[i][j]);
     is!(a.component_div(Matrix::uniform(two)), R by C, |i, j| x[i][j] / two);
-    let pairs = || x.as_flattened().iter().zip(y.as_flattened());
-    assert_eq!([a.sum(), a.trace()], [total(pairs().map(|(&p, _)| p)), total((0..R.min(C)).map(|k| x[k][k]))]);
-    let dot = total(pairs().map(|(&p, &q)| p * q));
+    let (p, q) = (x.as_flattened(), y.as_flattened());
+    assert_eq!([a.sum(), a.trace()], [total(R * C, &|k| p[k]), total(R.min(C), &|k| x[k][k])]);
+    let dot = total(R * C, &|k| p[k] * q[k]);
     assert_eq!([a.dot(b), a.dot_add(b, s)], [dot, dot + s]);
-    assert_eq!(a.norm_squared(), total(pairs().map(|(&p, _)| functional::magnitude_squared(p))));
+    assert_eq!(a.norm_squared(), total(R * C, &|k| functional::magnitude_squared(p[k])));
 }
 
 fn product<T: Sample, const R: usize, const K: usize, const C: usize>() {
-    let (x, y, z) =
-        (grid::<T, R, K>(|_, _| T::sample()), grid::<T, K, C>(|_, _| T::sample()), grid::<T, R, C>(|_, _| T::sample()));
-    let expected = |i: usize, j: usize| total((0..K).map(|k| x[i][k] * y[k][j]));
+    let (x, y, z) = (grid::<T, R, K>(), grid::<T, K, C>(), grid::<T, R, C>());
+    let expected = |i: usize, j: usize| total(K, &|k| x[i][k] * y[k][j]);
     is!(Matrix::new(x) * Matrix::new(y), R by C, expected);
     is!(Matrix::new(x).product_add(Matrix::new(y), Matrix::new(z)), R by C, |i, j| expected(i, j) + z[i][j]);
 }
 
 fn negation<T: Sample + Neg<Output = T>, const R: usize, const C: usize>() {
-    let x = grid::<T, R, C>(|_, _| T::sample());
+    let x = grid::<T, R, C>();
     is!(-Matrix::new(x), R by C, |i, j| -x[i][j]);
 }
 
