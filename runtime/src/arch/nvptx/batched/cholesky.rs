@@ -23,7 +23,7 @@ impl<T: Scalar> Batch<T> {
             sync_warp();
             // What lies above the diagonal is updated too, where skipping it would save nothing, but is never used.
             each_of!(k, N, {
-                let pivot = team.from_member(a[k / TEAM][k], k % TEAM);
+                let pivot = team.value_of_member(a[k / TEAM][k], k % TEAM);
                 pivots[k / TEAM] = T::select(rows[k / TEAM] == k, pivot, pivots[k / TEAM]);
                 let reciprocal = T::ONE / (pivot * lift(pivot));
                 each!(slot < SLOTS, {

@@ -271,7 +271,7 @@ unsafe fn substitute_together<T: Scalar, const N: usize, const TEAM: usize, cons
     divide: impl Fn(T, usize) -> T,
 ) -> [T; SLOTS] {
     // SAFETY: the whole warp is here.
-    let share = inlined!(|x: [T; SLOTS], k: usize| unsafe { team.from_member(x[k / TEAM], k % TEAM) });
+    let share = inlined!(|x: [T; SLOTS], k: usize| unsafe { team.value_of_member(x[k / TEAM], k % TEAM) });
     each_of!(k, N, {
         let known = forward(share(x, k));
         each!(slot < SLOTS, {
@@ -308,7 +308,7 @@ unsafe fn estimate_inverse_norm<T: Scalar, const N: usize, const TEAM: usize, co
         let own = build!(slot < SLOTS, team.row(slot).min(N - 1));
         let reciprocals = build!(slot < SLOTS, T::ONE / factors.get(own[slot], own[slot]));
         let outwards = inlined!(|x: T| x + T::select(x.less(T::ZERO), -T::ONE, T::ONE));
-        let divide = inlined!(|x, k: usize| x * team.from_member(reciprocals[k / TEAM], k % TEAM));
+        let divide = inlined!(|x, k: usize| x * team.value_of_member(reciprocals[k / TEAM], k % TEAM));
         let (x, mut norm) = (substitute_together(team, rows, [T::ZERO; SLOTS], outwards, divide), T::ZERO);
         each!(slot < SLOTS, { norm = norm + T::select(team.row(slot) < N, x[slot].abs(), T::ZERO) });
         team.reduce(norm, inlined!(|a, b| a + b))

@@ -84,7 +84,7 @@ impl<const TEAM: usize> Team<TEAM> {
 
     /// The value in another thread of the team.
     #[inline(always)]
-    pub unsafe fn from_member<V: Copy>(self, value: V, member: usize) -> V {
+    pub unsafe fn value_of_member<V: Copy>(self, value: V, member: usize) -> V {
         let shuffle = |mut word: u32| {
             // SAFETY: the whole warp is here.
             unsafe {
@@ -111,7 +111,7 @@ impl<const TEAM: usize> Team<TEAM> {
     pub unsafe fn reduce<V: Copy>(self, mut value: V, combine: impl Fn(V, V) -> V) -> V {
         each_of!(level, TEAM.ilog2() as usize, {
             // SAFETY: the whole warp is here.
-            value = combine(value, unsafe { self.from_member(value, self.member ^ (1 << level)) });
+            value = combine(value, unsafe { self.value_of_member(value, self.member ^ (1 << level)) });
         });
         value
     }
