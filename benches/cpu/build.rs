@@ -3,6 +3,10 @@
 use std::env;
 
 fn main() {
+    // Lints link nothing.
+    if env::var_os("CLIPPY_ARGS").is_some() {
+        return;
+    }
     let is_native = env::var("CARGO_ENCODED_RUSTFLAGS").is_ok_and(|flags| flags.contains("target-cpu=native"));
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").opt_level(3).debug(false).define("NDEBUG", None).warnings(false);
