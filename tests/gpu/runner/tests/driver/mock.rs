@@ -30,6 +30,7 @@ macro_rules! calls {
 
 calls! {
     cuInit() { 0 }
+    cuGetErrorString(_code: u32, text: &mut *const std::ffi::c_char) { *text = c"out of memory".as_ptr(); 0 }
     cuDeviceGet(device: &mut i32, index: i32) { *device = index; 0 }
     cuDeviceGetAttribute(value: &mut i32) { *value = 0; 0 }
     cuDevicePrimaryCtxRetain(context: &mut usize, device: i32) { *context = 1 + device as usize; 0 }
