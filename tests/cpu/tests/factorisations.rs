@@ -278,10 +278,10 @@ macro_rules! sizes {
     };
 }
 
-sizes!(size_1 1 size_2 2 size_3 3 size_4 4 size_6 6 size_7 7 size_12 12);
-// The others add no code of their own, and are slow to optimise.
+sizes!(size_2 2 size_3 3 size_4 4);
+// These are slow to optimise, and `vector_code` and `large` hold their vector code to the same bits.
 #[cfg(debug_assertions)]
-sizes!(size_5 5 size_8 8 size_9 9 size_10 10 size_11 11);
+sizes!(size_1 1 size_5 5 size_6 6 size_7 7 size_8 8 size_9 9 size_10 10 size_11 11 size_12 12);
 
 macro_rules! large_sizes {
     ($($name:ident $float:ident $size:literal)*) => {$(
