@@ -278,10 +278,10 @@ macro_rules! sizes {
     };
 }
 
-sizes!(size_2 2 size_3 3 size_4 4);
-// These are slow to optimise, and `vector_code` and `large` hold their vector code to the same bits.
+sizes!(size_1 1 size_2 2 size_3 3 size_4 4 size_6 6 size_7 7);
+// The others add no code of their own, and are slow to optimise.
 #[cfg(debug_assertions)]
-sizes!(size_1 1 size_5 5 size_6 6 size_7 7 size_8 8 size_9 9 size_10 10 size_11 11 size_12 12);
+sizes!(size_5 5 size_8 8 size_9 9 size_10 10 size_11 11 size_12 12);
 
 macro_rules! large_sizes {
     ($($name:ident $float:ident $size:literal)*) => {$(
@@ -386,6 +386,7 @@ fn complex_elements() {
     fastrand::seed(1);
     complex::<1>();
     complex::<3>();
+    #[cfg(debug_assertions)] // slow to optimise
     complex::<5>();
 }
 
@@ -449,5 +450,6 @@ fn a_lane_gives_the_scalar_bits_whatever_its_neighbours() {
     fastrand::seed(1);
     lanes::<2>();
     lanes::<3>();
+    #[cfg(debug_assertions)] // slow to optimise
     lanes::<5>();
 }
