@@ -23,7 +23,15 @@ pub fn at_rest<T: Real>(x: [Vector<T, 3>; 4]) -> Tetrahedron<T> {
     Tetrahedron { rest: edges(x).inverse(), volume: edges(x).determinant().abs() / 6 }
 }
 
-/// The forces on the corners of a stable Neo-Hookean tetrahedron, from its energy alone.
+/// The energy of a stable Neo-Hookean tetrahedron.
+#[formula]
+pub fn energy<T: Real>(x: [Vector<T, 3>; 4], element: Tetrahedron<T>, mu: T, lambda: T) -> T {
+    let f = edges(x) * element.rest;
+    let swell = f.determinant() - 1;
+    element.volume * (mu / 2 * (f.norm_squared() - 3) - mu * swell + lambda / 2 * swell * swell)
+}
+
+/// The forces on its corners, from that energy alone.
 #[kernel(run)]
 #[formula]
 pub fn forces<T: Real>(
@@ -32,10 +40,7 @@ pub fn forces<T: Real>(
     #[uniform] mu: T,
     #[uniform] lambda: T,
 ) -> [Vector<T, 3>; 4] {
-    let f = edges(x) * element.rest;
-    let swell = f.determinant() - 1;
-    let energy = element.volume * (mu / 2 * (f.norm_squared() - 3) - mu * swell + lambda / 2 * swell * swell);
-    (-energy).gradient(x)
+    (-energy(x, element, mu, lambda)).gradient(x)
 }
 
 /// A node of a body.

@@ -188,6 +188,8 @@ macro_rules! wide {
             #[target_feature(enable = $features)]
             #[inline(never)]
             fn with_features<O>(work: impl FnOnce() -> O) -> O {
+                // LLVM aligns the stack for a variable but not for spills, which would straddle cache lines.
+                core::hint::black_box(&MaybeUninit::<__m512>::uninit());
                 work()
             }
             // SAFETY: the processor has these features; see `Register`.
@@ -257,8 +259,19 @@ impl Register for __m256d {
 
 /// The methods of a register whose masks are integers.
 macro_rules! masked {
-    ($bits:ty, $fused:ident $and:ident $xor:ident $blend:ident $load:ident $store:ident) => {
+    ($bits:ty, $fused:ident $and:ident $xor:ident $blend:ident $load:ident $store:ident, $half:ty, $parts:ident) => {
         type Bits = $bits;
+
+        #[inline(always)]
+        fn load_pairs<'a>(numbers: impl Fn(usize) -> &'a [Self::Number]) -> [Self; 2] {
+            let pairs = build!(k < 4, Lanes::<$half>::load(numbers(k)).0);
+            // SAFETY: both types are the same numbers in the same order, and the processor has this register.
+            unsafe {
+                let [a, b] = transmute::<[$half; 4], [Self; 2]>(pairs);
+                let (a, b) = (Self::pinned(a), Self::pinned(b));
+                [$parts::<0x88>(a, b), $parts::<0xdd>(a, b)]
+            }
+        }
 
         // The masks leave out what is past the slice.
         intrinsics! {
@@ -284,7 +297,7 @@ impl Register for __m512 {
     intrinsics!(_mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_sqrt_ps _mm512_shuffle_ps::<0x88>, _mm512_shuffle_ps::<0xdd>);
     integers!(__m512i, _mm512_add_epi32 _mm512_sll_epi32 _mm512_srl_epi32);
     hints!(__m512, zmm_reg, "avx512f");
-    masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps);
+    masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps, __m256, _mm512_shuffle_f32x4);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_ps_mask, __m128, 4);
 }
 
@@ -293,6 +306,6 @@ impl Register for __m512d {
     intrinsics!(_mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_sqrt_pd _mm512_unpacklo_pd, _mm512_unpackhi_pd);
     integers!(__m512i, _mm512_add_epi64 _mm512_sll_epi64 _mm512_srl_epi64);
     hints!(__m512d, zmm_reg, "avx512f");
-    masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd);
+    masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd, __m256d, _mm512_shuffle_f64x2);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_pd_mask, __m128d, 4);
 }

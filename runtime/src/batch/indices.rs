@@ -2,6 +2,7 @@
 
 use super::sink::{NAME, without_sums};
 use super::source::Sealed;
+use super::store::prefetch_ahead;
 use super::words::{InLanes, assemble, combined, from_numbers, numbers, pack, unpack};
 use super::{Item, RunError, Sink, Source, is_flat};
 use crate::arch::{Lanes, Register};
@@ -190,6 +191,7 @@ macro_rules! indexed {
             #[inline(always)]
             fn lanes<R: Register<Number = E::Number>>(self, index: usize) -> InLanes<$item, R> {
                 let group = Self { items: &self.items[index..][..R::WIDTH], ..self };
+                prefetch_ahead::<_, R>(group.items);
                 if const { is_flat::<$item>() && E::WORDS > 1 } && let Some(lanes) = group.loaded::<$item, R>() {
                     return lanes;
                 }

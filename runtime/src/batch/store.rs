@@ -7,6 +7,14 @@ use crate::arch::{Lanes, Register};
 /// How many bytes ahead of its use an item is asked for.
 const AHEAD: usize = 2048;
 
+/// Moving numbers into lanes fills the processor's window, so that it does not look far enough ahead by itself.
+#[inline(always)]
+pub fn prefetch_ahead<I, R: Register>(items: &[I]) {
+    each_of!(line, (R::WIDTH * size_of::<I>()).div_ceil(64), {
+        R::prefetch(items.as_ptr().cast::<u8>().wrapping_add(AHEAD + 64 * line));
+    });
+}
+
 pub trait Store {
     type Item: Item;
 
@@ -45,10 +53,7 @@ impl<I: Item> Store for [I] {
     #[inline(always)]
     fn lanes<R: Register<Number = I::Number>>(&self, index: usize) -> InLanes<I, R> {
         let items = &self[index..][..R::WIDTH];
-        // Moving numbers into lanes fills the processor's window, so that it does not look far enough ahead by itself.
-        each_of!(line, (R::WIDTH * size_of::<I>()).div_ceil(64), {
-            R::prefetch(items.as_ptr().cast::<u8>().wrapping_add(AHEAD + 64 * line));
-        });
+        prefetch_ahead::<I, R>(items);
         if const { is_flat::<I>() } {
             assemble::<I, _>(inlined!(|words| Lanes::gather::<I>(numbers(items), words)))
         } else {

@@ -30,8 +30,8 @@ pub fn sum<I: Item>(total: &mut I) -> Sum<'_, I> {
     Sum(Some(total))
 }
 
-/// A row of columns for each number of an item.
-#[repr(C)]
+/// A row of columns for each number of an item. Its rows start on cache lines.
+#[repr(C, align(64))]
 #[allow(missing_debug_implementations, reason = "no user sees one")]
 pub struct Columns<I: Item>([Row<I>; 0], MaybeUninit<I::With<Row<I>>>);
 
@@ -46,9 +46,10 @@ impl<I: Item> Columns<I> {
             );
         }
         let mut columns = Self([], MaybeUninit::uninit());
+        let numbers = columns.1.as_mut_ptr().cast::<Wide<I>>();
         // Adding to a negative zero changes nothing.
-        // SAFETY: there is room for exactly that many rows, and it is aligned for them.
-        (0..I::WORDS).for_each(|k| unsafe { columns.1.as_mut_ptr().cast::<Row<I>>().add(k).write(-Row::<I>::ZERO) });
+        // SAFETY: there is room for exactly that many numbers, and it is aligned for them.
+        (0..I::WORDS * COLUMNS).for_each(|k| unsafe { numbers.add(k).write(-Wide::<I>::ZERO) });
         columns
     }
 
@@ -106,7 +107,11 @@ impl<I: Item> Sink<I> for Sum<'_, I> {
     fn end(columns: &mut Columns<I>) -> Self::Partial {
         let rows = columns.rows();
         for Array(row) in rows.iter_mut() {
-            each!(level < 5, { (0..16 >> level).for_each(|k| row[k] = row[k] + row[k + (16 >> level)]) });
+            // Hidden, or the optimiser would vectorise across the rows and not along each.
+            let row = core::hint::black_box(row);
+            let quarter = build!(k < 8, (row[k] + row[k + 16]) + (row[k + 8] + row[k + 24]));
+            let [a, b, c, d] = build!(k < 4, quarter[k] + quarter[k + 4]);
+            row[0] = (a + c) + (b + d);
         }
         lifted(zero::<I>(), inlined!(|k, _| rows[k].0[0]))
     }

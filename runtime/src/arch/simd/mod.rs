@@ -77,6 +77,12 @@ pub trait Register: Copy + Debug {
         Lanes::load(numbers(0)).0
     }
 
+    /// `load_parts`, and the same for the 128 bits that follow each part.
+    #[inline(always)]
+    fn load_pairs<'a>(numbers: impl Fn(usize) -> &'a [Self::Number]) -> [Self; 2] {
+        [Self::load_parts(&numbers), Self::load_parts(inlined!(|part| &numbers(part)[Lanes::<Self>::SIDE..]))]
+    }
+
     /// Each 128 bits go `stride` numbers further on than the last.
     #[inline(always)]
     fn store_parts(value: Self, numbers: &mut [Self::Number], _stride: usize) {

@@ -29,10 +29,16 @@ impl<R: Register> Lanes<R> {
     /// The same for items that lie apart. `item` gives at least `SIDE` numbers, which start with those of a lane's item.
     #[inline(always)]
     pub fn gather_each<'a, I: Item>(item: impl Fn(usize) -> &'a [R::Number], words: &mut [Self]) {
+        let mut ahead = [Self::ZERO; 4];
         Self::for_each_tile::<I>(inlined!(|first| {
-            let mut tile = [Self::ZERO; 4];
+            let (mut tile, in_pair) = (ahead, first % (2 * Self::SIDE));
             each_of!(row, Self::SIDE, {
-                tile[row] = Self(R::load_parts(inlined!(|part| &item(row + part * Self::SIDE)[first..])))
+                if in_pair == 0 && first + 2 * Self::SIDE <= I::WORDS {
+                    [tile[row].0, ahead[row].0] =
+                        R::load_pairs(inlined!(|part| &item(row + part * Self::SIDE)[first..]));
+                } else if in_pair != Self::SIDE {
+                    tile[row].0 = R::load_parts(inlined!(|part| &item(row + part * Self::SIDE)[first..]));
+                }
             });
             let tile = Self::transpose(tile);
             each_of!(k, if I::WORDS < Self::SIDE { I::WORDS } else { Self::SIDE }, { words[first + k] = tile[k] });
@@ -43,9 +49,11 @@ impl<R: Register> Lanes<R> {
     #[inline(always)]
     pub fn scatter<I: Item>(words: &[Self], numbers: &mut [R::Number]) {
         if const { I::WORDS < Self::SIDE } {
+            let mut whole = [Self::ZERO; 3];
+            each_of!(k, I::WORDS, { whole[k] = words[k].pinned() });
             return each_of!(part, I::WORDS, {
                 let at = part * R::WIDTH;
-                Self::from_fn(inlined!(|k| words[(at + k) % I::WORDS].lane((at + k) / I::WORDS)))
+                Self::from_fn(inlined!(|k| whole[(at + k) % I::WORDS].lane((at + k) / I::WORDS)))
                     .store(&mut numbers[at..]);
             });
         }
@@ -54,7 +62,7 @@ impl<R: Register> Lanes<R> {
             each_of!(k, Self::SIDE, { tile[k] = words[first + k] });
             let tile = Self::transpose(tile);
             each_of!(row, Self::SIDE, {
-                R::store_parts(tile[row].0, &mut numbers[row * I::WORDS + first..], Self::SIDE * I::WORDS)
+                R::store_parts(tile[row].pinned().0, &mut numbers[row * I::WORDS + first..], Self::SIDE * I::WORDS)
             });
         }));
     }

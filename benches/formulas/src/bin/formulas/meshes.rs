@@ -1,10 +1,10 @@
 //! Gathers, scatters and sums, beside plain loops in glam.
 
-use bench_kernels::meshes::{Tetrahedron, at_rest, forces, grid, grid_nodes, point_to_plane, skin};
+use bench_kernels::meshes::{Tetrahedron, at_rest, energy, forces, grid, grid_nodes, point_to_plane, skin};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use harness::{Contender, compare};
 use smallmatrix::batch::Indices;
-use smallmatrix::{Matrix, Matrix3x4, SmallMatrix, Vector};
+use smallmatrix::{Matrix, Matrix3x4, Real, SmallMatrix, Vector, formula, kernel};
 use std::hint::black_box;
 use std::rc::Rc;
 
@@ -30,6 +30,24 @@ fn dealt(numbers: impl IntoIterator<Item = f32>, count: usize) -> Vec<Vec<f64>> 
 
 fn listed(points: &[Point], count: usize) -> Vec<Vec<f64>> {
     dealt(points.iter().flat_map(|&point| <[f32; 3]>::from(point)), count)
+}
+
+#[formula]
+fn unpadded<T: Real>(node: Vector<T, 4>) -> Vector<T, 3> {
+    node.slice::<0, 0, 3, 1>()
+}
+
+/// With nodes of 16 bytes, as glam's are.
+#[kernel]
+#[formula]
+fn padded_forces<T: Real>(
+    x: [Vector<T, 4>; 4],
+    element: Tetrahedron<T>,
+    #[uniform] mu: T,
+    #[uniform] lambda: T,
+) -> [Vector<T, 4>; 4] {
+    let corners = [unpadded(x[0]), unpadded(x[1]), unpadded(x[2]), unpadded(x[3])];
+    (-energy(corners, element, mu, lambda)).gradient(x)
 }
 
 /// The forces from the stress, derived by hand.
@@ -78,6 +96,16 @@ fn elastic(side: u32, is_shuffled: bool) -> Vec<Contender> {
         Contender::new(name, vec![Point::zero(); nodes], pass, |totals| listed(totals, count))
     };
     let (one, all) = (ours("ours", false), ours("par_run*", true));
+    let (same, x) = (Rc::clone(&shared), shared.1.iter().map(|node| node.extend(0.0)).collect::<Vec<_>>());
+    let padded = Contender::new(
+        "ours, padded*",
+        vec![Vector::zero(); nodes],
+        move |totals| {
+            padded_forces::run(same.0.gather(&x), &same.2, MU, LAMBDA, same.0.scatter_add(totals))
+                .expect("the lengths agree");
+        },
+        |totals| dealt(totals.iter().flat_map(|total| <[f32; 3]>::from(total.truncate())), count),
+    );
     let glam = Contender::new(
         "glam",
         vec![Vec3A::ZERO; nodes],
@@ -87,7 +115,7 @@ fn elastic(side: u32, is_shuffled: bool) -> Vec<Contender> {
     let indices = Contender::checked("new Indices*", one.results().to_vec(), move || {
         black_box(Indices::new(shared.0.as_slice().to_vec(), nodes).map(|made| made.inverse()[0][0]).ok());
     });
-    vec![one, glam, all, indices]
+    vec![one, glam, padded, all, indices]
 }
 
 /// The upper triangle of the matrix and then the right-hand side, over the number of points.
