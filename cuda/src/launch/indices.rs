@@ -6,11 +6,15 @@ use crate::{Argument, Error, Gpu};
 use cudarc::driver::{CudaSlice, DevicePtr};
 use smallmatrix::batch::{Indices, RunError};
 use smallmatrix::device::Each;
+use std::mem::take;
 
 /// A copy of [`Indices`] on a GPU, from [`Gpu::upload_indices`].
 #[derive(Debug)]
 pub struct DeviceIndices<const N: usize> {
     pub(crate) items: CudaSlice<[u32; N]>,
+    /// The entries that items refer to, in the order in which they first do. Neighbours here read neighbouring
+    /// results, however the entries are numbered.
+    pub(crate) visited: CudaSlice<u32>,
     pub(crate) starts: CudaSlice<u32>,
     pub(crate) slots: CudaSlice<u32>,
     pub(crate) table: usize,
@@ -24,7 +28,9 @@ impl Gpu {
     pub fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<DeviceIndices<N>, Error> {
         let [starts, slots] = indices.inverse();
         let (items, table) = (self.upload(indices.as_slice())?, indices.table_length());
-        Ok(DeviceIndices { items, starts: self.upload(starts)?, slots: self.upload(slots)?, table })
+        let (mut is_new, all) = (vec![true; table], indices.as_slice().as_flattened().iter().copied());
+        let visited = self.upload(&all.filter(|&index| take(&mut is_new[index as usize])).collect::<Vec<u32>>())?;
+        Ok(DeviceIndices { items, visited, starts: self.upload(starts)?, slots: self.upload(slots)?, table })
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::arguments::Parameter;
 use super::module::{New, Variant};
-use crate::{Arguments, DeviceScatterAdd, Error, Module, Results};
+use crate::{Arguments, DeviceIndices, DeviceScatterAdd, Error, Module, Results};
 use cudarc::driver::{CudaSlice, DevicePtr, DevicePtrMut};
 use smallmatrix::__private::{CHUNK, from_numbers, has_only_numbers, is_flat, offset_of};
 use smallmatrix::Element;
@@ -70,11 +70,11 @@ impl Staged<'_> {
         Parameter::of([self.address, self.stride as u64, I::WORDS as u64, self.length as u64])
     }
 
-    /// With `lists`, the starts and the slots, it adds. Without, it copies.
-    fn spread<I: Item>(&self, table: u64, entries: usize, corners: usize, lists: [u64; 2]) -> Result<(), Error> {
-        let rest = [table, entries as u64, corners as u64, lists[0], lists[1]].map(Parameter::of);
+    /// With `lists`, which are the entries to visit, the starts and the slots, it adds. Without, it copies.
+    fn spread<I: Item>(&self, table: u64, entries: usize, corners: usize, lists: [u64; 3]) -> Result<(), Error> {
+        let rest = [Parameter::of(table), Parameter::of(entries), Parameter::of(corners), Parameter::of(lists)];
         let parameters: Vec<Parameter> = [self.part::<I>()].into_iter().chain(rest).collect();
-        // SAFETY: the table has that many entries, and the lists were built from indices that were checked against it.
+        // SAFETY: there are that many entries, and any lists were built from indices that were checked against the table.
         unsafe { self.module.start(self.symbol, "_spread", entries * (I::WORDS / corners), &parameters) }
     }
 }
@@ -87,7 +87,7 @@ impl<I: Item, R: Results<I> + ?Sized> Sink<I> for &mut R {
     }
 
     fn drain(self, staged: Staged<'_>) -> Result<(), Error> {
-        self.write_with(&staged.module.gpu, false, |address| staged.spread::<I>(address, staged.length, 1, [0; 2]))
+        self.write_with(&staged.module.gpu, false, |address| staged.spread::<I>(address, staged.length, 1, [0; 3]))
     }
 
     fn fill(
@@ -113,9 +113,9 @@ macro_rules! scatter {
 
             fn drain(self, staged: Staged<'_>) -> Result<(), Error> {
                 let stream = staged.module.gpu.stream();
-                let (starts, slots) = (self.indices.starts.device_ptr(stream), self.indices.slots.device_ptr(stream));
-                let table = self.table.device_ptr_mut(stream);
-                staged.spread::<$item>(table.0, self.indices.table, $n, [starts.0, slots.0])
+                let DeviceIndices { visited, starts, slots, .. } = self.indices;
+                let (lists, table) = ([visited, starts, slots].map(|list| list.device_ptr(stream)), self.table.device_ptr_mut(stream));
+                staged.spread::<$item>(table.0, visited.len(), $n, lists.each_ref().map(|list| list.0))
             }
         }
     };
@@ -169,6 +169,18 @@ macro_rules! tuples {
 
 tuples!([B Sb 1] C Sc 2 D Sd 3 E Se 4 F Sf 5 G Sg 6 H Sh 7);
 
+/// The top of a sum's tree.
+fn in_pairs<W: Element>(partials: &[W]) -> W {
+    match partials {
+        [] => W::ZERO,
+        [only] => *only,
+        _ => {
+            let (first, second) = partials.split_at(partials.len().next_power_of_two() / 2);
+            in_pairs(first) + in_pairs(second)
+        }
+    }
+}
+
 impl Module {
     /// Like [`launch`](Self::launch), into any [`Sink`]. An argument may also be a
     /// [`gather`](crate::DeviceIndices::gather). Those, and any sink but a plain buffer, need `#[kernel(run)]`.
@@ -216,18 +228,19 @@ impl Module {
         self.with_scratch((2 * count + 8) * row, |scratch| {
             let ((start, guard), mut at) = (scratch.device_ptr_mut(self.gpu.stream()), 0);
             queue(start)?;
-            while count > 1 {
+            // A launch takes longer than the host does to add the last few.
+            while count > WARP {
                 let parameters = [start + at as u64, I::WORDS as u64, count as u64, start + (at + count * row) as u64];
-                (at, count) = (at + count * row, count.div_ceil(WARP));
+                (at, count) = (at + count * row, count.div_ceil(WARP * WARP));
                 // SAFETY: both levels are within the scratch space.
                 unsafe { self.start(symbol, "_join", I::WORDS * count * WARP, &parameters.map(Parameter::of))? };
             }
             drop(guard);
             let bytes = scratch.slice(at..at + count * row);
-            // SAFETY: the last level is a float for each number, or nothing.
+            // SAFETY: the last level is `count` floats for each number.
             let view = unsafe { bytes.transmute::<Wide<I>>(count * I::WORDS) }.ok_or(Error::OutOfMemory)?;
             let sums = self.gpu.download(&view)?;
-            Ok(from_numbers(None, |k| sums.get(k).map_or(Element::ZERO, |&sum| Element::narrow(sum))))
+            Ok(from_numbers(None, |k| Element::narrow(in_pairs(&sums[k * count..][..count]))))
         })
     }
 

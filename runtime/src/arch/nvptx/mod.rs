@@ -15,7 +15,7 @@ pub mod device {
     pub use super::{
         batched::Batch,
         plain::{Contents, Otherwise},
-        runner::{Origin, Part, join_partials, sum_results},
+        runner::{Lists, Origin, Part, join_partials, sum_results},
         staging::Warp,
     };
 

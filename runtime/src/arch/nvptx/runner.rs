@@ -25,7 +25,7 @@ pub struct Origin<I> {
 
 /// How many of an item's indices are loaded before any argument is waited for.
 const EARLY: usize = 8;
-/// A sum has few warps, so instructions limit it. Up to this size, staging takes more of them than it saves.
+/// Up to this size in a sum, and half of it elsewhere, staging takes more instructions than it saves.
 const MAX_DIRECT: usize = 32;
 
 #[derive(Debug)]
@@ -47,15 +47,15 @@ const fn piece(size: usize) -> usize {
 }
 
 impl<I: Item> Origin<I> {
-    /// The buffers have the warp's items, every index is in range, and a table starts an allocation. That promise also
-    /// covers the `wait`.
+    /// The buffers have the warp's items, every index is in range, and a table and its indices each start an allocation.
+    /// That promise also covers the `wait`.
     #[inline(always)]
     pub unsafe fn request(&self, warp: Warp) -> Pending<I> {
         // SAFETY: the caller's promise.
         unsafe {
             if self.indices.is_null() {
-                warp.prefetch_next(self.items);
-                if warp.is_looping && size_of::<I>() <= MAX_DIRECT {
+                warp.prefetch(self.items, size_of::<I>());
+                if size_of::<I>() <= if warp.is_looping { MAX_DIRECT } else { MAX_DIRECT / 2 } {
                     return Pending(Stage::Direct(global_address(self.items) + warp.item() * size_of::<I>()));
                 }
                 return Pending(Stage::Staged(warp.request(self.items)));
@@ -63,7 +63,13 @@ impl<I: Item> Origin<I> {
             let is_whole = I::CORNERS == 1 || self.count == 1;
             let (count, table) = (corners::<I>(is_whole), global_address(self.items));
             let indices = self.indices.add(warp.item() * count);
-            let early = build!(k < EARLY, if k < count { indices.add(k).read() } else { 0 });
+            warp.prefetch(self.indices, count * size_of::<u32>());
+            let early = if count == 4 {
+                let unit = load_global(global_address(indices), 16);
+                build!(k < EARLY, if k < 4 { unit[k].assume_init() } else { 0 })
+            } else {
+                build!(k < EARLY, if k < count { indices.add(k).read() } else { 0 })
+            };
             Pending(Stage::Gathered { table, indices, early, is_whole })
         }
     }
@@ -177,6 +183,15 @@ pub struct Part<T> {
     length: usize,
 }
 
+/// The entries of a table that a scatter adds to, and the inverse lists of its indices.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Lists {
+    visited: *const u32,
+    starts: *const u32,
+    slots: *const u32,
+}
+
 impl<T: Real> Part<T> {
     /// Like [`sum_results`], with a warp for each number of each chunk.
     #[inline(always)]
@@ -194,22 +209,23 @@ impl<T: Real> Part<T> {
         }
     }
 
-    /// A thread for each number of each of the table's `entries` adds up its list. Without lists, it copies.
+    /// A thread for each number of each of the `entries` that the lists visit adds up its own. Without lists, it copies.
     #[inline(always)]
-    pub unsafe fn spread(self, table: *mut T, entries: usize, corners: usize, starts: *const u32, slots: *const u32) {
+    pub unsafe fn spread(self, table: *mut T, entries: usize, corners: usize, lists: Lists) {
         /// Loads in flight. The additions must wait for one another, but the loads need not.
         const BATCH: usize = 8;
         let (number, words) = (thread_index(), self.words / corners);
-        let (entry, word) = (number / words, number % words);
-        if entry >= entries {
+        let (visit, word, Lists { visited, starts, slots }) = (number / words, number % words, lists);
+        if visit >= entries {
             return;
         }
         // SAFETY: the caller's promise.
         unsafe {
             if starts.is_null() {
-                return table.add(number).write(self.first.add(entry * self.stride + word).read());
+                return table.add(number).write(self.first.add(visit * self.stride + word).read());
             }
-            let gap = self.stride - self.words;
+            let (entry, gap) = (visited.add(visit).read() as usize, self.stride - self.words);
+            let number = entry * words + word;
             let part = |position: usize| {
                 let slot = slots.add(position).read();
                 let skipped = if gap == 0 { 0 } else { (slot / corners as u32) as usize * gap };
@@ -229,15 +245,18 @@ impl<T: Real> Part<T> {
     }
 }
 
-/// Five levels of the tree: each warp adds 32 neighbours of a row, in pairs.
+/// Ten levels of the tree: each thread adds 32 neighbours of a row in pairs, and each warp its threads' sums.
 #[inline(always)]
 pub unsafe fn join_partials<W: Real>(from: *const W, rows: usize, count: usize, to: *mut W) {
-    let (warp, lane, groups) = (thread_index() / COLUMNS, thread_index() % COLUMNS, count.div_ceil(COLUMNS));
-    let (row, position) = (warp / groups, warp % groups * COLUMNS + lane);
+    let (warp, lane, groups) = (thread_index() / COLUMNS, thread_index() % COLUMNS, count.div_ceil(COLUMNS * COLUMNS));
+    let (row, first) = (warp / groups, (warp % groups * COLUMNS + lane) * COLUMNS);
     if row < rows {
         // SAFETY: the caller's promise.
         unsafe {
-            let mut sum = if position < count { from.add(row * count + position).read() } else { -W::ZERO };
+            let part = |k: usize| if first + k < count { from.add(row * count + first + k).read() } else { -W::ZERO };
+            let four = |[a, b, c, d]: [W; 4]| (a + b) + (c + d);
+            let halves = build!(half < 2, four(build!(i < 4, four(build!(j < 4, part(16 * half + 4 * i + j))))));
+            let mut sum = halves[0] + halves[1];
             each!(level < 5, { sum = sum + from_lane(sum, 1 << level) });
             if lane == 0 {
                 to.add(warp).write(sum);
@@ -295,9 +314,9 @@ macro_rules! __gpu_runner {
             }
 
             #[unsafe(export_name = ::core::concat!($symbol, "_spread"))]
-            unsafe extern "ptx-kernel" fn __spread(part: $crate::device::Part<$number>, table: *mut $number, entries: usize, corners: usize, starts: *const u32, slots: *const u32) {
+            unsafe extern "ptx-kernel" fn __spread(part: $crate::device::Part<$number>, table: *mut $number, entries: usize, corners: usize, lists: $crate::device::Lists) {
                 // SAFETY: the launch's promises.
-                unsafe { part.spread(table, entries, corners, starts, slots) }
+                unsafe { part.spread(table, entries, corners, lists) }
             }
         };
     };

@@ -63,9 +63,10 @@ pub struct Warp {
     first: usize,
     rows: usize,
     stage: usize,
-    /// Whether it takes its items in steps, and whether a whole step follows this one.
+    /// The items from its first to the end.
+    left: usize,
+    /// Whether it takes its items in steps.
     pub(super) is_looping: bool,
-    has_next: bool,
 }
 
 /// The bytes from `offset` on of each of a warp's items, as a table in shared memory.
@@ -117,32 +118,32 @@ impl Warp {
             nvptx::_block_idx_x() as usize * nvptx::_block_dim_x() as usize
         };
         let first = block_start + leader;
-        Self {
-            lane,
-            first,
-            rows: length.saturating_sub(first).min(LANES),
-            stage: stage + leader * MAX_WIDTH,
-            is_looping: false,
-            has_next: false,
-        }
+        let left = length.saturating_sub(first);
+        Self { lane, first, rows: left.min(LANES), stage: stage + leader * MAX_WIDTH, left, is_looping: false }
     }
 
     /// The calling thread's warp, on its way from `first` to `end` in steps of 32 items.
     #[inline(always)]
     pub fn starting_at(first: usize, end: usize) -> Self {
         let left = end.saturating_sub(first);
-        Self { first, rows: left.min(LANES), is_looping: true, has_next: left >= 2 * LANES, ..Self::new(end) }
+        Self { first, rows: left.min(LANES), left, is_looping: true, ..Self::new(end) }
     }
 
-    /// Asks for the next step's items, since a warp that waits for each step in turn cannot keep memory busy.
+    /// Brings a later warp's items, of `size` bytes each, into the second-level cache. A gather waits for its indices and
+    /// then for the table, so that too few loads are in flight to keep memory busy. In a loop this measured slower.
     #[inline(always)]
-    pub fn prefetch_next<I>(self, items: *const I) {
-        if self.has_next {
-            let own = global_address(items) + (self.first + LANES + self.lane) * size_of::<I>();
-            each_of!(sector, size_of::<I>().div_ceil(32), {
-                // SAFETY: it is only a hint.
-                unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) own + 32 * sector, options(nomem, nostack)) }
-            });
+    pub fn prefetch<I>(self, items: *const I, size: usize) {
+        /// The lead for each multiprocessor: about a microsecond of traffic, and a small part of any GPU's cache.
+        const LEAD: u32 = 12 << 10;
+        const LINE: usize = 64;
+        let processors: u32;
+        // SAFETY: it only reads a constant of the device.
+        unsafe { asm!("mov.u32 {}, %nsmid;", out(reg32) processors, options(pure, nomem, nostack)) };
+        let ahead = (processors * LEAD) as usize + self.lane * LINE;
+        if !self.is_looping && self.lane * LINE < LANES * size && ahead < self.left * size {
+            let address = global_address(items) + self.first * size + ahead;
+            // SAFETY: it is only a hint, and the address is in the buffer.
+            unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) address, options(nomem, nostack)) }
         }
     }
 
