@@ -2,7 +2,7 @@
 
 use super::large::{self, Float, each_lane};
 use super::triangular::{self, backward, forward};
-use super::{WidePart, opaque};
+use super::{WidePart, if_valid, opaque};
 use crate::element::parts::{all_finite, divided, from_real, scaled, square};
 use crate::math::ln;
 use crate::shape::Square;
@@ -38,8 +38,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: RealOrComplex<Condition = bool>,
         (): Square<R, C>,
     {
-        let (cholesky, valid) = self.cholesky_masked();
-        valid.then_some(cholesky)
+        if_valid(self.cholesky_masked())
     }
 
     /// [`cholesky`](Self::cholesky) for lanes: the result, and where it is valid.
@@ -51,9 +50,10 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     {
         let a = self.with_shape::<R, R>().widen();
         if const { R > UNROLLED && large::speeds_up::<T::Wide>(R, R) } {
-            let mut columns = [[Element::ZERO; R]; R];
-            let valid = each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = columns.as_flattened_mut()] {
-                Float::cholesky(R, a, columns)
+            let (columns, valid) = large::in_place(|| [[Element::ZERO; R]; R], |columns| {
+                each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = columns.as_flattened_mut()] {
+                    Float::cholesky(R, a, columns)
+                })
             });
             (Cholesky(columns), valid)
         } else {

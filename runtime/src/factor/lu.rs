@@ -3,7 +3,7 @@
 use super::large::{self, Float, each_lane};
 use super::scales::{Scales, rescaled};
 use super::singularity::{factor, or_regular};
-use super::{Pivoted, WidePart, determinant, opaque};
+use super::{Pivoted, WidePart, determinant, if_valid, opaque};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -35,8 +35,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: RealOrComplex<Condition = bool>,
         (): Square<R, C>,
     {
-        let (lu, valid) = self.lu_masked();
-        valid.then_some(lu)
+        if_valid(self.lu_masked())
     }
 
     /// [`lu`](Self::lu) for lanes: the result, and where it is valid.
@@ -72,14 +71,21 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn large(a: &Matrix<T, N, N>) -> (Self, T::Condition) {
-        let (mut factors, mut steps) = ([[T::ZERO; N]; N], [[T::ZERO; N]; 3]);
-        let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = factors.as_flattened_mut(), steps = steps.as_flattened_mut()] {
-            Float::lu::<N>(N, a, factors, steps)
-        });
-        let [rows, columns, partners] = build!(i < 3, k < N, T::part(steps[i][k], 0));
-        let indices = build!(i < N, <T::Part>::from_f64(i as f64));
-        let swaps = build!(k < N, i < N, partners[k].equal(indices[i]));
-        (Self { pivoted: Pivoted { factors, swaps }, scales: Scales { rows, columns } }, valid)
+        let blank = || Self {
+            pivoted: Pivoted { factors: [[T::ZERO; N]; N], swaps: [[Mask::uniform(false); N]; N] },
+            scales: Scales { rows: [Element::ZERO; N], columns: [Element::ZERO; N] },
+        };
+        large::in_place(blank, |Self { pivoted: Pivoted { factors, swaps }, scales }| {
+            let mut steps = [[T::ZERO; N]; 3];
+            let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = factors.as_flattened_mut(), steps = steps.as_flattened_mut()] {
+                Float::lu::<N>(N, a, factors, steps)
+            });
+            let [rows, columns, partners] = build!(i < 3, k < N, T::part(steps[i][k], 0));
+            let indices = build!(i < N, <T::Part>::from_f64(i as f64));
+            each!(k < N, i < N, { swaps[k][i] = partners[k].equal(indices[i]) });
+            *scales = Scales { rows, columns };
+            valid
+        })
     }
 }
 

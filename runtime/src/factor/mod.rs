@@ -95,3 +95,13 @@ macro_rules! opaque {
     };
 }
 use opaque;
+
+/// `then_some` in the order that lets the optimiser build a large value in the option.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn if_valid<V>((value, valid): (V, bool)) -> Option<V> {
+    let mut option = Some(value);
+    if !valid {
+        option = None;
+    }
+    option
+}

@@ -87,12 +87,14 @@ fn scale_with<V: Pack>(
             (peak, square) = (larger(entry.abs(), peak), V::add_product(square, entry, entry));
             row.set(j, entry);
         }
-        let is_small = peak.less(V::from_f64(1.0 / 16.0));
-        let root = V::select(is_small, root_for(peak), V::ONE);
-        scaling.columns.set(j, root);
-        scaling.squares.set(j, square * (root * root) * (root * root));
+        let is_small = peak.less(V::from_f64(1.0 / 16.0)) & (least * least).less(peak);
+        scaling.columns.set(j, V::ONE);
+        scaling.squares.set(j, square);
         // A column needs no scaling once its largest entry is a sixteenth, so the elimination seldom waits.
-        if (is_small & (least * least).less(peak)).any() {
+        if is_small.any() {
+            let root = V::select(is_small, root_for(peak), V::ONE);
+            scaling.columns.set(j, root);
+            scaling.squares.set(j, square * (root * root) * (root * root));
             for row in rows.iter_mut() {
                 row.set(j, row.get::<V>(j) * (root * root));
             }

@@ -1,10 +1,11 @@
 //! Cholesky factorisation, four rows of `Lᵀ` at a time, with the bits of the generic code.
 
 use super::Float;
-use super::rows::{LIMIT, Room, Row, dispatched, registers, store_within};
+use super::rows::{LIMIT, Row, dispatched, registers, store_within};
 use crate::arch::{Pack, widest};
 use crate::factor::cholesky::{is_tiny, lift};
 use crate::{Element, Real};
+use core::mem::MaybeUninit;
 
 const BLOCK: usize = 4;
 
@@ -13,34 +14,67 @@ dispatched! {
     factor(n: usize, a: &[F], upper: &mut [F]) -> bool = factor_with for n;
 }
 
+/// An upper triangle of whole blocks and registers. Clearing the rest would take a quarter of the time.
+///
+/// Rows and columns wrap around, which spares a check.
+struct Triangle<F>(MaybeUninit<[Row<F>; LIMIT]>);
+
+impl<F: Float> Triangle<F> {
+    #[inline(always)]
+    fn position<V: Pack>(row: usize, column: usize) -> usize {
+        row % LIMIT * LIMIT + (column & (LIMIT - V::WIDTH))
+    }
+
+    #[inline(always)]
+    fn set<V: Pack<Float = F>>(&mut self, row: usize, column: usize, value: V) {
+        // SAFETY: a row is exactly its numbers, and the register is within it and aligned.
+        unsafe { self.0.as_mut_ptr().cast::<F>().add(Self::position::<V>(row, column)).cast::<V>().write(value) }
+    }
+
+    /// # Safety
+    /// Those numbers have been set.
+    #[inline(always)]
+    unsafe fn get<V: Pack<Float = F>>(&self, row: usize, column: usize) -> V {
+        // SAFETY: as in `set`, and the caller's promise.
+        unsafe { self.0.as_ptr().cast::<F>().add(Self::position::<V>(row, column)).cast::<V>().read() }
+    }
+}
+
+/// With `size` for `n` rounded up to whole blocks, each row of the block at `top` has the registers that cover
+/// `top..size`. `rows` has them from the start, and `factors` once that block is done. Nothing else is read.
 #[inline(always)]
 fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> bool {
-    assert!(V::SIDE <= n && n <= LIMIT);
-    let (mut first, mut second) = (Room::<_>::new(), Room::<_>::new());
-    let (rows, factors) = (first.zeros(n.next_multiple_of(BLOCK)), second.zeros(n.next_multiple_of(BLOCK)));
-    for left in registers::<V>(0..n) {
-        for top in 0..(left + V::WIDTH).min(n).div_ceil(V::SIDE) {
+    assert!(BLOCK <= n && n <= LIMIT && a.len() == n * n && upper.len() == n * n);
+    let (mut rows, mut factors) = (Triangle(MaybeUninit::uninit()), Triangle(MaybeUninit::uninit()));
+    let size = n.next_multiple_of(BLOCK);
+    for left in registers::<V>(0..size) {
+        let end = (left + V::WIDTH).next_multiple_of(BLOCK);
+        if end > n {
+            each!(k < BLOCK, { rows.set(size - BLOCK + k, left, V::ZERO) });
+        }
+        for top in 0..end.min(n).div_ceil(V::SIDE) {
             let top = (top * V::SIDE).min(n - V::SIDE);
-            let (columns, rows) = (V::load_columns(a, (n, n), left, top), &mut rows[top..top + V::SIDE]);
-            each_of!(k, V::SIDE, { rows[k].set(left, columns[k]) });
+            let columns = V::load_columns(a, (n, n), left, top);
+            each_of!(k, V::SIDE, { rows.set(top + k, left, columns[k]) });
         }
     }
     let tolerance = <V::Float>::from_f64(n as f64) * Real::EPSILON;
     let (mut pivots, mut valid) = (Row([Element::ONE; LIMIT]), true);
-    for top in (0..n).step_by(BLOCK) {
-        let (done, rest) = rows.split_at_mut(top);
-        let (Some(block), top) = (rest.first_chunk_mut::<BLOCK>(), top & (LIMIT - BLOCK)) else { break };
+    for top in (0..size / BLOCK).map(|block| (block * BLOCK) & (LIMIT - BLOCK)) {
         let mut left = top / V::WIDTH * V::WIDTH;
-        while left + V::WIDTH < n {
-            subtract_done::<V, 2>(block, done, factors, top, left);
-            left += 2 * V::WIDTH;
-        }
-        if left < n {
-            subtract_done::<V, 1>(block, done, factors, top, left);
-        }
-        // The corner sets the pace, so it is factored in scalars, which need no trip through memory.
-        let mut corner = build!(i < BLOCK, j < BLOCK, block[i][top + j]);
-        let (mut ratios, mut scales) = (corner, [[<V::Float>::ZERO; 2]; BLOCK]);
+        // SAFETY: these registers and the corner are within `top..size`, and the blocks above are done.
+        let mut corner = unsafe {
+            while top > 0 && left + V::WIDTH < size {
+                subtract_done::<V, 2>(&mut rows, &factors, top, left);
+                left += 2 * V::WIDTH;
+            }
+            if top > 0 && left < size {
+                subtract_done::<V, 1>(&mut rows, &factors, top, left);
+            }
+            // The corner sets the pace, so it is factored in scalars, which need no trip through memory.
+            build!(i < BLOCK, j < BLOCK, rows.get::<V::Float>(top + i, top + j))
+        };
+        let (mut ratios, mut scales, mut is_lifted) = (corner, [[<V::Float>::ZERO; 2]; BLOCK], false);
         each!(k < BLOCK, {
             if top + k < n {
                 let pivot = corner[k][k];
@@ -49,7 +83,7 @@ fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> boo
                 // A branch keeps the rare lift out of the chain from one pivot to the next.
                 if is_tiny(pivot) {
                     core::hint::cold_path();
-                    scales[k] = [lift(pivot), <V::Float>::ONE / (pivot * lift(pivot))];
+                    (scales[k], is_lifted) = ([lift(pivot), <V::Float>::ONE / (pivot * lift(pivot))], true);
                     ratios[k] = build!(i < BLOCK, corner[k][i] * scales[k][0] * scales[k][1]);
                 } else {
                     scales[k] = [Element::ONE, <V::Float>::ONE / pivot];
@@ -62,17 +96,21 @@ fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> boo
                 });
             }
         });
-        let factors = &mut factors[top..top + BLOCK];
-        for j in registers::<V>(top..n) {
-            let mut part = build!(i < BLOCK, block[i].get::<V>(j));
+        for j in registers::<V>(top..size) {
+            // SAFETY: as above.
+            let mut part = build!(i < BLOCK, unsafe { rows.get::<V>(top + i, j) });
             each!(i < BLOCK, {
                 each!(k < BLOCK, {
                     part[i] =
                         if k < i { V::subtract_product(part[i], part[k], V::splat(ratios[k][i])) } else { part[i] };
                 });
-                block[i].set(j, part[i]);
-                factors[i].set(j, part[i] * V::splat(scales[i][0]) * V::splat(scales[i][1]));
+                rows.set(top + i, j, part[i]);
             });
+            if is_lifted {
+                core::hint::cold_path();
+                part = build!(i < BLOCK, (part[i] * V::splat(scales[i][0])).hidden());
+            }
+            each!(i < BLOCK, { factors.set(top + i, j, part[i] * V::splat(scales[i][1])) });
         }
     }
     let mut scales = Row::ZERO;
@@ -80,31 +118,34 @@ fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> boo
         pivots.set(j, pivots.get::<V>(j).sqrt());
         scales.set(j, V::ONE / pivots.get(j));
     }
-    for (k, row) in rows[..n].iter().enumerate() {
-        let (upper, scale) = (&mut upper[k * n..], V::splat(scales[k]));
-        // A register may spill into the next row, which is written after it.
-        for j in registers::<V>(k..n) {
-            store_within(row.get::<V>(j) * scale, &mut upper[j..]);
+    // The last register of a row may spill into the next, where anything with a meaning is written after it.
+    for j in registers::<V>(0..n).rev() {
+        for k in 0..(j + V::WIDTH).min(n) {
+            // SAFETY: the register reaches the diagonal of this row.
+            store_within(unsafe { rows.get::<V>(k, j) } * V::splat(scales[k]), &mut upper[k * n + j..]);
         }
-        upper[k] = pivots[k];
     }
+    (0..n).for_each(|k| upper[k * (n + 1)] = pivots[k]);
     valid
 }
 
+/// # Safety
+/// `rows` has these registers down to the end of the block, and `factors` has the block's columns above it.
 #[inline(always)]
-fn subtract_done<V: Pack, const ACROSS: usize>(
-    block: &mut [Row<V::Float>; BLOCK],
-    done: &[Row<V::Float>],
-    factors: &[Row<V::Float>],
+unsafe fn subtract_done<V: Pack, const ACROSS: usize>(
+    rows: &mut Triangle<V::Float>,
+    factors: &Triangle<V::Float>,
     top: usize,
     left: usize,
 ) {
-    let mut sums = build!(i < BLOCK, j < ACROSS, block[i].get::<V>(left + j * V::WIDTH));
-    for (row, factors) in done.iter().zip(factors) {
-        let parts = build!(j < ACROSS, row.get::<V>(left + j * V::WIDTH));
-        each!(i < BLOCK, j < ACROSS, {
-            sums[i][j] = V::subtract_product(sums[i][j], parts[j], V::splat(factors[top + i]))
+    // SAFETY: the caller's promise.
+    let mut sums = build!(i < BLOCK, j < ACROSS, unsafe { rows.get::<V>(top + i, left + j * V::WIDTH) });
+    for done in (0..top / BLOCK).map(|block| (block * BLOCK) & (LIMIT - BLOCK)) {
+        each!(k < BLOCK, i < BLOCK, j < ACROSS, {
+            // SAFETY: the caller's promise.
+            let (part, factor) = unsafe { (rows.get(done + k, left + j * V::WIDTH), factors.get(done + k, top + i)) };
+            sums[i][j] = V::subtract_product(sums[i][j], part, V::splat(factor));
         });
     }
-    each!(i < BLOCK, j < ACROSS, { block[i].set(left + j * V::WIDTH, sums[i][j]) });
+    each!(i < BLOCK, j < ACROSS, { rows.set(top + i, left + j * V::WIDTH, sums[i][j]) });
 }

@@ -17,6 +17,7 @@ mod svd;
 
 use crate::arch::{self, FloatOf, Pack, Vectorised, floats, floats_mut};
 use crate::{Element, Field, Mask, Scalar};
+use core::mem::MaybeUninit;
 pub use rows::LIMIT;
 
 /// Up to here, algorithms are unrolled.
@@ -89,6 +90,23 @@ compiled! {
     orthogonal(rows: usize, vectors: &[Self], steps: &[Self], q: &mut [Self]) = reflections::q;
     eigen[N](a: &[Self], values: &mut [Self], vectors: &mut [Self]) = eigen::decompose;
     svd[N](a: &[Self], u: &mut [Self], values: &mut [Self], v: &mut [Self], unit_and_signs: &mut [Self]) = svd::decompose;
+}
+
+/// The value that `fill` makes of `blank()`, and its result.
+///
+/// The optimiser builds a value where it will stay only if one call writes all of it. Otherwise it copies it there, which
+/// takes as long as a Cholesky factorisation.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn in_place<V, O>(blank: impl FnOnce() -> V, fill: impl FnOnce(&mut V) -> O) -> (V, O) {
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    #[cfg_attr(not(target_os = "cuda"), inline(never))]
+    fn write<V, O>(room: &mut MaybeUninit<V>, blank: impl FnOnce() -> V, fill: impl FnOnce(&mut V) -> O) -> O {
+        fill(room.write(blank()))
+    }
+    let mut room = MaybeUninit::uninit();
+    let outcome = write(&mut room, blank, fill);
+    // SAFETY: it has just been written.
+    (unsafe { room.assume_init() }, outcome)
 }
 
 /// [`by_lane`], with a name for each input and each output.
