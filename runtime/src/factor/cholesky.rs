@@ -50,11 +50,14 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     {
         let a = self.with_shape::<R, R>().widen();
         if const { R > UNROLLED && large::speeds_up::<T::Wide>(R, R) } {
-            let (columns, valid) = large::in_place(|| [[Element::ZERO; R]; R], |columns| {
-                each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = columns.as_flattened_mut()] {
-                    Float::cholesky(R, a, columns)
-                })
-            });
+            let (columns, valid) = large::in_place(
+                || [[Element::ZERO; R]; R],
+                |columns| {
+                    each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = columns.as_flattened_mut()] {
+                        Float::cholesky(R, a, columns)
+                    })
+                },
+            );
             (Cholesky(columns), valid)
         } else {
             let (lower, valid) = if const { R > 4 } { out_of_line!(T, factor(a.0)) } else { factor(a.0) };

@@ -32,7 +32,19 @@ macro_rules! entrywise {
     (@three $a:expr, $b:expr, $c:expr) => { [$a, $b, $c] };
 }
 
+/// For entries that take an instruction or two.
+///
+/// LLVM copies an `inline(always)` function before it simplifies it, and then takes quadratic time over a long caller. One
+/// that is only `inline` is simplified once. Lanes and GPUs cannot risk a call, but single numbers can.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn grid<T, const R: usize, const C: usize>(mut entry: impl FnMut(usize, usize) -> T) -> [[T; C]; R] {
-    build!(i < R, j < C, entry(i, j))
+    #[inline]
+    fn simplified<T, const R: usize, const C: usize>(mut entry: impl FnMut(usize, usize) -> T) -> [[T; C]; R] {
+        build!(i < R, j < C, entry(i, j))
+    }
+    if const { size_of::<T>() <= size_of::<f64>() && R * C > 4 && !cfg!(target_os = "cuda") } {
+        simplified(entry)
+    } else {
+        build!(i < R, j < C, entry(i, j))
+    }
 }

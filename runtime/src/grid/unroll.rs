@@ -14,6 +14,18 @@ macro_rules! inlined {
     };
 }
 
+/// Calls `$step` with those of the indices that are below `$count`. The tests nest, so that the ones past the count never
+/// reach LLVM, whose inliner would copy them all before dropping them.
+macro_rules! steps {
+    ($step:ident, $count:expr,) => {};
+    ($step:ident, $count:expr, $index:literal $($rest:literal)*) => {
+        if const { $index < $count } {
+            $step($index);
+            steps!($step, $count, $($rest)*);
+        }
+    };
+}
+
 /// Calls `body` with 0 to `N - 1`. Debug builds and sizes over 8 keep the loop, to compile quickly.
 #[inline(always)]
 pub fn unroll<const N: usize>(mut body: impl FnMut(usize)) {
@@ -24,10 +36,7 @@ pub fn unroll<const N: usize>(mut body: impl FnMut(usize)) {
             index += 1;
         }
     } else {
-        macro_rules! steps {
-            ($($index:literal)*) => { $(if const { $index < N } { body($index); })* };
-        }
-        steps!(0 1 2 3 4 5 6 7);
+        steps!(body, N, 0 1 2 3 4 5 6 7);
     }
 }
 
@@ -66,8 +75,7 @@ macro_rules! seldom {
 }
 
 /// `each_of!(k, count, { .. })` is `each!` for a count that is a constant expression, which cannot
-/// be a generic argument. It unrolls up to 32 steps. Those past the count never reach LLVM, whose
-/// inliner would copy them all before dropping them.
+/// be a generic argument. It unrolls up to 32 steps.
 macro_rules! each_of {
     ($index:ident, $count:expr, $body:block) => {{
         let mut step = $crate::grid::unroll::as_step(inlined!(|$index| $body));
@@ -77,10 +85,9 @@ macro_rules! each_of {
                 step(index);
             }
         } else {
-            each_of!(@steps step, $count, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+            steps!(step, $count, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
         }
     }};
-    (@steps $step:ident, $count:expr, $($index:literal)*) => { $(if const { $index < $count } { $step($index); })* };
 }
 
 #[inline(always)]

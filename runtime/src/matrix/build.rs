@@ -14,8 +14,8 @@ impl<T, const R: usize, const C: usize> Matrix<T, R, C> {
 
     /// Calls `entry(row, column)` for each entry, in reading order.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn from_fn(entry: impl FnMut(usize, usize) -> T) -> Self {
-        Self(crate::grid::entrywise::grid(entry))
+    pub fn from_fn(mut entry: impl FnMut(usize, usize) -> T) -> Self {
+        Self(build!(i < R, j < C, entry(i, j)))
     }
 }
 

@@ -109,7 +109,7 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The matrix with rows and columns exchanged.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn transpose(self) -> Matrix<T, C, R> {
-        Matrix(build!(j < C, i < R, self.0[i][j]))
+        Matrix(crate::grid::entrywise::grid(inlined!(|j, i| self.0[i][j])))
     }
 
     /// The conjugate transpose.

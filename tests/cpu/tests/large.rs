@@ -12,6 +12,8 @@ fn results<T: Real, const N: usize>(a: Matrix<T, N, N>, b: Matrix<T, N, 5>) -> V
         Matrix::select(valid, m, Matrix::zero())
     }
     let ((cholesky, is_positive), (lu, is_regular)) = ((a * a.transpose()).cholesky_masked(), a.lu_masked());
+    // Its pivots are too small to have reciprocals.
+    let (tiny, is_tiny_positive) = (a * a.transpose() * (T::MIN_POSITIVE * T::from_f64(0.25))).cholesky_masked();
     let (qr, eigen, svd) = (a.qr::<N>(), a.symmetric_eigen(), a.svd_rotations());
     macro_rules! named {
         ($($result:expr),*) => { vec![$((stringify!($result), $result.into_iter().collect())),*] };
@@ -25,6 +27,7 @@ fn results<T: Real, const N: usize>(a: Matrix<T, N, N>, b: Matrix<T, N, 5>) -> V
         a.solve_upper(a),
         checked((cholesky.lower(), is_positive)),
         checked((cholesky.solve(b), is_positive)),
+        checked((tiny.lower(), is_tiny_positive)),
         checked((lu.upper(), is_regular)),
         checked((lu.solve(b), is_regular)),
         [a.determinant()],
@@ -102,7 +105,7 @@ fn a_filter_of_the_largest_size_fits_a_thread() {
         let one = Largest::identity();
         behaviour_tests::assert_close(step(one, one, one, one), one * (2.0 / 3.0), 1e-15);
         assert!(Largest::<f64>::ones().try_inverse().is_none() && Largest::<f64>::ones().solve(one).is_none());
-        assert_eq!(results(one, Matrix::ones()).len(), 23);
+        assert_eq!(results(one, Matrix::ones()).len(), 24);
         assert_eq!((one.polar().orthogonal, one.pseudo_inverse(), (one * 0.0).exponential()), (one, one, one));
     });
 }

@@ -22,7 +22,9 @@ pub struct LaneMask<R: Register>(R::Bits);
 impl<R: Register> Lanes<R> {
     #[inline(always)]
     pub const fn splat(number: R::Number) -> Self {
-        Self::load(&[number; MAX_WIDTH])
+        // `[number; N]` would be a loop for the optimiser to remove at every use.
+        let four = [number, number, number, number];
+        Self::load([four, four, four, four].as_flattened())
     }
 
     /// The first `R::WIDTH` numbers.

@@ -131,8 +131,8 @@ macro_rules! single {
             }
 
             #[inline(always)]
-            fn load_columns(matrix: &[Self], (_, columns): (usize, usize), top: usize, left: usize) -> [Self; 4] {
-                [matrix[top * columns + left]; 4]
+            fn load_columns(matrix: &[Self], (rows, columns): (usize, usize), top: usize, left: usize) -> [Self; 4] {
+                [matrix[top.min(rows - 1) * columns + left]; 4]
             }
         }
     )*};

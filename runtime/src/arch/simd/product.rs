@@ -9,7 +9,9 @@ use crate::Element;
 use crate::factor::large::Float;
 
 /// Covers the result with `Wide` registers, then with a `Half` one of half the width, then with scalars.
-#[inline(always)]
+///
+/// It is not `inline(always)`, for the reason that `entrywise::grid` gives.
+#[inline]
 pub fn product<Wide, Half, T, const R: usize, const K: usize, const C: usize>(
     a: &[[T; K]; R],
     b: &[[T; C]; K],

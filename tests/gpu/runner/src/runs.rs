@@ -8,7 +8,7 @@ use smallmatrix::device::{Each, EntryPoint, Uniform};
 use smallmatrix::{Matrix, Real, Vector, f16};
 use smallmatrix_cuda::{Error, Gpu, InPlace, Module};
 
-const LENGTHS: [usize; 9] = [0, 1, 31, 33, 1024, 1025, 3071, 33 * 1024 + 7, 70_001];
+const LENGTHS: [usize; 10] = [0, 1, 31, 33, 1024, 1025, 3071, 27 * 1024 - 5, 33 * 1024 + 7, 70_001];
 
 type Triangle<T> = EntryPoint<(Each<[Vector<T, 3>; 3]>, Each<Matrix<T, 2, 4>>, Each<T>, Uniform<T>), Parts<T>>;
 
