@@ -42,7 +42,7 @@ pub fn grid<T, const R: usize, const C: usize>(mut entry: impl FnMut(usize, usiz
     fn simplified<T, const R: usize, const C: usize>(mut entry: impl FnMut(usize, usize) -> T) -> [[T; C]; R] {
         build!(i < R, j < C, entry(i, j))
     }
-    if const { size_of::<T>() <= size_of::<f64>() && R * C > 4 && !cfg!(target_os = "cuda") } {
+    if const { size_of::<T>() <= size_of::<f64>() && R * C > 4 && R <= 8 && C <= 8 && !cfg!(target_os = "cuda") } {
         simplified(entry)
     } else {
         build!(i < R, j < C, entry(i, j))
