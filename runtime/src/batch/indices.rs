@@ -6,6 +6,7 @@ use super::store::prefetch_ahead;
 use super::words::{InLanes, assemble, combined, from_numbers, numbers, pack, unpack};
 use super::{Item, RunError, Sink, Source, is_flat};
 use crate::arch::{Lanes, Register};
+use crate::grid::flat;
 use std::sync::OnceLock;
 use std::vec::Vec;
 
@@ -146,7 +147,7 @@ impl<E: Item, const N: usize> Gather<'_, E, N> {
         let (table, span) = (numbers(&self.table[..self.expected]), E::WORDS.max(Lanes::<R>::SIDE));
         if span > E::WORDS {
             let last = u32::try_from(table.len().checked_sub(span)? / E::WORDS).unwrap_or(u32::MAX);
-            if self.items.as_flattened().iter().fold(false, |is_past, &index| is_past | (index > last)) {
+            if flat(self.items).iter().fold(false, |is_past, &index| is_past | (index > last)) {
                 return None;
             }
         }

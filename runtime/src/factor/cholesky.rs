@@ -4,6 +4,7 @@ use super::large::{self, Float, each_lane};
 use super::triangular::{self, backward, forward};
 use super::{WidePart, if_valid, opaque};
 use crate::element::parts::{all_finite, divided, from_real, scaled, square};
+use crate::grid::flat_mut;
 use crate::math::ln;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex, Vector};
@@ -53,7 +54,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
             let (columns, valid) = large::in_place(
                 || [[Element::ZERO; R]; R],
                 |columns| {
-                    each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = columns.as_flattened_mut()] {
+                    each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = flat_mut(columns)] {
                         Float::cholesky(R, a, columns)
                     })
                 },

@@ -4,6 +4,7 @@ use super::large::{self, Float, each_lane};
 use super::scales::Scales;
 use super::{Pivoted, derivatives};
 use crate::element::parts::{binade, constant, peak, scaled};
+use crate::grid::flat;
 use crate::matrix::inverse::QUICK_LIMIT;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -12,7 +13,7 @@ use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
     if const { if N > QUICK_LIMIT { large::takes::<T>(N, N) } else { large::speeds_up::<T>(N, N) } } {
         let mut result = [T::ZERO];
-        each_lane!(T, N, N, Mask::uniform(true), [a = a.as_flattened()] [result = &mut result] {
+        each_lane!(T, N, N, Mask::uniform(true), [a = flat(&a)] [result = &mut result] {
             let mut pivots = [Element::ZERO; N];
             let is_odd = Float::pivots::<N>(N, a, &mut pivots);
             let (product, is_safe) = plain_product(pivots);
@@ -30,7 +31,7 @@ pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
         quick
     } else if const { crate::arch::lanes::<T>() > 1 } {
         let (given, mut result) = (a, [quick]);
-        each_lane!(T, N, N, !is_safe, [a = given.as_flattened()] [result = &mut result] {
+        each_lane!(T, N, N, !is_safe, [a = flat(&given)] [result = &mut result] {
             result[0] = careful(Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]).0);
             true
         });

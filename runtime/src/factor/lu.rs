@@ -4,6 +4,7 @@ use super::large::{self, Float, each_lane};
 use super::scales::{Scales, rescaled};
 use super::singularity::{factor, or_regular};
 use super::{Pivoted, WidePart, determinant, if_valid, opaque};
+use crate::grid::flat_mut;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -77,7 +78,7 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
         };
         large::in_place(blank, |Self { pivoted: Pivoted { factors, swaps }, scales }| {
             let mut steps = [[T::ZERO; N]; 3];
-            let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = factors.as_flattened_mut(), steps = steps.as_flattened_mut()] {
+            let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = flat_mut(factors), steps = flat_mut(&mut steps)] {
                 Float::lu::<N>(N, a, factors, steps)
             });
             let [rows, columns, partners] = build!(i < 3, k < N, T::part(steps[i][k], 0));

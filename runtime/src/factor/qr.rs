@@ -5,6 +5,7 @@ use super::large::{self, Float, each_lane};
 use super::triangular::{self, backward};
 use super::{WidePart, narrow_checked, opaque};
 use crate::element::parts::{binade_of, divided, scaled, scaled_twice, size};
+use crate::grid::flat_mut;
 use crate::shape::{Min, Tall};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -73,7 +74,7 @@ impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Factors<T
     fn new(a: Matrix<T, R, C>) -> Self {
         if const { K > 3 && large::speeds_up::<T>(R, C) } {
             let (mut reflections, mut r, mut units) = (Reflections::NONE, Matrix::zero(), [T::ZERO; C]);
-            let (vectors, steps) = (reflections.vectors.as_flattened_mut(), reflections.steps.as_flattened_mut());
+            let (vectors, steps) = (flat_mut(&mut reflections.vectors), flat_mut(&mut reflections.steps));
             each_lane!(T, R, C, Mask::uniform(true), [a = a.as_slice()] [r = r.as_mut_slice(), vectors = vectors, steps = steps, units = &mut units] {
                 Float::qr(R, a, r, vectors, steps, units);
                 true

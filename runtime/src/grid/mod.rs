@@ -4,3 +4,6 @@
 pub mod unroll;
 #[macro_use]
 pub mod entrywise;
+mod flat;
+
+pub use flat::{flat, flat_mut};

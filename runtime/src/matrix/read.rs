@@ -1,6 +1,7 @@
 //! Entries, rows and columns.
 
 use super::Matrix;
+use crate::grid::{flat, flat_mut};
 use crate::shape::{Column, Min, Row};
 use crate::{Element, RowVector, Vector};
 use core::ops::{Index, IndexMut};
@@ -10,13 +11,13 @@ impl<T, const R: usize, const C: usize> Matrix<T, R, C> {
     #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "data")]
     pub const fn as_slice(&self) -> &[T] {
-        self.0.as_flattened()
+        flat(&self.0)
     }
 
     /// The entries in reading order.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub const fn as_mut_slice(&mut self) -> &mut [T] {
-        self.0.as_flattened_mut()
+        flat_mut(&mut self.0)
     }
 
     /// Entry `(i, j)`, or `None` if it is out of range.

@@ -3,6 +3,7 @@
 use super::{Lanes, Register};
 use crate::Element;
 use crate::arch::FUSES;
+use crate::grid::{flat, flat_mut};
 
 /// Covers four columns with rows that fill registers, and 2x2 in one register.
 #[inline(always)]
@@ -12,7 +13,7 @@ pub fn apply<V: Register, const R: usize, const K: usize>(
 ) -> Option<[V::Number; R]> {
     let mut result = [Element::ZERO; R];
     if const { R == 2 && K == 2 && V::WIDTH == 4 } {
-        let (a, v) = (Lanes::<V>::load(a.as_flattened()), Lanes::<V>::from_fn(inlined!(|k| v[k % 2])).pinned());
+        let (a, v) = (Lanes::<V>::load(flat(a)), Lanes::<V>::from_fn(inlined!(|k| v[k % 2])).pinned());
         let column = |m: Lanes<V>, k: usize| m.pick([k, k + 2, k, k + 2]);
         let terms = (a * v).pinned();
         let sums = if FUSES {
@@ -29,12 +30,11 @@ pub fn apply<V: Register, const R: usize, const K: usize>(
     // Unfused products can be taken before the transposition, which saves spreading `v`.
     each_of!(register, if FUSES { 0 } else { R * K / V::WIDTH }, {
         let at = register * V::WIDTH;
-        (Lanes::<V>::load(&a.as_flattened()[at..]) * Lanes::load(&v[at % K..]))
-            .store(&mut rows.as_flattened_mut()[at..]);
+        (Lanes::<V>::load(&flat(a)[at..]) * Lanes::load(&v[at % K..])).store(&mut flat_mut(&mut rows)[at..]);
     });
     each_of!(group, R / V::WIDTH, {
         let mut columns = [Lanes::<V>::ZERO; K];
-        Lanes::gather::<[V::Number; K]>(rows[group * V::WIDTH..].as_flattened(), &mut columns);
+        Lanes::gather::<[V::Number; K]>(flat(&rows[group * V::WIDTH..]), &mut columns);
         let mut sums = if FUSES { columns[0] * Lanes::splat(v[0]) } else { columns[0] };
         each!(k < K, {
             if k > 0 {

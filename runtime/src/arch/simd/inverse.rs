@@ -1,6 +1,7 @@
 //! The closed-form inverse on registers, in the exact order of the algebra graph.
 
 use super::{Lanes, Register};
+use crate::grid::flat;
 use crate::{Element, Matrix};
 
 #[inline(always)]
@@ -10,11 +11,11 @@ pub fn inverse<V: Register<Number = T>, T: Element, const N: usize>(m: &[[T; N];
     }
     let mut result = Matrix::<V::Number, N, N>::zero();
     let determinant = if const { N == 2 } {
-        let (inverse, determinant) = two(Lanes::<V>::load(m.as_flattened()));
+        let (inverse, determinant) = two(Lanes::<V>::load(flat(m)));
         inverse.store(result.as_mut_slice());
         determinant
     } else if const { N == 3 } {
-        three::<V>(m.as_flattened(), result.as_mut_slice())
+        three::<V>(flat(m), result.as_mut_slice())
     } else if const { V::WIDTH == 2 } {
         let (rows, determinant) = four_in_pairs(build!(i < 4, half < 2, Lanes::<V>::load(&m[i][2 * half..])));
         each!(i < 4, half < 2, { rows[i][half].store(&mut result.0[i][2 * half..]) });

@@ -4,6 +4,7 @@ use super::Register;
 use crate::__private::{Sealed, own_wide, single_part};
 use crate::arch::{FUSES, HAS_FUSED};
 use crate::element::literal::{Convert, Text, Value, whole};
+use crate::grid::flat;
 use crate::math::{Binary, Elementary, binary_sin_cos};
 use crate::matrix::determinant;
 use crate::{Commutative, Element, Field, Mask, Real, RealOrComplex};
@@ -24,7 +25,7 @@ impl<R: Register> Lanes<R> {
     pub const fn splat(number: R::Number) -> Self {
         // `[number; N]` would be a loop for the optimiser to remove at every use.
         let four = [number, number, number, number];
-        Self::load([four, four, four, four].as_flattened())
+        Self::load(flat(&[four, four, four, four]))
     }
 
     /// The first `R::WIDTH` numbers.

@@ -80,7 +80,7 @@ pub trait Register: Copy + Debug {
     /// `load_parts`, and the same for the 128 bits that follow each part.
     #[inline(always)]
     fn load_pairs<'a>(numbers: impl Fn(usize) -> &'a [Self::Number]) -> [Self; 2] {
-        [Self::load_parts(&numbers), Self::load_parts(inlined!(|part| &numbers(part)[Lanes::<Self>::SIDE..]))]
+        build!(k < 2, Self::load_parts(inlined!(|part| &numbers(part)[k * Lanes::<Self>::SIDE..])))
     }
 
     /// Each 128 bits go `stride` numbers further on than the last.

@@ -7,6 +7,7 @@ use super::apply::apply;
 use super::{Lanes, Register};
 use crate::Element;
 use crate::factor::large::Float;
+use crate::grid::{flat, flat_mut};
 
 /// Covers the result with `Wide` registers, then with a `Half` one of half the width, then with scalars.
 ///
@@ -22,7 +23,7 @@ where
     T: Float,
 {
     if const { C == 1 } {
-        let v = b.as_flattened();
+        let v = flat(b);
         if let Some(result) = apply::<Wide, R, K>(a, v).or_else(inlined!(|| apply::<Half, R, K>(a, v))) {
             return Some(build!(i < R, [result[i]; C]));
         }
@@ -31,18 +32,18 @@ where
         return None;
     }
     let mut result = [[T::ZERO; C]; R];
-    let (flat, wide_end) = (result.as_flattened_mut(), R * C / Wide::WIDTH * Wide::WIDTH);
+    let (numbers, wide_end) = (flat_mut(&mut result), R * C / Wide::WIDTH * Wide::WIDTH);
     each_of!(register, R * C / Wide::WIDTH, {
-        entries::<Wide, R, K, C>(a, b, register * Wide::WIDTH).store(&mut flat[register * Wide::WIDTH..]);
+        entries::<Wide, R, K, C>(a, b, register * Wide::WIDTH).store(&mut numbers[register * Wide::WIDTH..]);
     });
     if const { R * C % Wide::WIDTH >= Half::WIDTH } {
-        entries::<Half, R, K, C>(a, b, wide_end).store(&mut flat[wide_end..]);
+        entries::<Half, R, K, C>(a, b, wide_end).store(&mut numbers[wide_end..]);
     }
     each_of!(back, R * C % Half::WIDTH, {
         let at = R * C - 1 - back;
         each!(k < K, {
             let (left, right) = (a[at / C][k], b[k][at % C]);
-            flat[at] = if k == 0 { left * right } else { T::add_product(flat[at], left, right) };
+            numbers[at] = if k == 0 { left * right } else { T::add_product(numbers[at], left, right) };
         });
     });
     Some(result)
@@ -58,11 +59,11 @@ fn entries<V: Register, const R: usize, const K: usize, const C: usize>(
     each!(k < K, {
         let (left, right) = if const { C.is_multiple_of(V::WIDTH) } {
             // The register lies within one row.
-            (Lanes::splat(pick::<V>(a.as_flattened(), at / C * K + k)), Lanes::load(&b[k][at % C..]))
+            (Lanes::splat(pick::<V>(flat(a), at / C * K + k)), Lanes::load(&b[k][at % C..]))
         } else {
             (
-                Lanes::from_fn(inlined!(|lane| pick::<V>(a.as_flattened(), (at + lane) / C * K + k))),
-                Lanes::from_fn(inlined!(|lane| pick::<V>(b.as_flattened(), k * C + (at + lane) % C))),
+                Lanes::from_fn(inlined!(|lane| pick::<V>(flat(a), (at + lane) / C * K + k))),
+                Lanes::from_fn(inlined!(|lane| pick::<V>(flat(b), k * C + (at + lane) % C))),
             )
         };
         sum = if k == 0 { left * right } else { Element::add_product(sum, left, right) };

@@ -8,6 +8,7 @@ use super::pack::Pack;
 use crate::Element;
 use crate::batch::Level;
 use crate::factor::large::Float;
+use crate::grid::flat;
 use core::mem::MaybeUninit;
 
 type Output<F, const R: usize, const C: usize> = [[MaybeUninit<F>; C]; R];
@@ -134,7 +135,7 @@ fn by_columns<V: Pack, const R: usize, const K: usize, const C: usize>(
         let (top, mut sums) = (top * V::WIDTH, [-V::ZERO; C]);
         for next in 0..K.div_ceil(V::SIDE) {
             let first = (next * V::SIDE).min(K - V::SIDE);
-            let columns = V::load_columns(a.as_flattened(), (R, K), top, first);
+            let columns = V::load_columns(flat(a), (R, K), top, first);
             for k in 0..V::SIDE {
                 if first + k >= next * V::SIDE {
                     for j in 0..C {

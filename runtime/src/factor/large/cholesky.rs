@@ -44,7 +44,7 @@ impl<F: Float> Triangle<F> {
 /// `top..size`. `rows` has them from the start, and `factors` once that block is done. Nothing else is read.
 #[inline(always)]
 fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> bool {
-    assert!(BLOCK <= n && n <= LIMIT && a.len() == n * n && upper.len() == n * n);
+    assert!((BLOCK..=LIMIT).contains(&n) && a.len() == n * n && upper.len() == n * n);
     let (mut rows, mut factors) = (Triangle(MaybeUninit::uninit()), Triangle(MaybeUninit::uninit()));
     let size = n.next_multiple_of(BLOCK);
     for left in registers::<V>(0..size) {

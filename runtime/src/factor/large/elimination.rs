@@ -4,6 +4,7 @@ use super::Float;
 use super::rows::{self, LIMIT, Room, Row, dispatched, in_groups, registers};
 use crate::arch::{Pack, widest};
 use crate::element::parts::larger;
+use crate::grid::flat;
 use crate::{Element, matrix};
 use core::hint::select_unpredictable;
 
@@ -183,7 +184,7 @@ pub fn inverse_in_registers<F: Float>(n: usize, a: &[F], x: &mut [F]) {
     #[inline(never)]
     fn at<F: Float, const N: usize>(a: &[F], x: &mut [F]) {
         if let Some(inverse) = a.as_chunks::<N>().0.first_chunk::<N>().and_then(inlined!(|a| F::pivoted_inverse(a))) {
-            x.copy_from_slice(inverse.as_flattened());
+            x.copy_from_slice(flat(&inverse));
         }
     }
     if const { F::ENABLED } {

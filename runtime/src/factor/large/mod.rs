@@ -128,7 +128,8 @@ pub fn by_lane<T: Field, const R: usize, const C: usize, const I: usize, const O
     work: impl Fn([&[FloatOf<T>]; I], [&mut [FloatOf<T>]; O]) -> bool,
 ) -> T::Condition {
     if const { arch::lanes::<T>() == 1 } {
-        return Mask::uniform(is_wanted.any() && work(inputs.map(floats), outputs.map(floats_mut)));
+        let outputs = build!(k < O, floats_mut(core::mem::take(&mut outputs[k])));
+        return Mask::uniform(is_wanted.any() && work(build!(k < I, floats(inputs[k])), outputs));
     }
     let mut flags = [T::choose(is_wanted, T::ONE, T::ZERO)];
     spread::<_, R, C, I, O>(
