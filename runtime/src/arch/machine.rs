@@ -36,6 +36,22 @@ pub unsafe trait Machine<T> {
         None
     }
 
+    #[inline(always)]
+    fn larger(a: T, b: T) -> T
+    where
+        T: Real,
+    {
+        T::select(b.less(a), a, b)
+    }
+
+    #[inline(always)]
+    fn smaller(a: T, b: T) -> T
+    where
+        T: Real,
+    {
+        T::select(a.less(b), a, b)
+    }
+
     /// Runs `work` in a function of its own that has the instructions that `T` needs.
     #[inline(always)]
     fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
@@ -106,6 +122,16 @@ unsafe impl<R: Register> Machine<Lanes<R>> for Native {
     type Float = R::Number;
 
     const LANES: usize = R::WIDTH;
+
+    #[inline(always)]
+    fn larger(a: Lanes<R>, b: Lanes<R>) -> Lanes<R> {
+        Lanes(R::larger(a.0, b.0))
+    }
+
+    #[inline(always)]
+    fn smaller(a: Lanes<R>, b: Lanes<R>) -> Lanes<R> {
+        Lanes(R::smaller(a.0, b.0))
+    }
 
     #[inline(always)]
     fn out_of_line<O>(work: impl FnOnce() -> O) -> O {

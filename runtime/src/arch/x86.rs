@@ -140,6 +140,16 @@ macro_rules! bitwise {
     };
 }
 
+/// LLVM does not find these instructions from a comparison and a choice.
+macro_rules! extremes {
+    ($larger:ident $smaller:ident) => {
+        intrinsics! {
+            larger(a: Self, b: Self) -> Self = $larger(a, b);
+            smaller(a: Self, b: Self) -> Self = $smaller(a, b);
+        }
+    };
+}
+
 macro_rules! integers {
     ($integers:ty, $add:ident $left:ident $right:ident) => {
         intrinsics! {
@@ -199,11 +209,12 @@ macro_rules! wide {
 }
 
 macro_rules! sse {
-    ($register:ty, $number:ty, $less:ident $less_equal:ident $add:ident $left:ident $right:ident, $arithmetic:tt, $bitwise:tt) => {
+    ($register:ty, $number:ty, $less:ident $less_equal:ident $add:ident $left:ident $right:ident, $arithmetic:tt, $bitwise:tt, $extremes:tt) => {
         impl Register for $register {
             type Number = $number;
             intrinsics! $arithmetic
             bitwise! $bitwise
+            extremes! $extremes
             integers!(__m128i, $add $left $right);
             hints!($register, xmm_reg, "sse2");
             intrinsics! {
@@ -217,18 +228,21 @@ macro_rules! sse {
 sse!(
     __m128, f32, _mm_cmplt_ps _mm_cmple_ps _mm_add_epi32 _mm_sll_epi32 _mm_srl_epi32,
     { _mm_add_ps _mm_sub_ps _mm_mul_ps _mm_div_ps _mm_sqrt_ps _mm_shuffle_ps::<0x88>, _mm_shuffle_ps::<0xdd> },
-    { _mm_fmadd_ps _mm_and_ps _mm_or_ps _mm_xor_ps _mm_andnot_ps _mm_movemask_ps }
+    { _mm_fmadd_ps _mm_and_ps _mm_or_ps _mm_xor_ps _mm_andnot_ps _mm_movemask_ps },
+    { _mm_max_ps _mm_min_ps }
 );
 sse!(
     __m128d, f64, _mm_cmplt_pd _mm_cmple_pd _mm_add_epi64 _mm_sll_epi64 _mm_srl_epi64,
     { _mm_add_pd _mm_sub_pd _mm_mul_pd _mm_div_pd _mm_sqrt_pd _mm_unpacklo_pd, _mm_unpackhi_pd },
-    { _mm_fmadd_pd _mm_and_pd _mm_or_pd _mm_xor_pd _mm_andnot_pd _mm_movemask_pd }
+    { _mm_fmadd_pd _mm_and_pd _mm_or_pd _mm_xor_pd _mm_andnot_pd _mm_movemask_pd },
+    { _mm_max_pd _mm_min_pd }
 );
 
 impl Register for __m256 {
     type Number = f32;
     intrinsics!(_mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_sqrt_ps _mm256_shuffle_ps::<0x88>, _mm256_shuffle_ps::<0xdd>);
     bitwise!(_mm256_fmadd_ps _mm256_and_ps _mm256_or_ps _mm256_xor_ps _mm256_andnot_ps _mm256_movemask_ps);
+    extremes!(_mm256_max_ps _mm256_min_ps);
     integers!(__m256i, _mm256_add_epi32 _mm256_sll_epi32 _mm256_srl_epi32);
     hints!(__m256, ymm_reg, "avx");
     // The mask leaves out what is past the slice.
@@ -245,6 +259,7 @@ impl Register for __m256d {
     type Number = f64;
     intrinsics!(_mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_sqrt_pd _mm256_unpacklo_pd, _mm256_unpackhi_pd);
     bitwise!(_mm256_fmadd_pd _mm256_and_pd _mm256_or_pd _mm256_xor_pd _mm256_andnot_pd _mm256_movemask_pd);
+    extremes!(_mm256_max_pd _mm256_min_pd);
     integers!(__m256i, _mm256_add_epi64 _mm256_sll_epi64 _mm256_srl_epi64);
     hints!(__m256d, ymm_reg, "avx");
     // The mask leaves out what is past the slice.
@@ -295,6 +310,7 @@ macro_rules! masked {
 impl Register for __m512 {
     type Number = f32;
     intrinsics!(_mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_sqrt_ps _mm512_shuffle_ps::<0x88>, _mm512_shuffle_ps::<0xdd>);
+    extremes!(_mm512_max_ps _mm512_min_ps);
     integers!(__m512i, _mm512_add_epi32 _mm512_sll_epi32 _mm512_srl_epi32);
     hints!(__m512, zmm_reg, "avx512f");
     masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps, __m256, _mm512_shuffle_f32x4);
@@ -304,6 +320,7 @@ impl Register for __m512 {
 impl Register for __m512d {
     type Number = f64;
     intrinsics!(_mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_sqrt_pd _mm512_unpacklo_pd, _mm512_unpackhi_pd);
+    extremes!(_mm512_max_pd _mm512_min_pd);
     integers!(__m512i, _mm512_add_epi64 _mm512_sll_epi64 _mm512_srl_epi64);
     hints!(__m512d, zmm_reg, "avx512f");
     masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd, __m256d, _mm512_shuffle_f64x2);

@@ -1,6 +1,7 @@
 //! Sizes and exact scalings of numbers, whether they have one part or several.
 
 use super::{Element, Mask, Real};
+use crate::arch::Machine;
 
 /// The most parts that an element has.
 const MAX_PARTS: usize = 4;
@@ -22,12 +23,12 @@ fn fold<T: Element, O: Copy>(value: T, term: impl Fn(T::Part) -> O, combine: imp
 /// Like `maximum`, without its care for NaN and zeros.
 #[inline(always)]
 pub fn larger<T: Real>(a: T, b: T) -> T {
-    T::select(b.less(a), a, b)
+    <T::Machine as Machine<T>>::larger(a, b)
 }
 
 #[inline(always)]
 pub fn smaller<T: Real>(a: T, b: T) -> T {
-    T::select(a.less(b), a, b)
+    <T::Machine as Machine<T>>::smaller(a, b)
 }
 
 /// The largest absolute part.

@@ -51,6 +51,17 @@ pub trait Register: Copy + Debug {
     fn differ(a: Self::Bits, b: Self::Bits) -> Self::Bits;
     fn any(mask: Self::Bits) -> bool;
 
+    /// `a` where it is larger, and otherwise `b`.
+    #[inline(always)]
+    fn larger(a: Self, b: Self) -> Self {
+        Self::select(Self::less(b, a), a, b)
+    }
+
+    #[inline(always)]
+    fn smaller(a: Self, b: Self) -> Self {
+        Self::select(Self::less(a, b), a, b)
+    }
+
     /// Within each 128 bits: the even lanes of `a`, then those of `b`.
     fn evens(a: Self, b: Self) -> Self;
     fn odds(a: Self, b: Self) -> Self;

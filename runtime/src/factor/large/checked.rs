@@ -1,105 +1,21 @@
 //! `lu`, `solve` and `try_inverse`. Each scales, eliminates, and then proves its result good. What it
 //! cannot prove, which is rare, goes to the generic code in [`padded`].
 
-use super::elimination::{Swaps, eliminate, indices, inverse_of, order, solve_both};
-use super::rows::{self, LIMIT, Room, Row, dispatched, registers};
+use super::elimination::{Swaps, eliminate, inverse_of, order, solve_both, solve_one};
+use super::rows::{self, LIMIT, Room, Row, dispatched, is_padding, registers};
+use super::scaling::{Scaling, least, scale};
 use super::{Float, padded};
 use crate::arch::{Pack, widest};
 use crate::element::parts::{larger, smaller};
 use crate::factor::error_bound;
 use crate::{Mask, Real};
 
-/// Entry `(i, j)` is multiplied by `(rows[i] * columns[j])²`, as in the generic code.
-pub struct Scaling<F> {
-    rows: Row<F>,
-    columns: Row<F>,
-    /// The squared length of each scaled column.
-    squares: Row<F>,
-    /// Whether all entries are finite, and too alike for anything to underflow.
-    is_moderate: bool,
-}
-
 dispatched! {
-    /// `transposed`, unless it is empty, gets the transpose of the matrix as it was given.
-    scale(a: &[F], rows: &mut [Row<F>], transposed: &mut [Row<F>], scaling: &mut Scaling<F>) = scale_with for rows.len();
     /// The sum down each column of the magnitudes, each times its row's weight.
     sizes(rows: &[Row<F>], weights: &Row<F>, columns: usize) -> Row<F> = sizes_with for columns;
     /// Turns `b` into `b - a * x`. Says whether each entry is within `tolerance` of its terms, and whether
     /// their rounding errors leave each entry of `b` half its digits.
     residual(a: &[Row<F>], x: &[Row<F>], b: &mut [Row<F>], tolerance: F) -> [bool; 2] = residual_with for x.len();
-}
-
-/// Products of two numbers from this to its reciprocal keep all their digits.
-#[inline(always)]
-fn least<T: Real>() -> T {
-    (T::MIN_POSITIVE / T::EPSILON).sqrt()
-}
-
-/// The power of two whose square brings `peak` to between 1 and 4.
-#[inline(always)]
-fn root_for<T: Real>(peak: T) -> T {
-    T::ONE / T::exponent_part(peak.sqrt())
-}
-
-#[inline(always)]
-fn scale_with<V: Pack>(
-    a: &[V::Float],
-    rows: &mut [Row<V::Float>],
-    transposed: &mut [Row<V::Float>],
-    scaling: &mut Scaling<V::Float>,
-) {
-    let n = rows.len();
-    assert!(V::SIDE <= n && n <= LIMIT);
-    let (least, mut is_moderate) = (V::splat(least()), V::Mask::uniform(true));
-    let (most, mut factors) = (V::ONE / least / least, Row::ZERO);
-    for top in registers::<V>(0..n) {
-        let (mut peak, mut floor, mut total) = (V::ZERO, most, V::ZERO);
-        for left in 0..n.div_ceil(V::SIDE) {
-            let left = (left * V::SIDE).min(n - V::SIDE);
-            let columns = V::load_columns(a, (n, n), top, left);
-            if let Some(transposed) = transposed.get_mut(left..left + V::SIDE) {
-                each_of!(k, V::SIDE, { transposed[k].set(top, columns[k]) });
-            }
-            let (mut high, mut low, mut sum) = (V::ZERO, most, V::ZERO);
-            each_of!(k, V::SIDE, {
-                let size = columns[k].abs();
-                (high, sum) = (larger(size, high), size + sum);
-                low = smaller(V::select(V::ZERO.less(size), size, most), low);
-            });
-            (peak, floor, total) = (larger(high, peak), smaller(low, floor), total + sum);
-        }
-        // Only the total is sure to keep a NaN.
-        is_moderate = is_moderate
-            & (least * least).less(peak)
-            & peak.less(most)
-            & total.equal(total)
-            & (peak * least).less(floor);
-        let root = root_for(peak);
-        scaling.rows.set(top, root);
-        factors.set(top, root * root);
-    }
-    scaling.is_moderate = is_moderate.all();
-    for j in registers::<V>(0..n) {
-        let (mut peak, mut square, count) = (least * least, V::ZERO, (n - j).min(V::WIDTH));
-        for (i, row) in rows.iter_mut().enumerate() {
-            let from = &a[i * n + j..][..count];
-            let entry = if count == V::WIDTH { V::load(from) } else { V::load_some(from) } * V::splat(factors[i]);
-            (peak, square) = (larger(entry.abs(), peak), V::add_product(square, entry, entry));
-            row.set(j, entry);
-        }
-        let is_small = peak.less(V::from_f64(1.0 / 16.0)) & (least * least).less(peak);
-        scaling.columns.set(j, V::ONE);
-        scaling.squares.set(j, square);
-        // A column needs no scaling once its largest entry is a sixteenth, so the elimination seldom waits.
-        if is_small.any() {
-            let root = V::select(is_small, root_for(peak), V::ONE);
-            scaling.columns.set(j, root);
-            scaling.squares.set(j, square * (root * root) * (root * root));
-            for row in rows.iter_mut() {
-                row.set(j, row.get::<V>(j) * (root * root));
-            }
-        }
-    }
 }
 
 #[inline(always)]
@@ -122,10 +38,10 @@ fn residual_with<V: Pack>(
     b: &mut [Row<V::Float>],
     tolerance: V::Float,
 ) -> [bool; 2] {
-    let (n, all, indices) = (x.len(), V::Mask::uniform(true), const { indices::<V::Float>() });
+    let (n, all) = (x.len(), V::Mask::uniform(true));
     let (mut is_small, mut keeps_digits, noise) = (all, all, V::splat(<V::Float>::EPSILON.sqrt()));
     for j in registers::<V>(0..n) {
-        let is_padding = !indices.get::<V>(j).less(V::from_f64(n as f64));
+        let is_padding = is_padding::<V>(j, n);
         for (a, b) in a.iter().zip(b.iter_mut()) {
             let (mut sum, mut size, side) = (V::ZERO, V::ZERO, b.get::<V>(j));
             for (&factor, x) in a.iter().zip(x) {
@@ -147,11 +63,6 @@ fn total<F: Float>(numbers: &[F]) -> F {
 }
 
 impl<F: Float> Scaling<F> {
-    #[inline(always)]
-    fn new() -> Self {
-        Self { rows: Row::ZERO, columns: Row::ZERO, squares: Row::ZERO, is_moderate: false }
-    }
-
     /// Whether the sum that defines singularity is clearly small. `(|L| |U|)[i][j]` is at most the size
     /// of column `j` of the factors. Without an inverse, Hadamard's inequality is tried first.
     fn is_regular<const N: usize>(&self, factors: &[Row<F>], swaps: &Swaps, inverse: Option<&[Row<F>]>) -> bool {
@@ -175,17 +86,15 @@ impl<F: Float> Scaling<F> {
 pub fn lu<F: Float, const N: usize>(n: usize, a: &[F], factors: &mut [F], steps: &mut [F]) -> bool {
     let (mut room, mut scaling) = (Room::<F, N>::new(), Scaling::new());
     let work = room.zeros(n);
-    scale(a, work, &mut [], &mut scaling);
+    scale(a, work, &mut scaling);
     let swaps = eliminate(work);
-    if !(scaling.is_moderate && scaling.is_regular::<N>(work, &swaps, None)) {
-        return padded::lu::<F, N>(n, a, factors, steps);
-    }
-    rows::write(work, factors, n);
+    // The results come before the test, so that the caller's wide loads need not wait for these narrow stores.
     for k in 0..n {
         [steps[k], steps[n + k], steps[2 * n + k]] =
             [scaling.rows[k], scaling.columns[k], F::from_f64(swaps[k].into())];
     }
-    true
+    rows::write(work, factors, n);
+    scaling.is_moderate && scaling.is_regular::<N>(work, &swaps, None) || padded::lu::<F, N>(n, a, factors, steps)
 }
 
 pub fn solution<F: Float, const N: usize, const K: usize>(n: usize, a: &[F], b: &[F], x: &mut [F]) -> bool {
@@ -194,13 +103,15 @@ pub fn solution<F: Float, const N: usize, const K: usize>(n: usize, a: &[F], b: 
 
 fn proved_solution<F: Float, const N: usize, const K: usize>(n: usize, a: &[F], b: &[F], solution: &mut [F]) -> bool {
     const MAX_STEPS: usize = 3;
+    assert!(n <= LIMIT);
     let (mut first, mut second, mut third) = (Room::<F, N>::new(), Room::<F, N>::new(), Room::<F, N>::new());
     let (mut fourth, mut fifth) = (Room::<F, K>::new(), Room::<F, K>::new());
     let (mut scaling, columns) = (Scaling::new(), b.len() / n);
     // The residual runs along the rows of the transposed system, which are long even for one side.
-    let (factors, transposed, step) = (first.zeros(n), second.zeros(n), third.zeros(n));
+    let (factors, transposed) = (first.zeros(n), second.zeros(n));
     let (x, rest) = (fourth.zeros(columns), fifth.zeros(columns));
-    scale(a, factors, transposed, &mut scaling);
+    scale(a, factors, &mut scaling);
+    rows::read_transposed(transposed, a);
     let swaps = eliminate(factors);
     let (order, tolerance) = (order(&swaps, n), F::from_f64(2.0 + n as f64 / 2.0) * F::EPSILON);
     let is_in_range =
@@ -213,19 +124,27 @@ fn proved_solution<F: Float, const N: usize, const K: usize>(n: usize, a: &[F], 
     read_sides(rest);
     for round in 0..=MAX_STEPS {
         let mut is_safe = scaling.is_moderate;
-        for (k, rest) in rest.iter().enumerate() {
-            for (step, from) in step.iter_mut().zip(order.iter().map(|&from| usize::from(from) % LIMIT)) {
-                step[k] = rest[from] * (scaling.rows[from] * scaling.rows[from]);
-                is_safe &= round > 0 || is_in_range(rest[from], step[k]);
-            }
-        }
-        solve_both(factors, step, columns);
-        for (k, x) in x.iter_mut().enumerate() {
-            for (i, step) in step.iter().enumerate() {
-                x[i] = x[i] + step[k] * (scaling.columns[i] * scaling.columns[i]);
-                solution[i * columns + k] = x[i];
-                is_safe &= is_in_range(x[i], x[i]);
-            }
+        let mut scaled = |rest: &Row<F>, i: usize| {
+            let from = usize::from(order[i % LIMIT]) % LIMIT;
+            let step = rest[from] * (scaling.rows[from] * scaling.rows[from]);
+            is_safe &= round > 0 || is_in_range(rest[from], step);
+            step
+        };
+        let mut add = |k: usize, i: usize, step: F| {
+            x[k][i] = x[k][i] + step * (scaling.columns[i] * scaling.columns[i]);
+            solution[i * columns + k] = x[k][i];
+            is_in_range(x[k][i], x[k][i])
+        };
+        if let [rest] = rest {
+            let mut step = Row::ZERO;
+            (0..n).for_each(|i| step[i] = scaled(rest, i));
+            solve_one(factors, &mut step);
+            (0..n).for_each(|i| is_safe &= add(0, i, step[i]));
+        } else {
+            let steps = third.zeros(n);
+            (0..columns).for_each(|k| (0..n).for_each(|i| steps[i][k] = scaled(&rest[k], i)));
+            solve_both(factors, steps, columns);
+            (0..columns).for_each(|k| (0..n).for_each(|i| is_safe &= add(k, i, steps[i][k])));
         }
         if round > 0 {
             read_sides(rest);
@@ -247,7 +166,7 @@ fn proved_inverse<F: Float, const N: usize>(n: usize, a: &[F], inverse: &mut [F]
     let (mut first, mut second, mut third, mut scaling) =
         (Room::<F, N>::new(), Room::<F, N>::new(), Room::<F, N>::new(), Scaling::new());
     let factors = second.zeros(n);
-    scale(a, factors, &mut [], &mut scaling);
+    scale(a, factors, &mut scaling);
     let swaps = eliminate(factors);
     let x = inverse_of(factors, &swaps, &mut third);
     if !(scaling.is_moderate && scaling.is_regular::<N>(factors, &swaps, Some(x))) {
@@ -266,7 +185,7 @@ fn proved_inverse<F: Float, const N: usize>(n: usize, a: &[F], inverse: &mut [F]
     let tolerance = error_bound(n);
     if !is_plain {
         let scaled = first.zeros(n);
-        scale(a, scaled, &mut [], &mut Scaling::new());
+        scale(a, scaled, &mut Scaling::new());
         if !residual(scaled, x, second.identity(n), tolerance)[0] {
             return false;
         }

@@ -1,11 +1,11 @@
 //! Elimination with partial pivoting, and substitution, with the bits of the generic code.
 
 use super::Float;
-use super::rows::{self, LIMIT, Room, Row, dispatched, in_groups, registers};
+use super::rows::{self, LIMIT, Room, Row, dispatched, in_groups, indices};
+use crate::Element;
 use crate::arch::{Pack, widest};
 use crate::element::parts::larger;
 use crate::grid::flat;
-use crate::{Element, matrix};
 use core::hint::select_unpredictable;
 
 /// The row that each step exchanged its own with.
@@ -30,43 +30,69 @@ dispatched! {
 
 #[inline(always)]
 fn eliminate_with<V: Pack>(rows: &mut [Row<V::Float>]) -> Swaps {
-    let (n, mut swaps) = (rows.len().min(LIMIT), [0; LIMIT]);
-    let indices = const { indices::<V::Float>() };
+    assert!(rows.len() <= LIMIT);
     // The pivot of each step is looked for while the step before makes its column.
-    let mut pivot = Pivot { size: -<V::Float>::ONE, row: 0 };
+    let (mut pivot, mut swaps) = (Pivot { size: -<V::Float>::ONE, row: 0 }, [0; LIMIT]);
     rows.iter().enumerate().for_each(|(i, row)| pivot.consider(row[0], i));
-    for k in 0..n {
-        let at = pivot.row.clamp(k, n - 1);
-        // A zero pivot has only zeros below it.
-        let divisor = if pivot.size > Element::ZERO { rows[at][k] } else { Element::ONE };
-        let (next, first) = ((k + 1) % LIMIT, k / V::WIDTH * V::WIDTH);
-        let (beside, source) = (rows[at][next], rows[at].get::<V>(first));
-        (swaps[k], pivot.size) = (at as u8, -<V::Float>::ONE);
-        for j in registers::<V>(0..n) {
-            let (upper, lower): (V, V) = (rows[k].get(j), rows[at].get(j));
-            rows[at].set(j, upper.hidden());
-            rows[k].set(j, lower);
-        }
-        let Some((above, below)) = rows[k..n].split_first_mut() else { break };
-        // The register that holds column `k` also holds part of `L`.
-        let (index, here) = (indices.get::<V>(first), V::splat(indices[k]));
-        let (is_after, is_at) = (here.less(index), here.equal(index));
-        for (i, row) in below.iter_mut().enumerate() {
-            let (factor, old) = (row[k] / divisor, row.get::<V>(first));
-            pivot.consider(Element::subtract_product(row[next], factor, beside), k + 1 + i);
-            let factor = V::splat(factor);
-            row.set(
-                first,
-                V::select(is_after, V::subtract_product(old, factor, source), V::select(is_at, factor, old)),
-            );
-            let mut j = first + V::WIDTH;
-            while j < n {
-                row.set(j, V::subtract_product(row.get(j), factor, above.get(j)).hidden());
-                j += V::WIDTH;
-            }
-        }
+    let last = rows.len().saturating_sub(1) / V::WIDTH * V::WIDTH;
+    for k in 0..last {
+        swaps[k] = pivot.row as u8;
+        pivot = eliminate_column::<V, 2>(rows, k, pivot);
+    }
+    for k in last..rows.len() {
+        swaps[k] = pivot.row as u8;
+        pivot = eliminate_column::<V, 1>(rows, k, pivot);
     }
     swaps
+}
+
+/// Returns the next pivot. Its first pass covers `COUNT` registers, which are all that a small matrix has.
+#[inline(always)]
+fn eliminate_column<V: Pack, const COUNT: usize>(
+    rows: &mut [Row<V::Float>],
+    k: usize,
+    pivot: Pivot<V::Float>,
+) -> Pivot<V::Float> {
+    let (n, at, next, first) = (rows.len(), pivot.row, (k + 1) % LIMIT, k / V::WIDTH * V::WIDTH);
+    // A zero pivot has only zeros below it.
+    let divisor = if pivot.size > Element::ZERO { rows[at][k] } else { Element::ONE };
+    let (beside, sources) = (rows[at][next], build!(r < COUNT, rows[at].get::<V>(first + r * V::WIDTH)));
+    each_of!(r, LIMIT / V::WIDTH, {
+        if r * V::WIDTH < n {
+            let (upper, lower): (V, V) = (rows[k].get(r * V::WIDTH), rows[at].get(r * V::WIDTH));
+            rows[at].set(r * V::WIDTH, upper.hidden());
+            rows[k].set(r * V::WIDTH, lower);
+        }
+    });
+    // The register that holds column `k` also holds part of `L`.
+    let indices = const { indices::<V::Float>() };
+    let (index, here) = (indices.get::<V>(first), V::splat(indices[k]));
+    let (is_before, is_after) = (index.less(here), here.less(index));
+    let mut pivot = Pivot { size: -<V::Float>::ONE, row: k + 1 };
+    for i in k + 1..n {
+        let row = &mut rows[i];
+        let factor = row[k] / divisor;
+        pivot.consider(Element::subtract_product(row[next], factor, beside), i);
+        each!(r < COUNT, {
+            let (old, factor) = (row.get::<V>(first + r * V::WIDTH), V::splat(factor));
+            let new = V::subtract_product(old, factor, sources[r]);
+            let new = if r == 0 { V::select(is_after, new, V::select(is_before, old, factor)) } else { new };
+            row.set(first + r * V::WIDTH, new.hidden());
+        });
+    }
+    if const { COUNT > 1 && 2 * V::WIDTH < LIMIT } {
+        in_groups!(V, (first + 2 * V::WIDTH..n), |left, ACROSS| {
+            let sources = build!(r < ACROSS, rows[k].get::<V>(left + r * V::WIDTH));
+            for row in &mut rows[k + 1..] {
+                let factor = V::splat(row[k]);
+                each!(r < ACROSS, {
+                    let j = left + r * V::WIDTH;
+                    row.set(j, V::subtract_product(row.get(j), factor, sources[r]).hidden());
+                });
+            }
+        });
+    }
+    pivot
 }
 
 /// The first of the largest entries so far.
@@ -81,10 +107,6 @@ impl<F: Float> Pivot<F> {
         self.row = select_unpredictable(entry.abs() > self.size, row, self.row);
         self.size = larger(entry.abs(), self.size);
     }
-}
-
-pub const fn indices<F: Float>() -> Row<F> {
-    Row(matrix![<F> 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].0[0])
 }
 
 #[inline(always)]
@@ -132,6 +154,20 @@ pub fn solve_both<F: Float>(factors: &[Row<F>], sides: &mut [Row<F>], columns: u
     let numbers = unsafe { core::slice::from_raw_parts(factors.as_ptr().cast::<F>(), factors.len() * LIMIT) };
     solve(numbers, LIMIT, sides, columns, false, Diagonal::One);
     solve(numbers, LIMIT, sides, columns, true, Diagonal::Invert);
+}
+
+/// [`solve_both`] for one side that lies along a row, with the same bits.
+#[inline(always)]
+pub fn solve_one<F: Float>(factors: &[Row<F>], side: &mut Row<F>) {
+    let n = factors.len().min(LIMIT);
+    let subtract = |sum: F, (&factor, &solved): (&F, &F)| F::subtract_product(sum, factor, solved);
+    for i in 1..n {
+        side[i] = factors[i][..i].iter().zip(&side[..i]).fold(side[i], subtract);
+    }
+    for i in (0..n).rev() {
+        let terms = factors[i][i + 1..n].iter().zip(&side[i + 1..n]);
+        side[i] = terms.rfold(side[i], subtract) * (F::ONE / factors[i][i]);
+    }
 }
 
 /// The row of the matrix that each row of the factors comes from.

@@ -13,6 +13,7 @@ mod elimination;
 mod padded;
 mod reflections;
 mod rows;
+mod scaling;
 mod svd;
 
 use crate::arch::{self, FloatOf, Pack, Vectorised, floats, floats_mut};

@@ -6,6 +6,7 @@
 use super::Float;
 use crate::arch::{Pack, widest};
 use crate::element::parts::larger;
+use crate::matrix;
 use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut, Range};
 
@@ -84,6 +85,16 @@ pub fn registers<V: Pack>(columns: Range<usize>) -> impl DoubleEndedIterator<Ite
     (columns.start / V::WIDTH..columns.end.div_ceil(V::WIDTH)).map(|register| register * V::WIDTH)
 }
 
+pub const fn indices<F: Float>() -> Row<F> {
+    Row(matrix![<F> 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].0[0])
+}
+
+/// The lanes of the register at `column` that are past `columns`.
+#[inline(always)]
+pub fn is_padding<V: Pack>(column: usize, columns: usize) -> V::Mask {
+    V::from_f64(columns as f64).less_equal(const { indices::<V::Float>() }.get(column))
+}
+
 /// A function that chooses its registers, from a kernel over any.
 macro_rules! dispatched {
     ($($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty),*) $(-> $output:ty)? = $kernel:ident for $count:expr;)*) => {$(
@@ -98,6 +109,7 @@ pub(super) use dispatched;
 
 dispatched! {
     read(rows: &mut [Row<F>], numbers: &[F], columns: usize) = read_with for columns;
+    read_transposed(rows: &mut [Row<F>], square: &[F]) = read_transposed_with for rows.len();
     write(rows: &[Row<F>], numbers: &mut [F], columns: usize) = write_with for columns;
     /// The largest magnitude in each column.
     peaks(rows: &[Row<F>], columns: usize) -> Row<F> = peaks_with for columns;
@@ -112,10 +124,26 @@ dispatched! {
 #[inline(always)]
 pub fn read_with<V: Pack>(rows: &mut [Row<V::Float>], numbers: &[V::Float], columns: usize) {
     for j in registers::<V>(0..columns) {
-        let count = (columns - j).min(V::WIDTH);
         for (i, row) in rows.iter_mut().enumerate() {
-            let from = &numbers[i * columns + j..][..count];
-            row.set(j, if count == V::WIDTH { V::load(from) } else { V::load_some(from) });
+            row.set(j, load_within::<V>(&numbers[i * columns..][j..columns]));
+        }
+    }
+}
+
+/// Loads as many lanes as there are numbers for, and then zeros.
+#[inline(always)]
+pub fn load_within<V: Pack>(numbers: &[V::Float]) -> V {
+    if numbers.len() >= V::WIDTH { V::load(numbers) } else { V::load_some(numbers) }
+}
+
+#[inline(always)]
+fn read_transposed_with<V: Pack>(rows: &mut [Row<V::Float>], square: &[V::Float]) {
+    let n = rows.len();
+    for top in registers::<V>(0..n) {
+        for left in 0..n.div_ceil(V::SIDE) {
+            let left = (left * V::SIDE).min(n - V::SIDE);
+            let columns = V::load_columns(square, (n, n), top, left);
+            each_of!(k, V::SIDE, { rows[left + k].set(top, columns[k]) });
         }
     }
 }
