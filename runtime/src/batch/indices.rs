@@ -32,7 +32,7 @@ pub struct Indices<const N: usize> {
     table: usize,
     inverse: OnceLock<[Vec<u32>; 2]>,
     #[cfg(feature = "rayon")]
-    pub(super) scratch: super::parallel::Scratch,
+    pub(super) pieces: OnceLock<super::pieces::Pieces<N>>,
 }
 
 impl<const N: usize> Indices<N> {
@@ -58,7 +58,7 @@ impl<const N: usize> Indices<N> {
             table,
             inverse: OnceLock::new(),
             #[cfg(feature = "rayon")]
-            scratch: Default::default(),
+            pieces: OnceLock::new(),
         }
     }
 
@@ -98,22 +98,23 @@ impl<const N: usize> Indices<N> {
     }
 
     /// Where each entry's list starts, and then the end; and the lists. A list has the positions, in the flattened
-    /// indices and in ascending order, that refer to its entry. They are built when threads or a GPU first need them.
+    /// indices and in ascending order, that refer to its entry. They are built when a GPU first needs them.
     #[doc(hidden)]
     #[must_use]
     pub fn inverse(&self) -> &[Vec<u32>; 2] {
-        self.inverse.get_or_init(|| {
-            let (all, mut starts) = (self.items.as_flattened(), std::vec![0_u32; self.table + 1]);
-            all.iter().for_each(|&index| starts[index as usize] += 1);
-            (1..starts.len()).for_each(|entry| starts[entry] += starts[entry - 1]);
-            let mut slots = std::vec![0; all.len()];
-            for (slot, &index) in all.iter().enumerate().rev() {
-                starts[index as usize] -= 1;
-                slots[starts[index as usize] as usize] = slot as u32;
-            }
-            [starts, slots]
-        })
+        self.inverse.get_or_init(|| inverse(self.items.as_flattened(), self.table))
     }
+}
+
+pub(super) fn inverse(indices: &[u32], table_length: usize) -> [Vec<u32>; 2] {
+    let (mut starts, mut slots) = (std::vec![0_u32; table_length + 1], std::vec![0; indices.len()]);
+    indices.iter().for_each(|&index| starts[index as usize] += 1);
+    (1..starts.len()).for_each(|entry| starts[entry] += starts[entry - 1]);
+    for (slot, &index) in indices.iter().enumerate().rev() {
+        starts[index as usize] -= 1;
+        slots[starts[index as usize] as usize] = slot as u32;
+    }
+    [starts, slots]
 }
 
 impl<const N: usize> Clone for Indices<N> {
@@ -137,6 +138,29 @@ pub struct Gather<'a, E, const N: usize> {
 pub struct ScatterAdd<'a, E, const N: usize> {
     pub(super) indices: &'a Indices<N>,
     pub(super) table: &'a mut [E],
+}
+
+impl<E, const N: usize> ScatterAdd<'_, E, N> {
+    #[inline(always)]
+    fn window(&mut self) -> Window<'_, E, N> {
+        Window {
+            items: &self.indices.items,
+            entries: &mut self.table[..self.indices.table],
+            first: 0,
+            grain: usize::MAX,
+        }
+    }
+}
+
+/// Part of a table, which starts at entry `first`. Every index of `items` must be within it.
+#[derive(Debug)]
+pub struct Window<'a, E, const N: usize> {
+    pub(super) items: &'a [[u32; N]],
+    pub(super) entries: &'a mut [E],
+    pub(super) first: usize,
+    /// Items share no entries across a multiple of this.
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
+    pub(super) grain: usize,
 }
 
 impl<E: Item, const N: usize> Gather<'_, E, N> {
@@ -166,6 +190,7 @@ impl<E: Item, const N: usize> Gather<'_, E, N> {
 
 impl<E, const N: usize> Sealed for Gather<'_, E, N> {}
 impl<E, const N: usize> Sealed for ScatterAdd<'_, E, N> {}
+impl<E, const N: usize> Sealed for Window<'_, E, N> {}
 
 #[inline(always)]
 pub(super) fn added<E: Item>(total: E, part: E) -> E {
@@ -210,19 +235,40 @@ macro_rules! indexed {
             }
 
             #[inline(always)]
-            fn put<const IS_IN_PLACE: bool>(&mut self, (): &mut (), index: usize, $entries: $item) {
-                let (corners, parts) = (self.indices.items[index], $split);
-                each!(k < $n, { self.table[corners[k] as usize] = added(self.table[corners[k] as usize], parts[k]) });
+            fn put<const IS_IN_PLACE: bool>(&mut self, (): &mut (), index: usize, item: $item) {
+                Sink::<$item>::put::<IS_IN_PLACE>(&mut self.window(), &mut (), index, item);
             }
 
             #[inline(always)]
             fn put_lanes<R: Register<Number = E::Number>>(&mut self, (): &mut (), index: usize, lanes: InLanes<$item, R>) {
-                let (items, table) = (&self.indices.items[index..][..R::WIDTH], &mut self.table[..self.indices.table]);
+                Sink::<$item>::put_lanes::<R>(&mut self.window(), &mut (), index, lanes);
+            }
+        }
+
+        impl<E: Item, $($generics)*> Sink<$item> for Window<'_, E, $n> {
+            without_sums!();
+
+            fn check(&self, count: usize) -> Result<(), RunError> {
+                RunError::check_length(NAME, self.items.len(), count)
+            }
+
+            #[inline(always)]
+            fn put<const IS_IN_PLACE: bool>(&mut self, (): &mut (), index: usize, $entries: $item) {
+                let (corners, parts) = (self.items[index], $split);
+                each!(k < $n, {
+                    let entry = &mut self.entries[corners[k] as usize - self.first];
+                    *entry = added(*entry, parts[k]);
+                });
+            }
+
+            #[inline(always)]
+            fn put_lanes<R: Register<Number = E::Number>>(&mut self, (): &mut (), index: usize, lanes: InLanes<$item, R>) {
+                let (items, entries, first) = (&self.items[index..][..R::WIDTH], &mut *self.entries, self.first);
                 unpack::<$item, R>(
                     lanes,
                     inlined!(|lane, numbers| each!(corner < $n, {
-                        // SAFETY: every index is below the length that the table was cut to.
-                        let entry = unsafe { table.get_unchecked_mut(items[lane][corner] as usize) };
+                        // SAFETY: every index is within the window.
+                        let entry = unsafe { entries.get_unchecked_mut(items[lane][corner] as usize - first) };
                         *entry = added(*entry, from_numbers(Some(*entry), inlined!(|k| numbers[corner * E::WORDS + k])));
                     })),
                 );

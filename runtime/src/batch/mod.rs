@@ -8,6 +8,8 @@ pub(crate) mod item;
 mod level;
 #[cfg(feature = "rayon")]
 pub(crate) mod parallel;
+#[cfg(feature = "rayon")]
+mod pieces;
 pub(crate) mod run;
 mod sink;
 #[cfg(feature = "std")]

@@ -1,23 +1,18 @@
 //! The same loop on rayon's threads. The work divides where the tree of a sum does, so the bits do not change.
 
-use super::indices::added;
 use super::run::{Call, Kernel, check_lengths, checked_count, first_part};
 use super::sink::for_each_tuple;
 use super::soa::{Blocks, Line};
 use super::source::Input;
 use super::uniforms::Uniforms;
 use super::words::InLanes;
-use super::{Item, LengthMismatch, RunError, ScatterAdd, Sink, Soa, Sum};
+use super::{Item, LengthMismatch, RunError, Sink, Soa, Sum};
 use crate::arch::Register;
 use core::marker::PhantomData;
-use rayon::prelude::*;
-use std::any::Any;
-use std::boxed::Box;
-use std::sync::{Mutex, PoisonError};
 use std::vec::Vec;
 
 /// Items per task: enough to outweigh handing it to a thread.
-const TASK: usize = 2048;
+pub(super) const TASK: usize = 2048;
 
 /// A [`Sink`] that `par_run` can share between threads, as each of them is if its items are `Send` and `Sync`.
 pub trait ParallelSink<I: Item>: Sink<I> {
@@ -39,6 +34,11 @@ pub trait ParallelSink<I: Item>: Sink<I> {
 }
 
 pub trait Divisible<I: Item>: Sink<I> + Send + Sized {
+    /// A power of two. It divides only at multiples of this many items.
+    fn grain(&self) -> usize {
+        TASK
+    }
+
     fn divide(self, at: usize) -> [Self; 2];
 }
 
@@ -84,54 +84,13 @@ without_scratch! {
     [] Sum<'_, I>, Sum<'a, I>, |_total| Sum(None);
 }
 
-/// The buffers in which an `Indices` holds the results of its items between the two passes of a scatter.
-#[derive(Debug, Default)]
-pub struct Scratch(Mutex<Vec<Box<dyn Any + Send>>>);
-
-impl Scratch {
-    #[allow(clippy::box_collection, reason = "the box is what goes back, without an allocation")]
-    fn take<E: Send + 'static>(&self) -> Box<Vec<E>> {
-        let mut buffers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let position = buffers.iter().position(|buffer| buffer.is::<Vec<E>>());
-        position.and_then(|position| buffers.swap_remove(position).downcast().ok()).unwrap_or_default()
-    }
-}
-
-/// The threads write each item's results apart, and then each entry of the table adds up its own.
-macro_rules! scatter {
-    ([$($generics:tt)*] $n:tt, $item:ty, |$buffer:ident| $items:expr) => {
-        impl<E: Item + Send + Sync + 'static, $($generics)*> ParallelSink<$item> for ScatterAdd<'_, E, $n> {
-            type Scratch = Box<Vec<E>>;
-            type Part<'a> = &'a mut [$item] where Self: 'a;
-
-            fn scratch(&self) -> Box<Vec<E>> {
-                let mut buffer = self.indices.scratch.take();
-                self.table.first().into_iter().for_each(|&any| buffer.resize(self.indices.len() * $n, any));
-                buffer
-            }
-
-            fn whole<'a>(&'a mut self, $buffer: &'a mut Box<Vec<E>>) -> &'a mut [$item] {
-                $items
-            }
-
-            fn gather_in(&mut self, buffer: Box<Vec<E>>) {
-                let [starts, slots] = self.indices.inverse();
-                self.table.par_iter_mut().zip(starts.par_windows(2)).with_min_len(TASK / 4).for_each(|(entry, list)| {
-                    let own = &slots[list[0] as usize..list[1] as usize];
-                    *entry = own.iter().fold(*entry, |total, &slot| added(total, buffer[slot as usize]));
-                });
-                self.indices.scratch.0.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
-            }
-        }
-    };
-}
-
-scatter!([const N: usize] N, [E; N], |buffer| buffer.as_chunks_mut().0);
-scatter!([] 1, E, |buffer| buffer);
-
 macro_rules! tuple {
     ($($item:ident $sink:ident $index:tt)*) => {
         impl<A: Item, Sa: Divisible<A>, $($item: Item<Number = A::Number>, $sink: Divisible<$item>),*> Divisible<(A, $($item),*)> for (Sa, $($sink),*) {
+            fn grain(&self) -> usize {
+                self.0.grain()$(.max(self.$index.grain()))*
+            }
+
             fn divide(self, at: usize) -> [Self; 2] {
                 let halves = (<(_, _)>::from(self.0.divide(at)), $(<(_, _)>::from(self.$index.divide(at))),*);
                 [(halves.0.0, $(halves.$index.0),*), (halves.0.1, $(halves.$index.1),*)]
@@ -173,7 +132,7 @@ impl<K, In: Copy + Sync, Shared: Copy + Sync, Out: Item> Call<K, In, Shared, Out
         In: Input<Out::Number, S>,
         Shared: Uniforms<Out::Number>,
     {
-        if count <= TASK {
+        if count <= sink.grain() {
             return self.over(&mut sink, 0..count);
         }
         let at = first_part(count);

@@ -54,12 +54,14 @@ where
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(|failed| failed.into_inner());
     fastrand::seed(N as u64);
-    for trial in 0..6 {
+    for trial in 0..7 {
         let entry = |i: usize, j: usize| match trial {
             1 if i != j && fastrand::bool() => [0.0, -0.0][fastrand::usize(..2)],
             2 => (fastrand::f64() - 0.5) * 2_f64.powi(3 * i as i32 - 2 * j as i32),
             3 => f64::from(fastrand::i8(-2..3)) * f64::from(j > 1),
             4 if i > j => 0.0,
+            // Only the last row is out of balance.
+            5 if i == N - 1 => (fastrand::f64() - 0.5) / 64.0,
             _ => fastrand::f64() - 0.5,
         };
         let (a, b) = (Matrix::<f64, N, N>::from_fn(entry).map(T::from_f64), random::<T, N, 5>());

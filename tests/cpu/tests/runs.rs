@@ -73,6 +73,30 @@ fn every_sink_has_the_bits_of_a_plain_loop_at_any_width_and_on_threads() {
 }
 
 #[test]
+fn threads_add_to_a_band_of_entries_in_the_order_of_the_items() {
+    #[kernel]
+    fn spread<T: Real>(x: T) -> [T; 3] {
+        [x, x * x * x, x / T::from_f64(3.0)]
+    }
+    fastrand::seed(2);
+    // Each piece of the list has entries of its own, shares some with the next, and the last entries get nothing.
+    let (length, entries) = (40_003, 4100);
+    let band = (0..length).map(|k| [(); 3].map(|()| k / 10 + fastrand::u32(..60))).collect();
+    let band = Indices::new(band, entries).unwrap();
+    let mixed: Vec<f32> = (0..length).map(|_| fastrand::f32() - 0.5).collect();
+    let zeros = (vec![-0.0; length as usize], vec![-0.0; entries]);
+    for (items, start) in [(mixed.clone(), mixed[..entries].to_vec()), zeros] {
+        let mut expected = start.clone();
+        for (corners, &item) in band.as_slice().iter().zip(&items) {
+            corners.iter().zip(spread(item)).for_each(|(&corner, part)| expected[corner as usize] += part);
+        }
+        let mut found = start;
+        spread::par_run(&items, band.scatter_add(&mut found)).unwrap();
+        assert!(found.iter().zip(&expected).all(|(a, b)| a.to_bits() == b.to_bits()));
+    }
+}
+
+#[test]
 fn a_narrow_float_is_summed_in_f32() {
     #[kernel]
     fn same<T: Real>(x: T) -> T {

@@ -112,10 +112,16 @@ fn elastic(side: u32, is_shuffled: bool) -> Vec<Contender> {
         move |totals| forces_in_glam(&theirs.0, &theirs.1, &theirs.2, totals),
         |totals| dealt(totals.iter().flat_map(Vec3A::to_array), count),
     );
+    let (same, mut totals) = (Rc::clone(&shared), vec![Point::zero(); nodes]);
+    let first = Contender::checked("new Indices and par_run*", one.results().to_vec(), move || {
+        let corners = Indices::new(same.0.as_slice().to_vec(), nodes).expect("the nodes are in range");
+        forces::par_run(corners.gather(&same.1), &same.2, MU, LAMBDA, corners.scatter_add(&mut totals))
+            .expect("the lengths agree");
+    });
     let indices = Contender::checked("new Indices*", one.results().to_vec(), move || {
         black_box(Indices::new(shared.0.as_slice().to_vec(), nodes).map(|made| made.inverse()[0][0]).ok());
     });
-    vec![one, glam, padded, all, indices]
+    vec![one, glam, padded, all, first, indices]
 }
 
 /// The upper triangle of the matrix and then the right-hand side, over the number of points.
