@@ -164,14 +164,16 @@ pub fn source(number: usize) -> String {
         let mut m = matrix![T::ONE, v[0], T::ZERO; s, v[2], u[0]; v[1], T::HALF, t];
         {statements} {result} + t * u.dot(m * v)"
     );
+    // Clippy has nothing to say about generated code, and would take a minute to expand it all.
+    let unlinted = if number < 6 { "" } else { "#[cfg(not(clippy))]" };
     format!(
         "#[formula] fn formula{number}<T: Real>(v: Vector<T, 3>, s: T) -> T {{ {body} }}
         fn plain{number}(v: Vector<T, 3>, s: T) -> T {{ {} }}
-        #[formula] fn slopes{number}(x: Vector<f64, 4>) -> (f64, Vector<f64, 4>, Matrix4x4<f64>) {{
+        {unlinted} #[formula] fn slopes{number}(x: Vector<f64, 4>) -> (f64, Vector<f64, 4>, Matrix4x4<f64>) {{
             let y = formula{number}(x.slice::<0, 0, 3, 1>(), x[3]);
             (y, y.gradient(x), y.hessian(x))
         }}
-        #[test] fn function{number}() {{ agrees(slopes{number}, plain{number}); }}\n",
+        {unlinted} #[test] fn function{number}() {{ agrees(slopes{number}, plain{number}); }}\n",
         (0..6).fold(body.replace(".clamp(", ".clamped("), |body, k| body
             .replace(&format!("formula{k}("), &format!("plain{k}("))),
     )

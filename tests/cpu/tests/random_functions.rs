@@ -1,6 +1,7 @@
 //! Seeded random formula functions over every operation agree with dual numbers, to second order.
 
 #![allow(unused_parens, unused_mut, unused_variables, unused_assignments, clippy::all)]
+#![cfg_attr(clippy, allow(dead_code))]
 
 use behaviour_tests::{assert_close, dual::Dual, largest, random};
 use smallmatrix::geometry::*;

@@ -80,19 +80,22 @@ cases! {
     Algebra dense2 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 2>;
     Algebra dense3 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 3>;
     Algebra dense4 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 4>;
-    Algebra dense6 for [f32 f64] dense::<T, T, 6>;
-    Algebra dense8 for [f32] dense::<T, T, 8>;
+    Large dense6 for [f32 f64] dense::<T, T, 6>;
+    Large dense8 for [f32] dense::<T, T, 8>;
     Algebra complex_dense3 for [f16 f32] dense::<T, Complex<T>, 3>;
-    Algebra geometry for [f16 f32 f64] geometry::<T>;
-    Algebra everyday for [f32] everyday::<T>;
-    Algebra solvers2 for [f32 f64] solvers::<T, T, 2>;
-    Algebra solvers3 for [f16 f32 f64] solvers::<T, T, 3>;
+    Algebra geometry for [f16] geometry::<T>;
+    Large geometry for [f32 f64] geometry::<T>;
+    Large everyday for [f32] everyday::<T>;
+    Large solvers2 for [f32 f64] solvers::<T, T, 2>;
+    Algebra solvers3 for [f16] solvers::<T, T, 3>;
+    Large solvers3 for [f32 f64] solvers::<T, T, 3>;
     Large solvers4 for [f32 f64] solvers::<T, T, 4>;
     Large solvers6 for [f32 f64] solvers::<T, T, 6>;
     Large many_sides6 for [f32] many_sides::<T, 6>;
     Large complex_solvers3 for [f32] solvers::<T, Complex<T>, 3>;
-    Algebra spectra2 for [f32 f64] spectra::<T, 2>;
-    Algebra spectra3 for [f16 f32 f64] spectra::<T, 3>;
+    Large spectra2 for [f32 f64] spectra::<T, 2>;
+    Algebra spectra3 for [f16] spectra::<T, 3>;
+    Large spectra3 for [f32 f64] spectra::<T, 3>;
     Large spectra4 for [f32 f64] spectra::<T, 4>;
     Large spectra6 for [f32 f64] spectra::<T, 6>;
     Large large_dense9 for [f32] dense::<T, T, 9>;
@@ -101,5 +104,6 @@ cases! {
     Large large_spectra9 for [f32] spectra::<T, 9>;
     Large control3 for [f32 f64] control::<T, 3>;
     Large derivatives for [f32 f64] derivatives::<T>;
-    Algebra formulas for [f16 f32 f64] formulas::<T>;
+    Algebra formulas for [f16] formulas::<T>;
+    Large formulas for [f32 f64] formulas::<T>;
 }
