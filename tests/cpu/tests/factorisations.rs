@@ -5,7 +5,14 @@ use behaviour_tests::{assert_close, bits, largest, random};
 use smallmatrix::shape::{Min, Tall};
 use smallmatrix::*;
 
-const TRIALS: usize = 150;
+/// Large sizes are slow without optimisation.
+const fn trials(size: usize) -> usize {
+    match size {
+        8..=12 if cfg!(debug_assertions) => 30,
+        13.. if cfg!(debug_assertions) => 4,
+        _ => 150,
+    }
+}
 
 /// A product of reflections, so it owes nothing to the code under test.
 fn orthogonal<const N: usize>() -> Matrix<f64, N, N> {
@@ -70,7 +77,7 @@ fn assert_orthonormal<T: Format, const R: usize, const C: usize>(q: Matrix<T, R,
 
 fn inverses<T: Format, const N: usize>() {
     let epsilon = T::EPSILON.value();
-    for _ in 0..TRIALS {
+    for _ in 0..trials(N) {
         let condition = (epsilon * 50.0 * N as f64).powf(-fastrand::f64());
         let margin = 3 + condition.log2() as i64;
         let (a, exact, scale) =
@@ -122,7 +129,7 @@ fn scaled<T: Format, const N: usize>(
 
 fn scaling_changes_nothing<T: Format, const N: usize>() {
     let (identity, tolerance) = (Matrix::<f64, N, N>::identity(), 4.0 * (8 + 2 * N) as f64 * T::EPSILON.value());
-    for trial in 0..TRIALS {
+    for trial in 0..trials(N) {
         let keeps = |i: usize, j: usize| {
             [true, i <= j, i.abs_diff(j) <= 1, fastrand::bool(), fastrand::usize(..N) < 2][trial % 5]
         };
@@ -154,7 +161,7 @@ fn scaling_changes_nothing<T: Format, const N: usize>() {
 }
 
 fn singular_is_refused<T: Format, const N: usize>() {
-    for trial in 0..4 * TRIALS {
+    for trial in 0..4 * trials(N) {
         let (rank, sparse) = (fastrand::usize(N.saturating_sub(3)..N), trial % 2 == 0);
         let integers = || {
             Matrix::<f64, N, N>::from_fn(|_, j| {
@@ -188,7 +195,7 @@ fn singular_is_refused<T: Format, const N: usize>() {
 
 fn eigen_and_polar<T: Format, const N: usize>() {
     let bound = (8 + 2 * N) as f64 * T::EPSILON.value();
-    for _ in 0..TRIALS {
+    for _ in 0..trials(N) {
         let (q, shift) =
             (if fastrand::u8(..8) == 0 { Matrix::identity() } else { orthogonal() }, f64::from(fastrand::i8(-1..2)));
         let mut values: Vec<f64> = any_rank::<T>(N)
@@ -228,7 +235,7 @@ where
     (): Min<R, C, K>,
 {
     let bound = (8 + 2 * R.max(C)) as f64 * T::EPSILON.value();
-    for _ in 0..TRIALS {
+    for _ in 0..trials(R) {
         let values = any_rank::<T>(K);
         let (a, exact, scale) = stored::<T, R, C>(with_values(orthogonal(), &values, orthogonal()), 4);
         let (svd, qr) = (a.svd(), a.qr());
@@ -252,7 +259,7 @@ fn least_squares<T: Format, const R: usize, const C: usize>()
 where
     (): Min<R, C, C> + Tall<R, C>,
 {
-    for _ in 0..TRIALS {
+    for _ in 0..trials(R) {
         let (a, exact, scale) = stored::<T, R, C>(with_values(orthogonal(), &spectrum(C, 10.0), orthogonal()), 8);
         let b = (random::<f64, R, 1>() * scale).map(T::from_f64);
         let residual = exact * a.qr::<C>().solve(b).unwrap().cast::<f64>() - b.cast::<f64>() / scale;
@@ -286,7 +293,6 @@ sizes!(size_5 5 size_8 8 size_9 9 size_10 10 size_11 11 size_12 12);
 macro_rules! large_sizes {
     ($($name:ident $float:ident $size:literal)*) => {$(
         #[test]
-        #[cfg_attr(debug_assertions, ignore = "slow without optimisation")]
         fn $name() {
             fastrand::seed($size);
             sizes!(@ $float $size);

@@ -33,7 +33,7 @@ macro_rules! for_type {
 
             /// An array has no vector code, so it takes the portable path.
             fn inverse<const N: usize>() {
-                for trial in 0..4000 {
+                for trial in 0..if cfg!(debug_assertions) { 800 } else { 4000 } {
                     let mut m = awkward::<$float, N, N>();
                     // The vector code ranks pivots as integers, and multiplies zeros that the portable code skips.
                     for _ in 0..trial % 8 / 3 {
