@@ -1,7 +1,7 @@
 //! Cholesky factorisation, four rows of `Lᵀ` at a time, with the bits of the generic code.
 
 use super::Float;
-use super::rows::{LIMIT, Row, dispatched, registers, store_within};
+use super::rows::{LIMIT, Row, dispatched, registers, store_within, tiles};
 use crate::arch::{Pack, widest};
 use crate::factor::cholesky::{is_tiny, lift};
 use crate::{Element, Real};
@@ -52,8 +52,7 @@ fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> boo
         if end > n {
             each!(k < BLOCK, { rows.set(size - BLOCK + k, left, V::ZERO) });
         }
-        for top in 0..end.min(n).div_ceil(V::SIDE) {
-            let top = (top * V::SIDE).min(n - V::SIDE);
+        for top in tiles::<V>(end.min(n), n) {
             let columns = V::load_columns(a, (n, n), left, top);
             each_of!(k, V::SIDE, { rows.set(top + k, left, columns[k]) });
         }

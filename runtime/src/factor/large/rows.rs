@@ -85,6 +85,13 @@ pub fn registers<V: Pack>(columns: Range<usize>) -> impl DoubleEndedIterator<Ite
     (columns.start / V::WIDTH..columns.end.div_ceil(V::WIDTH)).map(|register| register * V::WIDTH)
 }
 
+/// Where each step of a transposition starts, to cover the first `count` of `n` columns. The last may overlap the one
+/// before, so that none passes the end.
+#[inline(always)]
+pub fn tiles<V: Pack>(count: usize, n: usize) -> impl Iterator<Item = usize> {
+    (0..count.div_ceil(V::SIDE)).map(move |tile| (tile * V::SIDE).min(n - V::SIDE))
+}
+
 pub const fn indices<F: Float>() -> Row<F> {
     Row(matrix![<F> 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].0[0])
 }
@@ -140,8 +147,7 @@ pub fn load_within<V: Pack>(numbers: &[V::Float]) -> V {
 fn read_transposed_with<V: Pack>(rows: &mut [Row<V::Float>], square: &[V::Float]) {
     let n = rows.len();
     for top in registers::<V>(0..n) {
-        for left in 0..n.div_ceil(V::SIDE) {
-            let left = (left * V::SIDE).min(n - V::SIDE);
+        for left in tiles::<V>(n, n) {
             let columns = V::load_columns(square, (n, n), top, left);
             each_of!(k, V::SIDE, { rows[left + k].set(top, columns[k]) });
         }

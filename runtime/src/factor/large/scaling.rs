@@ -1,7 +1,7 @@
 //! Powers of two that balance a matrix before its elimination.
 
 use super::Float;
-use super::rows::{LIMIT, Row, dispatched, is_padding, load_within, registers};
+use super::rows::{LIMIT, Row, dispatched, is_padding, load_within, registers, tiles};
 use crate::arch::{Pack, widest};
 use crate::element::parts::larger;
 use crate::{Element, Mask, Real};
@@ -88,8 +88,8 @@ fn scale_each<V: Pack>(a: &[V::Float], rows: &mut [Row<V::Float>], scaling: &mut
     let (n, least, mut is_moderate) = (rows.len(), least::<V>(), V::Mask::uniform(true));
     for top in registers::<V>(0..n) {
         let mut peak = V::ZERO;
-        for left in 0..n.div_ceil(V::SIDE) {
-            let columns = V::load_columns(a, (n, n), top, (left * V::SIDE).min(n - V::SIDE));
+        for left in tiles::<V>(n, n) {
+            let columns = V::load_columns(a, (n, n), top, left);
             let mut high = columns[0].abs();
             each_of!(k, V::SIDE - 1, { high = larger(columns[k + 1].abs(), high) });
             peak = larger(high, peak);
