@@ -36,6 +36,10 @@ pub struct Callee {
     pub parameters: Vec<Term>,
     pub result: Term,
     pub recording: Recording,
+    /// Tells it from another item of the same name.
+    pub identity: u64,
+    /// For a constant, the way to each of its numbers in Rust.
+    pub places: Option<Vec<String>>,
 }
 
 impl Answer {
@@ -59,11 +63,14 @@ impl Answer {
                 writer.word("struct");
                 structure.write(&mut writer);
             }
-            Self::Function(Callee { element, is_field, parameters, result, recording }) => {
+            Self::Function(Callee { element, is_field, parameters, result, recording, identity, places }) => {
                 writer.word(format_args!("function {} {is_field}", element.replace(' ', "")));
                 writer.list(parameters, |writer, parameter| parameter.write(writer));
                 result.write(&mut writer);
                 recording.write(&mut writer);
+                writer.word(format_args!("{identity} {}", places.is_some()));
+                writer
+                    .list(places.as_deref().unwrap_or_default(), |writer, place| writer.word(format_args!("_{place}")));
             }
         }
         writer.0
@@ -84,6 +91,10 @@ impl Answer {
                     parameters: reader.list(Term::read)?,
                     result: Term::read(reader)?,
                     recording: Recording::read(reader)?,
+                    identity: reader.parse()?,
+                    places: reader
+                        .parse::<bool>()?
+                        .then_some(reader.list(|reader| Some(reader.word()?.get(1..)?.into()))?),
                 }),
                 name => Self::Geometry(Term::geometry(name)?),
             })
@@ -92,11 +103,15 @@ impl Answer {
     }
 }
 
-/// A name that no other expansion in the crate has, even that of an equal item.
-pub fn unique_name(purpose: &str, item: &Ident) -> Ident {
+/// A number that no other expansion in the crate has, even that of an equal item.
+pub fn unique_number(item: &Ident) -> u64 {
     static SO_FAR: AtomicUsize = AtomicUsize::new(0);
-    let identity = format!("{:?} {}", item.span(), SO_FAR.fetch_add(1, Ordering::Relaxed));
-    format_ident!("__smallmatrix_{purpose}_{}_{:x}", item, stable_hash(&identity), span = Span::call_site())
+    let package = std::env::var("CARGO_CRATE_NAME").unwrap_or_default();
+    stable_hash(&format!("{package} {item} {:?} {}", item.span(), SO_FAR.fetch_add(1, Ordering::Relaxed)))
+}
+
+pub fn unique_name(purpose: &str, item: &Ident) -> Ident {
+    format_ident!("__smallmatrix_{purpose}_{}_{:x}", item, unique_number(item), span = Span::call_site())
 }
 
 pub fn companion(visibility: &Visibility, name: &Ident, answer: &Answer) -> TokenStream {

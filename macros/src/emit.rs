@@ -22,6 +22,11 @@ pub fn name(graph: &Graph, value: Value) -> Ident {
     graph.input_number(value).map_or_else(|| local(value.node), |number| local(format_args!("in{number}")))
 }
 
+/// The local that holds what a direction needs of a length.
+fn measure(length: NodeId) -> Ident {
+    local(format_args!("measure{length}"))
+}
+
 /// A pattern for `[[_; C]; R]` that binds each input of `grid` at its first positive occurrence.
 pub fn pattern(graph: &Graph, grid: &Grid) -> TokenStream {
     let mut bound = HashSet::from([Value::ZERO.node, Value::ONE.node]);
@@ -153,6 +158,16 @@ impl<'a> Emitter<'a> {
             Operator::Call(function) => {
                 let (name, operands) = (format_ident!("{}", function.name()), self.values(operands));
                 quote!(#runtime::math::#name(#(#operands),*))
+            }
+            Operator::Length => {
+                let (square, entries, length, measure) =
+                    (self.value(operands[0]), self.values(&operands[1..]), local(id), measure(id));
+                self.statement(quote!(let (#length, #measure) = #arithmetic.length(#square, [#(#entries),*]);));
+                return None;
+            }
+            Operator::Direction => {
+                let (entry, measure) = (self.value(operands[0]), measure(operands[1].node));
+                quote!(#measure.direction(#entry))
             }
             Operator::Less | Operator::LessEqual | Operator::Equal => {
                 let operands = self.values(operands);

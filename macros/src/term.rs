@@ -1,6 +1,7 @@
 //! What an expression in a formula stands for. With placeholders for its values, a term also describes a type.
 
 use crate::algebra::{Deferred, Grid, Layout, Reader, Value, Writer};
+use proc_macro2::TokenStream;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -8,14 +9,56 @@ pub enum Term {
     Scalar(Value),
     /// A loop counter, a size or an index.
     Integer(i64),
+    Whole(Whole),
     Condition(Value),
     Matrix(Grid),
     /// A matrix that has the type of a derived struct.
-    Struct(Rc<Structure>, Grid),
+    Struct(Instance, Grid),
+    /// A matrix that was computed from a derived struct, so that Rust may give it the struct's type.
+    Loose(Instance, Box<Self>),
     /// A matrix whose order of products is still open.
     Deferred(Deferred),
-    Group(Kind, Vec<Term>),
+    Group(Kind, Vec<Self>),
+    /// The last part of an `Item` that has skipped fields.
+    Skipped(Skipped),
     Cost,
+}
+
+/// What Rust takes for an integer, although it may yet meet a scalar and become one.
+#[derive(Clone, Copy)]
+pub enum Whole {
+    /// Made of literals alone.
+    Known(i64),
+    /// The same, after a division that dropped a remainder.
+    Truncated(i64),
+    /// Known only at run time, since an `if` chose it.
+    Chosen(Value),
+}
+
+/// Where a struct's skipped fields come from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Skipped {
+    Default,
+    /// The value that the formula took in under this number.
+    From(usize),
+    /// More than one value, so the struct must not have any.
+    Mixed,
+}
+
+/// One value of a derived struct.
+#[derive(Clone)]
+pub struct Instance {
+    pub structure: Rc<Structure>,
+    pub skipped: Skipped,
+    /// An expression of the struct's type, for checks that never run.
+    pub sample: Option<TokenStream>,
+}
+
+impl std::ops::Deref for Instance {
+    type Target = Structure;
+    fn deref(&self) -> &Structure {
+        &self.structure
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -34,10 +77,14 @@ pub struct Structure {
     pub layout: Layout,
     /// The fields, with [`slot`]s for their numbers.
     pub fields: Term,
+    pub may_skip: bool,
 }
 
 /// The field of a rotation that holds its variation. It exists only in formulas.
 pub const TURN: &str = "turn";
+
+/// The name of a record's [`Term::Skipped`].
+pub const REST: &str = "..";
 
 /// Ends the name of a record that is a user's struct, so that it is never taken for one of ours.
 pub const ITEM_MARK: &str = "<..>";
@@ -55,7 +102,11 @@ pub fn slot_index(value: Value) -> Option<usize> {
 impl Structure {
     /// One of which only the layout is known.
     pub fn anonymous(name: String, layout: Layout) -> Self {
-        Self { name, element: "_".into(), layout, fields: Term::UNIT }
+        Self { name, element: "_".into(), layout, fields: Term::UNIT, may_skip: true }
+    }
+
+    pub fn field_names(&self) -> &[String] {
+        if let Term::Group(Kind::Record(_, names), _) = &self.fields { names } else { &[] }
     }
 
     /// The numbers that the struct holds for this matrix.
@@ -87,11 +138,39 @@ impl Structure {
         writer.word(self.element.replace(' ', ""));
         self.layout.write(writer);
         self.fields.write(writer);
+        writer.word(self.may_skip);
     }
 
     pub fn read(reader: &mut Reader) -> Option<Self> {
         let (name, element) = (reader.parse()?, reader.parse()?);
-        Some(Self { name, element, layout: Layout::read(reader)?, fields: Term::read(reader)? })
+        Some(Self {
+            name,
+            element,
+            layout: Layout::read(reader)?,
+            fields: Term::read(reader)?,
+            may_skip: reader.parse()?,
+        })
+    }
+}
+
+impl Skipped {
+    pub fn or(self, other: Self) -> Self {
+        if self == other { self } else { Self::Mixed }
+    }
+
+    fn write(self, writer: &mut Writer) {
+        match self {
+            Self::Default => writer.word("default"),
+            Self::From(number) => writer.word(number),
+            Self::Mixed => writer.word("mixed"),
+        }
+    }
+
+    fn read(reader: &mut Reader) -> Option<Self> {
+        Some(match reader.word()? {
+            "default" => Self::Default,
+            word => word.parse().map_or(Self::Mixed, Self::From),
+        })
     }
 }
 
@@ -105,7 +184,7 @@ impl Term {
 
     pub fn of_structure(structure: Rc<Structure>) -> Self {
         let grid = structure.layout.fill(|_| Value::ZERO);
-        Self::Struct(structure, grid)
+        Self::Struct(Instance { structure, skipped: Skipped::Default, sample: None }, grid)
     }
 
     pub fn record(name: &str, fields: impl IntoIterator<Item = (impl ToString, Self)>) -> Self {
@@ -147,8 +226,54 @@ impl Term {
     pub fn shape(&self) -> Option<(usize, usize)> {
         match self {
             Self::Matrix(grid) | Self::Struct(_, grid) => Some(grid.shape()),
+            Self::Loose(_, matrix) => matrix.shape(),
             Self::Deferred(deferred) => Some((deferred.rows, deferred.columns)),
             _ => None,
+        }
+    }
+
+    /// The derived struct whose type it has in Rust, or may have.
+    pub fn instance(&self) -> Option<&Instance> {
+        if let Self::Struct(instance, _) | Self::Loose(instance, _) = self { Some(instance) } else { None }
+    }
+
+    /// Forgets the struct that it is, or came from.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::Struct(_, grid) => Self::Matrix(grid),
+            Self::Loose(_, matrix) => *matrix,
+            other => other,
+        }
+    }
+
+    /// Notes the struct that it was computed from.
+    pub fn loosely(self, source: Option<Instance>) -> Self {
+        match source.filter(|source| self.shape() == Some((source.layout.rows, source.layout.columns))) {
+            Some(source) => Self::Loose(Instance { skipped: Skipped::Default, ..source }, Box::new(self.plain())),
+            None => self,
+        }
+    }
+
+    pub const fn is_whole(&self) -> bool {
+        matches!(self, Self::Integer(_) | Self::Whole(_))
+    }
+
+    pub const fn is_scalar(&self) -> bool {
+        self.is_whole() || matches!(self, Self::Scalar(_))
+    }
+
+    /// The value of an integer that is known at compile time.
+    pub const fn known(&self) -> Option<i64> {
+        if let Self::Integer(k) | Self::Whole(Whole::Known(k) | Whole::Truncated(k)) = self { Some(*k) } else { None }
+    }
+
+    /// Visits the origin of each struct's skipped fields, in order.
+    pub fn each_skipped(&mut self, visit: &mut dyn FnMut(&mut Skipped)) {
+        match self {
+            Self::Skipped(skipped) => visit(skipped),
+            Self::Struct(instance, _) if instance.may_skip => visit(&mut instance.skipped),
+            Self::Group(_, parts) => parts.iter_mut().for_each(|part| part.each_skipped(visit)),
+            _ => {}
         }
     }
 
@@ -156,12 +281,12 @@ impl Term {
     pub fn describe(&self) -> String {
         match self {
             Self::Scalar(_) => "a scalar".into(),
-            Self::Integer(_) => "an integer".into(),
+            Self::Integer(_) | Self::Whole(_) => "an integer".into(),
             Self::Condition(_) => "a condition".into(),
             Self::Group(Kind::Tuple, parts) if parts.is_empty() => "`()`".into(),
             Self::Group(Kind::Tuple, parts) => format!("a tuple of {}", parts.len()),
             Self::Group(Kind::Array, parts) => format!("an array of {}", parts.len()),
-            Self::Group(Kind::Record(name, _), _) => format!("a `{name}`"),
+            Self::Group(Kind::Record(name, _), _) => format!("a `{}`", name.trim_end_matches(ITEM_MARK)),
             Self::Cost => "a `Cost`".into(),
             matrix => matrix.shape().map(|(rows, columns)| format!("{rows}x{columns}")).unwrap_or_default(),
         }
@@ -172,6 +297,7 @@ impl Term {
         match self {
             Self::Matrix(grid) | Self::Struct(_, grid) => grid.values.len(),
             Self::Group(_, parts) => 1 + parts.iter().map(Self::size).sum::<usize>(),
+            Self::Loose(_, matrix) => matrix.size(),
             _ => 1,
         }
     }
@@ -179,11 +305,12 @@ impl Term {
     /// The values that it stores, in order.
     pub fn numbers(&self) -> Vec<Value> {
         match self {
-            Self::Scalar(value) | Self::Condition(value) => vec![*value],
+            Self::Scalar(value) | Self::Condition(value) | Self::Whole(Whole::Chosen(value)) => vec![*value],
+            Self::Loose(_, matrix) => matrix.numbers(),
             Self::Matrix(grid) => grid.values.clone(),
             Self::Struct(structure, grid) => structure.numbers(grid),
             Self::Group(_, parts) => parts.iter().flat_map(Self::numbers).collect(),
-            Self::Integer(_) | Self::Deferred(_) | Self::Cost => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -217,7 +344,9 @@ impl Term {
                 Self::Struct(structure.clone(), structure.matrix(&numbers))
             }
             Self::Group(kind, parts) => Self::Group(kind.clone(), parts.iter().map(|part| part.map(change)).collect()),
-            Self::Integer(_) | Self::Deferred(_) | Self::Cost => self.clone(),
+            Self::Whole(Whole::Chosen(value)) => Self::Whole(Whole::Chosen(change(*value))),
+            Self::Loose(source, matrix) => Self::Loose(source.clone(), Box::new(matrix.map(change))),
+            _ => self.clone(),
         }
     }
 
@@ -234,6 +363,11 @@ impl Term {
             Self::Struct(structure, _) => {
                 writer.word("struct");
                 structure.write(writer);
+                structure.skipped.write(writer);
+            }
+            Self::Skipped(skipped) => {
+                writer.word("skipped");
+                skipped.write(writer);
             }
             Self::Group(kind, parts) => {
                 match kind {
@@ -247,7 +381,7 @@ impl Term {
                 return writer.list(parts, |writer, part| part.write(writer));
             }
             // A function's cost means nothing to its caller, and no type describes the others.
-            Self::Cost | Self::Condition(_) | Self::Deferred(_) => return Self::UNIT.write(writer),
+            _ => return Self::UNIT.write(writer),
         }
         writer.values(&self.numbers());
     }
@@ -258,7 +392,12 @@ impl Term {
             "scalar" => Self::SCALAR,
             "integer" => Self::Integer(reader.parse()?),
             "matrix" => Self::zeros(reader.parse()?, reader.parse()?),
-            "struct" => Self::of_structure(Rc::new(Structure::read(reader)?)),
+            "struct" => {
+                let (structure, skipped) = (Rc::new(Structure::read(reader)?), Skipped::read(reader)?);
+                let grid = structure.layout.fill(|_| Value::ZERO);
+                Self::Struct(Instance { structure, skipped, sample: None }, grid)
+            }
+            "skipped" => Self::Skipped(Skipped::read(reader)?),
             "tuple" => return group(Kind::Tuple, reader),
             "array" => return group(Kind::Array, reader),
             _ => return group(Kind::Record(reader.parse()?, reader.list(Reader::parse)?), reader),

@@ -4,7 +4,7 @@
 //! - [`matrix!`] writes literals, and *formulas*: blocks of algebra that expand at compile time
 //!   into scalar code without the terms that are known to be zero or equal.
 //! - [`formula`] does the same for whole functions, with loops, calls and derivatives.
-//! - [`everyday`] has the short methods of vectors and transforms, and [`math`] the elementary functions.
+//! - [`Real`] has the elementary functions, for numbers and for vector lanes.
 //! - [`geometry`] has rotations, poses and Euler angles; [`Perspective`] and [`Orthographic`] are cameras.
 //! - [`SmallMatrix`](macro@SmallMatrix) makes a matrix of your own struct.
 //! - [`kernel`] runs a function of one item over slices, on vector lanes, threads and GPUs.
@@ -49,7 +49,6 @@ pub mod batch;
 pub mod constants;
 pub mod device;
 mod element;
-pub mod everyday;
 pub mod factor;
 pub mod functional;
 pub mod geometry;
@@ -65,7 +64,7 @@ mod small_matrix;
 #[path = "private/mod.rs"]
 pub mod __private;
 
-pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOps, RealOrComplex, Scalar, Tf32};
+pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOrComplex, Scalar, Tf32};
 pub use element::{array::Array, bit_array::BitArray};
 pub use geometry::camera::{Depth, Orthographic, Perspective};
 #[cfg(feature = "half")]

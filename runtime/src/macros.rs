@@ -186,12 +186,17 @@ pub use smallmatrix_macros::kernel;
 /// The page on formulas in the manual has the operations and the limits.
 #[macro_export]
 macro_rules! matrix {
-    ($($tokens:tt)*) => { $crate::__private::matrix! { [$crate] $($tokens)* } };
+    (@) => {};
+    ($($tokens:tt)*) => { $crate::__private::matrix! {
+        [$crate] // In a formula, `I1` to `I32` are identity matrices. Rename your variable.
+        $($tokens)*
+    } };
 }
 
 /// A column vector: `vector![x, y, z]`, or `vector![<f32> 1, 2, 3]` with a header as in [`matrix!`].
 #[macro_export]
 macro_rules! vector {
+    (@) => {};
     ($($tokens:tt)*) => { $crate::__private::vector! { [$crate] $($tokens)* } };
 }
 
@@ -207,6 +212,7 @@ macro_rules! vector {
 /// ```
 #[macro_export]
 macro_rules! block {
+    (@) => {};
     ($($tokens:tt)*) => { $crate::__private::block! { [$crate] $($tokens)* } };
 }
 

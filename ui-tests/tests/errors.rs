@@ -10,7 +10,8 @@ fn each_mistake_gives_one_error_under_cargo_check() {
         let messages = std::fs::read_to_string(case.with_extension("stderr")).unwrap();
         assert_eq!(
             messages.lines().filter(|line| line.starts_with("error") || line.starts_with("warning")).count(),
-            1,
+            // The compiler's own error for this has no room for advice, so a second brings it.
+            if case.with_extension("").ends_with("variable_named_as_identity") { 2 } else { 1 },
             "{}",
             case.display()
         );

@@ -5,6 +5,7 @@ use cudarc::driver::{CudaStream, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDro
 use smallmatrix::__private::{from_numbers, is_flat};
 use smallmatrix::Real;
 use smallmatrix::batch::Item;
+use smallmatrix::{__private::Arithmetic, Element};
 use std::any::type_name;
 use std::fmt::Display;
 use std::marker::PhantomData;
@@ -72,7 +73,8 @@ fn is_in_order<I: Item>() -> bool {
         let item: I = from_numbers(None, digit);
         // SAFETY: `View::new` has checked that the item is flat.
         let numbers = unsafe { std::slice::from_raw_parts((&raw const item).cast::<I::Number>(), I::WORDS) };
-        numbers.iter().enumerate().all(|(k, number)| smallmatrix::Mask::all(number.equal(digit(k))))
+        let differs = |k: usize| Arithmetic::<I::Number>::NEW.holds_somewhere((numbers[k] - digit(k)).abs().widen());
+        !(0..numbers.len()).any(differs)
     })
 }
 

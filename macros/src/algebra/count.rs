@@ -27,7 +27,7 @@ impl Graph {
             match self.node(id).operator {
                 Operator::Add | Operator::Subtract => cost.additions += 1,
                 Operator::Multiply => cost.multiplications += 1,
-                Operator::Divide | Operator::Reciprocal => cost.divisions += 1,
+                Operator::Divide | Operator::Direction | Operator::Reciprocal => cost.divisions += 1,
                 Operator::AddProduct | Operator::SubtractProduct => {
                     cost.additions += 1;
                     cost.multiplications += 1;
@@ -39,7 +39,7 @@ impl Graph {
                 }
                 Operator::Select | Operator::Call(Function::Abs) => cost.selects += 1,
                 Operator::Routine(Routine::ClosedDeterminant(_)) => {}
-                Operator::Call(_) | Operator::Routine(_) => cost.calls += 1,
+                Operator::Call(_) | Operator::Length | Operator::Routine(_) => cost.calls += 1,
                 _ => {}
             }
         }

@@ -176,8 +176,8 @@ impl<'a> Lineariser<'a> {
                 let square = graph.multiply(y, y);
                 (graph.multiply(-square, d_other), one)
             }
-            Operator::Divide => (graph.add_product(dx, -y, d_other), other),
-            Operator::Call(Function::Sqrt) => {
+            Operator::Divide | Operator::Direction => (graph.add_product(dx, -y, d_other), other),
+            Operator::Length | Operator::Call(Function::Sqrt) => {
                 let half = graph.number(0.5);
                 (graph.multiply(half, dx), y)
             }

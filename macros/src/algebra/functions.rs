@@ -22,6 +22,22 @@ impl Graph {
         }
     }
 
+    /// `square` is the sum of the squares of the entries.
+    pub fn length(&mut self, square: Value, entries: &[Value]) -> Value {
+        if self.exact(square).is_some() {
+            return self.call(Function::Sqrt, &[square]);
+        }
+        let entries = entries.iter().filter(|&&entry| entry != Value::ZERO).map(|entry| entry.unsigned());
+        self.intern(Operator::Length, [square].into_iter().chain(entries).collect(), false)
+    }
+
+    pub fn direction(&mut self, entry: Value, length: Value) -> Value {
+        if entry == Value::ZERO || self.node(length.node).operator != Operator::Length {
+            return self.divide(entry, length);
+        }
+        self.intern(Operator::Direction, vec![entry.unsigned(), length], entry.negated)
+    }
+
     pub fn power(&mut self, base: Value, exponent: i32) -> Value {
         let magnitude = exponent.unsigned_abs();
         let (mut square, mut power) = (base, Value::ONE);

@@ -2,7 +2,7 @@
 //!
 //! Callers check shapes, because only they can point at the user's token.
 
-use super::{Function, Graph, Value};
+use super::{Graph, Value};
 use std::ops::Index;
 
 #[derive(Clone, Debug)]
@@ -95,12 +95,12 @@ impl Grid {
 
     pub fn magnitude(&self, graph: &mut Graph) -> Value {
         let square = self.dot(self, graph);
-        graph.call(Function::Sqrt, &[square])
+        graph.length(square, &self.values)
     }
 
     pub fn normalize(&self, graph: &mut Graph) -> Self {
         let magnitude = self.magnitude(graph);
-        self.map(|entry| graph.divide(entry, magnitude))
+        self.map(|entry| graph.direction(entry, magnitude))
     }
 
     pub fn sum(&self, graph: &mut Graph) -> Value {

@@ -97,19 +97,6 @@ impl Layout {
         self.fill(|slot| grid.values[self.homes[slot]])
     }
 
-    /// Like [`Self::impose`] for a grid that fits, but of equal entries it keeps the one that was computed first.
-    pub fn impose_earliest(&self, grid: &Grid) -> Grid {
-        let mut earliest: Vec<Value> = self.homes.iter().map(|&home| grid.values[home]).collect();
-        for (&cell, &value) in self.cells.iter().zip(&grid.values) {
-            if let Cell::Stored(slot) | Cell::Negated(slot) = cell
-                && value.node < earliest[slot].node
-            {
-                earliest[slot] = value.negated_if(cell != self.cells[self.homes[slot]]);
-            }
-        }
-        self.fill(|slot| earliest[slot])
-    }
-
     /// Like [`Self::impose`], after proving that it changes nothing.
     pub fn conform(&self, grid: &Grid, graph: &Graph) -> Result<Grid, Misfit> {
         let imposed = self.impose(grid);

@@ -62,7 +62,7 @@ impl Merger {
                 Operator::Multiply => at(0) * at(1),
                 Operator::AddProduct | Operator::SubtractProduct => at(0) + at(1) * at(2),
                 // Neither cancels, so that `x * z / z` is not `x`, and a NaN stays on its side of a select.
-                Operator::Divide => at(0) * Residue::unknown(at(1).digest()),
+                Operator::Divide | Operator::Direction => at(0) * Residue::unknown(at(1).digest()),
                 Operator::Select => Residue::unknown(id as u64).odd(2),
                 Operator::Varying => at(0),
                 _ => graph.residue(Value::of(id)),

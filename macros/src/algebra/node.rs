@@ -68,6 +68,10 @@ pub enum Operator {
     /// `sum - a * b`, which the target may fuse.
     SubtractProduct,
     Call(Function),
+    /// The root of its first operand, which is the sum of the squares of the others. It is right where that leaves the range.
+    Length,
+    /// An entry over the `Length` that has it, which is right even where the length leaves the range.
+    Direction,
     Less,
     LessEqual,
     Equal,

@@ -20,7 +20,10 @@ pub fn evaluate<N: Number>(node: &Node, is_field: bool, at: impl Fn(Value) -> N)
         Operator::AddProduct => operand(0) + operand(1) * operand(2),
         Operator::SubtractProduct => operand(0) - operand(1) * operand(2),
         Operator::Divide if !is_field => operand(0).odd(operand(1).digest()),
-        Operator::Divide => operand(1).inverse().map_or_else(opaque, |inverse| operand(0) * inverse),
+        Operator::Divide | Operator::Direction => {
+            operand(1).inverse().map_or_else(opaque, |inverse| operand(0) * inverse)
+        }
+        Operator::Length | Operator::Call(Function::Sqrt) => N::opaque(0, [operand(0)].into_iter()),
         Operator::Reciprocal => operand(0).inverse().unwrap_or_else(opaque),
         Operator::Call(function @ (Function::Sin | Function::Cos | Function::Tan)) => {
             // All three are rational in the tangent of the half angle.
@@ -56,7 +59,8 @@ impl Graph {
         let mut has_root = vec![false; self.len()];
         for id in (0..self.len()).filter(|&id| needed[id] > 0 && self.input_number(Value::of(id)).is_none()) {
             let Node { operator, operands } = self.node(id);
-            has_root[id] = *operator == Operator::Call(Function::Sqrt) || operands.iter().any(|x| has_root[x.node]);
+            has_root[id] = matches!(operator, Operator::Length | Operator::Call(Function::Sqrt))
+                || operands.iter().any(|x| has_root[x.node]);
         }
         if !has_root.contains(&true) {
             return Some(first);
@@ -74,8 +78,12 @@ impl Graph {
             let (node, at) = (self.node(id), |value: Value| signed(&values, value));
             values.push(match node.operator {
                 _ if !has_root => self.residue(Value::of(id)).into(),
-                Operator::Call(Function::Sqrt) if let Some(root) = at(node.operands[0]).root() => {
-                    if scramble(root.digest() ^ scramble(trial)) & 1 == 0 { root } else { -root }
+                Operator::Length | Operator::Call(Function::Sqrt) if let Some(root) = at(node.operands[0]).root() => {
+                    if scramble(root.digest() ^ scramble(trial)) & 1 == 0 {
+                        root
+                    } else {
+                        -root
+                    }
                 }
                 Operator::Output(k) if let Some(Some(results)) = outputs.get(&node.operands[0].node) => results[k],
                 operator => {

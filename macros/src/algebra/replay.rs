@@ -10,7 +10,7 @@ pub struct Recording {
 }
 
 /// The operators without data, by their codes.
-const PLAIN: [Operator; 16] = {
+const PLAIN: [Operator; 18] = {
     use Operator::*;
     [
         Zero,
@@ -22,6 +22,8 @@ const PLAIN: [Operator; 16] = {
         Reciprocal,
         AddProduct,
         SubtractProduct,
+        Length,
+        Direction,
         Less,
         LessEqual,
         Equal,
@@ -94,6 +96,8 @@ impl Recording {
                 Operator::SubtractProduct => graph.add_product(x[0], -x[1], x[2]),
                 Operator::Call(function) => graph.call(function, &x),
                 Operator::Less | Operator::LessEqual | Operator::Equal => graph.compare(*operator, x[0], x[1]),
+                Operator::Length => graph.length(x[0], &x[1..]),
+                Operator::Direction => graph.direction(x[0], x[1]),
                 Operator::And => graph.and(x[0], x[1]),
                 Operator::Select => graph.select(x[0], x[1], x[2]),
                 Operator::Variation => graph.variation(x[0]),

@@ -4,12 +4,41 @@ use super::Derived;
 use super::fields::Field;
 use crate::algebra::{Cell, Layout};
 use crate::emit::local;
-use crate::syntax::Step;
+use crate::syntax::{Attributes, Step};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Result;
 
 impl Derived<'_> {
+    /// What a formula asks the compiler about the struct.
+    pub(super) fn markers(&self, attributes: &Attributes) -> TokenStream {
+        let (Self { runtime, ty, .. }, element, old) = (self, &self.storage.element, local("old"));
+        let (private, skipped) = (quote!(#runtime::__private), Vec::from_iter(self.skipped()));
+        let mark = |name: TokenStream, bounds: TokenStream, items: TokenStream| {
+            self.implement(quote!(), quote!(#private::#name for #ty), bounds, items)
+        };
+        let (blocks, block_types): (Vec<_>, Vec<_>) =
+            self.blocks_in_use().map(|(field, _)| (&field.member, field.ty)).unzip();
+        let keeping = (skipped.len() + blocks.len() > 0).then(|| {
+            quote! {
+                #[inline(always)]
+                fn keep_skipped(mut self, #old: Self) -> Self {
+                    #(self.#skipped = #old.#skipped;)*
+                    #(self.#blocks = #private::HasElement::keep_skipped(self.#blocks, #old.#blocks);)*
+                    self
+                }
+            }
+        });
+        let mut tokens = mark(quote!(HasElement), quote!(), quote!(type Of = #element; #keeping));
+        let bounds = quote!(#(for<'__sm> #block_types: #private::SkipsNothing,)*);
+        tokens.extend(skipped.is_empty().then(|| mark(quote!(SkipsNothing), bounds, quote!())));
+        let derives = |what: TokenStream| mark(quote!(Derives<#private::#what>), quote!(), quote!());
+        tokens.extend(attributes.no_operators.is_none().then(|| derives(quote!(Operators))));
+        tokens.extend(attributes.no_methods.is_none().then(|| derives(quote!(Methods))));
+        tokens.extend(attributes.index.map(|_| derives(quote!(Indexing))));
+        tokens
+    }
+
     pub(super) fn conversions(&self) -> Result<TokenStream> {
         let Self { runtime, ty, layout, .. } = self;
         let (rows, columns, element) = (layout.rows, layout.columns, &self.storage.element);
@@ -89,7 +118,6 @@ impl Derived<'_> {
                 }
             },
         );
-        tokens.extend(plain(quote!(#runtime::__private::HasElement), quote!(type Of = #element;)));
         tokens.extend(plain(quote!(#runtime::__private::HasLayout<#rows, #columns, #fingerprint>), quote!()));
         let (height, width, shape) = (local("ROWS"), local("COLUMNS"), quote!(#runtime::shape));
         let (sizes, block, fitted) = (

@@ -56,7 +56,7 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     let derived = Derived { input: &input, runtime, layout, fields, storage, ty, takes_references };
 
     let mut tokens = derived.conversions()?;
-    tokens.extend(derived.requirements());
+    tokens.extend(derived.requirements().into_iter().chain([derived.markers(&attributes)]));
     tokens.extend([
         derived.item().unwrap_or_default(),
         companion(&input.vis, name, &Answer::Struct(derived.structure().into())),

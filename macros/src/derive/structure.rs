@@ -1,10 +1,10 @@
 //! What formulas learn of a derived struct: its layout, and which number each field holds.
 
 use super::Derived;
-use super::fields::Field;
+use super::fields::{Field, Role};
 use crate::algebra::{Layout, Value};
 use crate::syntax::{Step, names, text};
-use crate::term::{Kind, Structure, Term, slot};
+use crate::term::{Instance, Kind, Skipped, Structure, Term, slot};
 use std::rc::Rc;
 
 /// What is left of a place's steps, and its slot.
@@ -34,7 +34,8 @@ impl Derived<'_> {
                     if layout.is_dense() {
                         Term::Matrix(grid)
                     } else {
-                        Term::Struct(Rc::new(Structure::anonymous(text(field.ty), layout.clone())), grid)
+                        let structure = Rc::new(Structure::anonymous(text(field.ty), layout.clone()));
+                        Term::Struct(Instance { structure, skipped: Skipped::Default, sample: None }, grid)
                     }
                 }
                 _ => tree(&parts),
@@ -42,7 +43,12 @@ impl Derived<'_> {
             (text(&field.member), term)
         });
         let (fields, element) = (Term::record(&name, fields), if is_generic { "_".into() } else { text(element) });
-        Structure { name, element, layout: self.layout.clone(), fields }
+        let may_skip = self.skipped().next().is_some() || self.blocks_in_use().any(|(_, layout)| !layout.is_dense());
+        Structure { name, element, layout: self.layout.clone(), fields, may_skip }
+    }
+
+    pub(super) fn skipped(&self) -> impl Iterator<Item = &syn::Member> {
+        self.fields.all.iter().filter(|field| field.role == Role::Skip).map(|field| &field.member)
     }
 }
 

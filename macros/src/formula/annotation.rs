@@ -110,7 +110,7 @@ impl Annotations {
             .filter_map(|binding| binding.ty)
             .flat_map(leaves)
         {
-            if let Some(Spelling::Derived(path)) = annotations.spelling(ty, &|_| Ok(1))? {
+            if let Some(Spelling::Derived(path)) = annotations.spelling(ty, &mut |_| Ok(1))? {
                 annotations.derived.push(path);
             }
         }
@@ -118,7 +118,7 @@ impl Annotations {
     }
 
     /// A type that is no tuple or array, or `None` for `_`.
-    pub fn leaf(&self, ty: &Type, size: &dyn Fn(&Expr) -> Result<usize>) -> Result<Option<Term>> {
+    pub fn leaf(&self, ty: &Type, size: &mut dyn FnMut(&Expr) -> Result<usize>) -> Result<Option<Term>> {
         Ok(match self.spelling(ty, size)? {
             None => None,
             Some(Spelling::Known(term)) => Some(term),
@@ -149,8 +149,12 @@ impl Annotations {
         )
     }
 
-    pub fn is_hidden(&self, path: &Path) -> bool {
-        self.hidden.contains(&text(path)) && self.derived.iter().any(|known| text(known) == text(path))
+    pub fn may_be_a_parameter(&self, path: &Path) -> bool {
+        self.hidden.contains(&text(path))
+    }
+
+    fn is_hidden(&self, path: &Path) -> bool {
+        self.may_be_a_parameter(path) && self.answers.known(path).is_some()
     }
 
     /// The name of a hidden type that has no layout, and so is taken for a scalar.
@@ -171,7 +175,7 @@ impl Annotations {
         Named { argument: if carrier.is_some() { quote!(_) } else { ty.to_token_stream() }, carrier }
     }
 
-    fn spelling(&self, ty: &Type, size: &dyn Fn(&Expr) -> Result<usize>) -> Result<Option<Spelling>> {
+    fn spelling(&self, ty: &Type, size: &mut dyn FnMut(&Expr) -> Result<usize>) -> Result<Option<Spelling>> {
         if let Some((rows, columns)) = dense_shape_with(ty, size)? {
             check_size(rows, columns, ty.span())?;
             return Ok(Some(Spelling::Known(Term::zeros(rows, columns))));

@@ -65,21 +65,13 @@ impl Answers {
         })
     }
 
-    pub fn integer_constants(&self) -> impl Iterator<Item = Path> {
-        let is_integer = |answer: &Answer| matches!(answer, Answer::Function(constant) if constant.result.numbers().is_empty() && constant.element == "_");
-        self.known
-            .iter()
-            .filter(move |(_, answer)| is_integer(answer))
-            .filter_map(|(path, _)| syn::parse_str(path).ok())
-    }
-
     pub fn has_broken(&self) -> bool {
         self.known.iter().any(|(_, answer)| matches!(answer, Answer::Broken))
     }
 
-    pub fn has_geometry(&self) -> bool {
-        self.known
-            .iter()
-            .any(|(_, answer)| matches!(answer, Answer::Geometry(_) | Answer::Alias(..) | Answer::Fields(..)))
+    /// The path under which a derived struct was asked about.
+    pub fn path_of(&self, name: &str) -> Option<Path> {
+        let is_it = |answer: &Answer| matches!(answer, Answer::Struct(structure) if structure.name == name);
+        self.known.iter().find(|(_, answer)| is_it(answer)).and_then(|(path, _)| syn::parse_str(path).ok())
     }
 }

@@ -1,10 +1,12 @@
 //! Reading and assigning entries, fields and items.
 
-use super::evaluator::{Dialect, Evaluator, as_name, key};
-use super::integers;
-use super::operators::Arithmetic;
+use super::annotation::unknown_layout;
+use super::evaluator::{Evaluator, as_name, key};
+use super::outside::member;
+use crate::algebra::Grid;
 use crate::syntax::{bare, error, text};
-use crate::term::{Kind, Term};
+use crate::term::{Instance, Kind, REST, Skipped, Term};
+use quote::quote;
 use syn::{Expr, ExprAssign, ExprBinary, ExprMethodCall, Result};
 
 /// Makes the new value of a place from the old one.
@@ -22,16 +24,15 @@ fn base(place: &Expr) -> Option<&Expr> {
 impl<'a> Evaluator<'a> {
     /// `whole[index]` or `whole.field`.
     pub fn part(&mut self, place: &Expr) -> Result<Term> {
-        let Some(whole) = base(place) else { return self.evaluate(place) };
+        let Some(whole) = base(place) else { return self.own(place, None) };
+        if let (Some(ty), Expr::Index(_)) = (self.guessed_scalar(whole), bare(place)) {
+            return Err(unknown_layout(ty));
+        }
         // Reading one part of a name is not charged for the rest.
-        let whole = match self.named(whole) {
-            Some(binding) => self
-                .computed(binding.term.clone(), whole)
-                .and_then(|term| self.spend(term.size() / 64, place).map(|()| term))?,
-            None if base(whole).is_some() && self.is_algebra(whole) => self.part(whole)?,
-            None => self.evaluate(whole)?,
-        };
-        let whole = opened(whole, place);
+        let term = self.named(whole).map(|binding| binding.term.clone()).map_or_else(|| self.part(whole), Ok)?;
+        self.spend(term.size() / 64, place)?;
+        let whole = self.computed(term, whole)?;
+        let whole = opened(self.as_struct(whole, place), place);
         let position = self.position(&whole, place)?;
         Ok(match whole {
             Term::Group(_, mut parts) => parts.swap_remove(position),
@@ -55,30 +56,24 @@ impl<'a> Evaluator<'a> {
         }
         self.check_mutable(left)?;
         let old = self.part(left)?;
-        let new = self.value_for(right, &old)?;
+        let new = self.evaluate_as(right, Some(&old))?;
         self.update(left, &mut |_, _| Ok(new.clone()))
     }
 
     pub fn assign_with(&mut self, ExprBinary { left, right, op: operator, .. }: &ExprBinary) -> Result<()> {
         self.check_mutable(left)?;
-        let new = match (self.part(left)?, Arithmetic::of(*operator), integers::operation(*operator)) {
-            (Term::Integer(old), _, Some(operation)) => Term::Integer(
-                operation(old, self.integer(right)?)
-                    .ok_or_else(|| error(operator, "this overflows or divides by zero"))?,
-            ),
-            (old, Some((operation, _)), _) => {
-                let operand = self.evaluate_lazily(right, None)?;
-                self.apply(operation, old, operand, *operator)?
-            }
-            _ => return Err(error(operator, "a formula has `+=`, `-=`, `*=` and `/=`")),
-        };
+        // As in Rust, the right side runs first.
+        let (operand, old) = (self.evaluate_lazily(right, None)?, self.part(left)?);
+        let new = self.apply(old, operand, *operator)?;
         self.update(left, &mut |_, _| Ok(new.clone()))
     }
 
     /// `set_slice`, `set_slice_at`, `set_row` or `set_column`.
     pub fn set(&mut self, call: &ExprMethodCall) -> Result<()> {
         self.check_mutable(&call.receiver)?;
-        let (mut whole, name) = (self.matrix(&call.receiver)?, call.method.to_string());
+        let old = self.evaluate(&call.receiver)?;
+        self.check_method(&old, &call.method);
+        let (mut whole, name) = (self.grid_of(old.clone(), &call.receiver)?, call.method.to_string());
         let arguments: Vec<&Expr> = call.args.iter().collect();
         let Some((&value, positions)) = arguments.split_last() else {
             return Err(error(call, "this needs the new value"));
@@ -113,7 +108,7 @@ impl<'a> Evaluator<'a> {
         }
         super::methods::check_fit(&whole, [top, left, rows, columns], &call.method)?;
         whole.set_slice(top, left, &block);
-        self.update(&call.receiver, &mut |_, _| Ok(Term::Matrix(whole.clone())))
+        self.update(&call.receiver, &mut |_, _| Ok(with_entries(&old, whole.clone())))
     }
 
     fn check_mutable(&self, place: &Expr) -> Result<()> {
@@ -121,9 +116,8 @@ impl<'a> Evaluator<'a> {
             (Some(whole), _) => self.check_mutable(whole),
             (_, Some(binding)) if binding.is_mutable => Ok(()),
             (_, Some(_)) => Err(error(place, format!("`{}` cannot change; declare it with `mut`", text(place)))),
-            _ => {
-                Err(error(place, "a formula assigns only to its own `let mut` names, and to their entries and fields"))
-            }
+            _ => Err(self
+                .refuse(place, "a formula assigns only to its own `let mut` names, and to their entries and fields")),
         }
     }
 
@@ -139,78 +133,127 @@ impl<'a> Evaluator<'a> {
             if let Some(scope) = self.scopes.iter().rposition(|scope| scope.bindings.contains_key(&key)) {
                 let new = changed(self, self.scopes[scope].bindings[&key].term.clone())?;
                 self.overwrite(scope, &key, new);
+                self.outermost_change = self.outermost_change.min(scope);
             }
             return Ok(());
         };
         self.update(whole, &mut |this, whole| {
             this.spend(whole.size() / 64, place)?;
+            let whole = this.as_struct(whole, place);
             let inner = opened(whole.clone(), place);
             let position = this.position(&inner, place)?;
             Ok(match (inner, whole) {
                 (Term::Group(kind, mut parts), whole) => {
                     parts[position] = changed(this, parts[position].clone())?;
+                    let is_block = parts[position].instance().is_some();
                     match (Term::Group(kind, parts), whole) {
-                        (fields, Term::Struct(structure, _)) => {
-                            Term::Struct(structure.clone(), structure.matrix_of_fields(&fields))
+                        (fields, Term::Struct(instance, _)) => {
+                            let (grid, skipped) = (
+                                instance.matrix_of_fields(&fields),
+                                if is_block { Skipped::Mixed } else { instance.skipped },
+                            );
+                            Term::Struct(Instance { skipped, ..instance }, grid)
                         }
                         (group, _) => group,
                     }
                 }
-                (matrix, _) => {
+                (matrix, whole) => {
                     let mut grid = this.grid_of(matrix, place)?;
                     let entry = changed(this, Term::Scalar(grid.values[position]))?;
                     grid.values[position] = this.scalar_of(entry, place)?;
-                    Term::Matrix(grid)
+                    with_entries(&whole, grid)
                 }
             })
         })
     }
 
+    /// A computed matrix has a struct's fields where Rust gives it that type.
+    fn as_struct(&self, whole: Term, place: &Expr) -> Term {
+        match (&whole, bare(place)) {
+            (Term::Loose(source, matrix), Expr::Field(field))
+                if let Term::Matrix(grid) = &**matrix
+                    && source.field_names().contains(&text(&field.member))
+                    && source.layout.holds(grid, &self.graph) =>
+            {
+                Term::Struct(source.clone(), grid.clone())
+            }
+            _ => whole,
+        }
+    }
+
+    fn index_below(&mut self, index: &Expr, what: &str, length: usize, whole: &Term) -> Result<usize> {
+        let (k, name) = (self.size(index)?, whole.describe());
+        let name = if whole.shape().is_some() { format!("a {name} matrix") } else { name };
+        if k < length { Ok(k) } else { Err(error(index, format!("there is no {what} {k} in {name}"))) }
+    }
+
     /// Where in `whole` the index or the field of `place` is.
-    fn position(&self, whole: &Term, place: &Expr) -> Result<usize> {
-        let missing = |at: &Expr, what: &str, k: usize| {
-            let whole =
-                if whole.shape().is_some() { format!("a {} matrix", whole.describe()) } else { whole.describe() };
-            error(at, format!("there is no {what} {k} in {whole}"))
-        };
-        let below = |index: &Expr, what: &str, length: usize| match self.size(index)? {
-            k if k < length => Ok(k),
-            k => Err(missing(index, what, k)),
-        };
+    fn position(&mut self, whole: &Term, place: &Expr) -> Result<usize> {
         match (bare(place), whole, whole.shape()) {
-            (Expr::Index(index), Term::Group(Kind::Array, parts), _) => below(&index.index, "item", parts.len()),
+            (Expr::Index(index), Term::Group(Kind::Array, parts), _) => {
+                self.index_below(&index.index, "item", parts.len(), whole)
+            }
             (Expr::Index(index), _, Some((rows, columns))) => match bare(&index.index) {
                 Expr::Tuple(pair) if pair.elems.len() == 2 => {
-                    Ok(below(&pair.elems[0], "row", rows)? * columns + below(&pair.elems[1], "column", columns)?)
+                    self.check_operator("IndexPair", whole, whole, pair);
+                    Ok(self.index_below(&pair.elems[0], "row", rows, whole)? * columns
+                        + self.index_below(&pair.elems[1], "column", columns, whole)?)
                 }
-                flat => below(flat, "entry", rows * columns),
+                flat => {
+                    self.check_operator("Index", whole, whole, flat);
+                    self.index_below(flat, "entry", rows * columns, whole)
+                }
             },
             (Expr::Field(field), ..) => {
                 let name = text(&field.member);
                 let position = match whole {
                     Term::Group(Kind::Tuple, parts) => name.parse().ok().filter(|&k| k < parts.len()),
-                    _ if whole.is_rotation() && self.dialect != Dialect::Library => None,
+                    _ if whole.is_rotation() && !self.is_library => None,
                     Term::Group(Kind::Record(_, fields), _) => fields.iter().position(|field| *field == name),
-                    Term::Matrix(grid) if matches!(grid.shape(), (1, 2..=4) | (2..=4, 1)) => {
-                        ["x", "y", "z", "w"][..grid.values.len()].iter().position(|axis| *axis == name)
+                    _ if let Some((1, length @ 2..=4) | (length @ 2..=4, 1)) = whole.shape() => {
+                        ["x", "y", "z", "w"][..length].iter().position(|axis| *axis == name)
                     }
                     _ => None,
                 };
-                let advice =
-                    if whole.shape().is_some() { "; index it, or give it its struct's type with a `let`" } else { "" };
+                let advice = match whole {
+                    Term::Group(Kind::Record(_, fields), _) if fields.iter().any(|field| field == REST) => {
+                        "; a formula can only pass a skipped field on, with `..value`"
+                    }
+                    _ if whole.shape().is_some() => "; index it, or give it its struct's type with a `let`",
+                    _ => "",
+                };
                 position.ok_or_else(|| {
-                    error(&field.member, format!("this is {}, which has no field `{name}`{advice}", whole.describe()))
+                    self.refuse(
+                        &field.member,
+                        format!("this is {}, which has no field `{name}` in a formula{advice}", whole.describe()),
+                    )
                 })
             }
-            _ => Err(error(place, format!("cannot index {}", whole.describe()))),
+            _ => Err(self.refuse(place, format!("cannot index {}", whole.describe()))),
         }
     }
 }
 
 /// A derived struct as its fields, if `place` is one.
 fn opened(whole: Term, place: &Expr) -> Term {
-    match (&whole, bare(place)) {
-        (Term::Struct(structure, grid), Expr::Field(_)) => structure.to_fields(grid),
-        _ => whole,
+    let (Term::Struct(instance, grid), Expr::Field(_)) = (&whole, bare(place)) else { return whole };
+    let mut fields = instance.to_fields(grid);
+    if let Term::Group(Kind::Record(_, names), parts) = &mut fields {
+        for (name, part) in names.iter().zip(parts) {
+            if let Term::Struct(block, _) = part {
+                block.sample = instance
+                    .sample
+                    .as_ref()
+                    .map(|sample| (sample, member(name)))
+                    .map(|(sample, name)| quote!(#sample.#name));
+                block.skipped = instance.skipped.or(Skipped::Default);
+            }
+        }
     }
+    fields
+}
+
+/// Changing entries leaves a struct's skipped fields as they are. The caller still has to prove the layout.
+fn with_entries(old: &Term, grid: Grid) -> Term {
+    if let Term::Struct(instance, _) = old { Term::Struct(instance.clone(), grid) } else { Term::Matrix(grid) }
 }

@@ -1,44 +1,56 @@
 //! A formula's `let`s, the proofs that their types ask for, and its result.
 
 use super::annotation::{leaves, repeated_layout, unknown_layout};
-use super::evaluate::{identity_size, macro_name};
-use super::evaluator::{Binding, Dialect, Evaluator, key};
+use super::evaluate::identity_size;
+use super::evaluator::{Binding, Evaluator, key};
 use super::integers::is_integer_type;
+use super::outside::with_samples;
 use super::program::Code;
 use super::statements::Let;
-use crate::algebra::Grid;
+use crate::algebra::{Grid, Value};
 use crate::companion::Answer;
 use crate::limits::MAX_TERMS;
-use crate::syntax::{Number, bare, bare_type, error, text, without_arguments};
-use crate::term::{ITEM_MARK, Kind, Structure, Term};
+use crate::syntax::{bare, bare_type, error, names, text, without_arguments};
+use crate::term::{ITEM_MARK, Instance, Kind, REST, Skipped, Structure, Term, Whole};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
-use syn::{Expr, Pat, Path, Result, Type};
+use syn::{Expr, Pat, Path, Result, Type, TypePath};
+
+/// The shape that a pattern without a type asks of plain Rust.
+fn shape_of(pattern: &Pat) -> Term {
+    match pattern {
+        Pat::Tuple(tuple) => Term::Group(Kind::Tuple, tuple.elems.iter().map(shape_of).collect()),
+        Pat::Slice(slice) => Term::Group(Kind::Array, slice.elems.iter().map(shape_of).collect()),
+        _ => Term::SCALAR,
+    }
+}
 
 impl Evaluator<'_> {
-    pub fn declaration(&mut self, &Let { attributes, pattern, ty, value }: &Let) -> Result<()> {
+    pub fn declaration(&mut self, &Let { attributes, pattern, ty, value }: &Let, is_operand: bool) -> Result<()> {
         let ty = ty.filter(|ty| !attributes.is_empty() || !matches!(bare_type(ty), Type::Infer(_)));
-        let term = match (ty, attributes.first(), pattern, bare(value)) {
-            (Some(ty), None, ..) => self.typed(value, ty, false)?,
-            (Some(ty), Some(_), ..) => self.typed_as(value, ty, &repeated_layout(attributes, ty)?)?,
-            (None, Some(attribute), ..) => return Err(error(attribute, "this describes a type; add one to the `let`")),
-            (.., Pat::Tuple(names), Expr::Tuple(values)) if values.elems.len() == names.elems.len() => {
-                Term::Group(Kind::Tuple, values.elems.iter().map(|value| self.evaluate(value)).collect::<Result<_>>()?)
+        let reads = self.reads;
+        let term = match (ty, attributes.first(), pattern) {
+            (Some(ty), None, _) => self.typed(value, ty)?,
+            (Some(ty), Some(_), _) => self.typed_as(value, ty, &repeated_layout(attributes, ty)?)?,
+            (None, Some(attribute), _) => return Err(error(attribute, "this describes a type; add one to the `let`")),
+            (.., Pat::Tuple(_) | Pat::Slice(_)) if !matches!(bare(value), Expr::Tuple(_) | Expr::Array(_)) => {
+                self.evaluate_as(value, Some(&shape_of(pattern)))?
             }
-            (.., Pat::Tuple(names), _) if !self.is_algebra(value) => self.outside_tuple(names, value)?,
-            (.., Pat::Ident(name), _) if name.mutability.is_none() => match self.evaluate_lazily(value, None)? {
-                term @ Term::Deferred(deferred)
-                    if self.regrouping.as_ref().is_some_and(|open| open.shrinks(deferred)) =>
-                {
-                    self.computed(term, value)?
-                }
-                term => term,
-            },
-            _ => self.evaluate(value)?,
+            _ => self.evaluate_lazily(value, None)?,
         };
+        // A product stays open for `regroup`, unless it makes a smaller matrix or may change.
+        let stays_open = matches!((term.clone().plain(), pattern, &self.regrouping), (Term::Deferred(deferred), Pat::Ident(name), Some(open)) if name.mutability.is_none() && !open.shrinks(deferred));
+        let term = if stays_open { term } else { self.computed(term, value)? };
+        let is_guess = is_operand
+            && ty.is_none()
+            && self.reads > reads
+            && matches!(term, Term::Scalar(value) if self.graph.input_number(value).is_some());
         self.destructure(pattern, term)?;
         if let Pat::Ident(name) = pattern {
-            self.scope().bindings.entry(key(&name.ident)).and_modify(|binding| binding.annotation = ty.cloned());
+            self.scope()
+                .bindings
+                .entry(key(&name.ident))
+                .and_modify(|binding| (binding.annotation, binding.is_guess) = (ty.cloned(), is_guess));
         }
         Ok(())
     }
@@ -59,30 +71,27 @@ impl Evaluator<'_> {
             Pat::Tuple(tuple) => (&tuple.elems, Kind::Tuple),
             Pat::Slice(slice) => (&slice.elems, Kind::Array),
             _ => {
-                return Err(error(
-                    pattern,
-                    "a pattern in a formula is a name, `_`, or a tuple or an array of patterns",
-                ));
+                return Err(
+                    self.refuse(pattern, "a pattern in a formula is a name, `_`, or a tuple or an array of patterns")
+                );
             }
         };
         match term {
             Term::Group(found, parts) if found == kind && parts.len() == patterns.len() => {
                 patterns.iter().zip(parts).try_for_each(|(pattern, part)| self.destructure(pattern, part))
             }
-            other => Err(error(pattern, format!("this pattern does not fit the value, which is {}", other.describe()))),
+            other => {
+                Err(self.refuse(pattern, format!("this pattern does not fit the value, which is {}", other.describe())))
+            }
         }
     }
 
     /// A term that describes the type. With `counts`, integer types are counters and not elements.
     pub fn template(&mut self, ty: &Type, counts: bool) -> Result<Term> {
-        let name = || {
-            if let Type::Path(path) = bare_type(ty) {
-                path.path.segments.last().map(|last| last.ident.to_string())
-            } else {
-                None
-            }
-        };
-        match bare_type(ty) {
+        let ty = &self.imported_type(ty);
+        let name =
+            if let Type::Path(path) = ty { path.path.segments.last().map(|last| last.ident.to_string()) } else { None };
+        match ty {
             Type::Tuple(tuple) => Ok(Term::Group(
                 Kind::Tuple,
                 tuple.elems.iter().map(|part| self.template(part, counts)).collect::<Result<_>>()?,
@@ -92,18 +101,30 @@ impl Evaluator<'_> {
                 self.spend(part.size() * length, ty)?;
                 Ok(Term::Group(Kind::Array, vec![part; length]))
             }
-            Type::Reference(reference) if self.is_closed() && reference.mutability.is_none() => {
-                self.template(&reference.elem, counts)
-            }
+            Type::Reference(reference) if reference.mutability.is_none() => self.template(&reference.elem, counts),
             _ if counts && is_integer_type(ty) => Ok(Term::Integer(0)),
-            _ if self.is_closed() && name().as_deref() == Some("Cost") => Ok(Term::Cost),
-            _ if let Some(term) = name().as_deref().and_then(Term::geometry)
-                && (self.dialect == Dialect::Library || self.is_extended() && !term.is_manifold()) =>
+            _ if counts && name.as_deref() == Some("bool") => Ok(Term::Condition(Value::TRUE)),
+            _ if name.as_deref() == Some("Cost") => Ok(Term::Cost),
+            _ if let Some(term) =
+                name.as_deref().and_then(Term::geometry).filter(|term| self.is_library || !term.is_manifold()) =>
             {
                 Ok(term)
             }
             Type::Path(path) if let Some(outcome) = self.item_template(&without_arguments(&path.path)) => outcome,
-            _ => self.annotations.leaf(ty, &|size| self.size(size))?.ok_or_else(|| error(ty, "write this type out")),
+            _ => {
+                let leaf = self.annotations.leaf(ty, &mut |size| self.size(size));
+                self.is_refused.set(leaf.is_err());
+                leaf?.ok_or_else(|| self.refuse(ty, "write this type out"))
+            }
+        }
+    }
+
+    fn imported_type(&self, ty: &Type) -> Type {
+        match bare_type(ty) {
+            Type::Path(TypePath { qself: None, path }) => {
+                Type::Path(TypePath { qself: None, path: self.imported(path) })
+            }
+            other => other.clone(),
         }
     }
 
@@ -111,6 +132,9 @@ impl Evaluator<'_> {
     pub fn item_template(&mut self, path: &Path) -> Option<Result<Term>> {
         let Answer::Fields(name, fields) = self.annotations.answers.known(path)? else { return None };
         let part = |(field, ty): &(String, String)| {
+            if field == REST {
+                return Ok((field.clone(), Term::Skipped(Skipped::Default)));
+            }
             // A type that names itself, through another of the same name, would never end.
             self.spend(MAX_TERMS / 256, path)?;
             let template = self
@@ -129,57 +153,57 @@ impl Evaluator<'_> {
     }
 
     /// The value of a `let` or a `const` that has a type.
-    pub fn typed(&mut self, value: &Expr, ty: &Type, is_constant: bool) -> Result<Term> {
-        let counts = is_constant
-            || self.is_closed() && self.graph.is_field
-            || self.mentions_integer(value) && self.is_integer(value);
-        let template = self.template(ty, counts)?;
+    pub fn typed(&mut self, value: &Expr, ty: &Type) -> Result<Term> {
+        let template = self.template(ty, true)?;
         self.typed_as(value, ty, &template)
     }
 
     fn typed_as(&mut self, value: &Expr, ty: &Type, template: &Term) -> Result<Term> {
-        let is_integer = |ty: &Type| is_integer_type(ty) && template.numbers().is_empty();
-        if let Some(leaf) = leaves(ty).into_iter().find(|leaf| !is_integer(leaf)) {
+        let leaves = leaves(ty);
+        if let Some(leaf) = leaves.iter().find(|leaf| !is_integer_type(leaf) && text(leaf) != "bool") {
             let is_scalar = template.shape().is_none() && matches!(self.template(leaf, false), Ok(Term::Scalar(_)));
             self.note_element(leaf, !is_scalar);
         }
-        let is_outside = match template {
-            _ if self.is_closed() || template.numbers().is_empty() && template.shape().is_none() => false,
-            Term::Scalar(_) if identity_size(value).is_some() && self.named(value).is_none() => true,
-            Term::Scalar(_) => {
-                !self.is_algebra(value) && Number::parse(value)?.is_none() && !self.mentions_declared(value)
-            }
-            _ => !self.is_algebra(value) || self.leaves_to_rust(value, ty),
+        let term = if self.is_inline
+            && template.is_scalar()
+            && identity_size(value).is_some()
+            && self.named(value).is_none()
+        {
+            self.bring_in(value, &Term::SCALAR, Some(ty))?
+        } else {
+            self.evaluate_or_bring_in(value, Some(template), Some(ty))?
         };
-        if is_outside {
-            return self.outside(value, Some(ty), template);
-        }
-        match self.value_for(value, template)? {
-            term if term.shape().is_some() && self.annotations.guessed_scalar(ty).is_some() => Err(unknown_layout(ty)),
-            term => self.conform(term, template, &format!("`{}`", text(ty)), ty),
-        }
-    }
-
-    /// Evaluates what is to have the type of `template`, so that a literal is an integer where one is wanted.
-    pub fn value_for(&mut self, value: &Expr, template: &Term) -> Result<Term> {
-        match (template, bare(value)) {
-            (Term::Integer(_), _) if self.is_integer(value) => self.integer(value).map(Term::Integer),
-            (Term::Group(Kind::Array, parts), Expr::Array(array)) if parts.len() == array.elems.len() => {
-                let terms = array.elems.iter().zip(parts).map(|(item, part)| self.value_for(item, part));
-                Ok(Term::Group(Kind::Array, terms.collect::<Result<_>>()?))
+        // An integer type is that of a counter, unless it has numbers that are known only at run time.
+        match leaves.first().filter(|leaf| is_integer_type(leaf)) {
+            Some(leaf) if term.is_whole() || term.numbers().is_empty() => {
+                _ = self.program.likely_element.get_or_insert(quote!(#leaf))
             }
-            _ => self.evaluate_as(value, Some(template)),
+            Some(leaf) => self.note_element(leaf, false),
+            None => {}
         }
+        if term.shape().is_some() && self.annotations.guessed_scalar(ty).is_some() {
+            return Err(unknown_layout(ty));
+        }
+        let term = self.conform(term, template, &format!("`{}`", text(ty)), ty)?;
+        if term.instance().is_none() || names(ty).iter().any(|name| name == "_") {
+            return Ok(self.rounded_as(term, ty));
+        }
+        let (named, private) = (self.annotations.named(&self.imported_type(ty), self.runtime), self.private());
+        let argument = &named.argument;
+        Ok(with_samples(term, &named.pin(quote!(#private::any::<#argument>()))))
     }
 
     /// Proves that `term` fits the type of `template`, which errors call `name`.
     pub fn conform(&mut self, term: Term, template: &Term, name: &str, at: impl ToTokens + Copy) -> Result<Term> {
         match (template, term) {
-            (Term::Scalar(_), term @ (Term::Scalar(_) | Term::Integer(_))) => {
-                self.scalar_of(term, at).map(Term::Scalar)
-            }
-            (Term::Integer(_), term @ Term::Integer(_)) | (Term::Cost, term @ Term::Cost) => Ok(term),
-            (Term::Condition(_), term @ Term::Condition(_)) => Ok(term),
+            (Term::Scalar(_), term) if term.is_scalar() => self.scalar_of(term, at).map(Term::Scalar),
+            (Term::Integer(_), term) if let Some(integer) = term.known() => Ok(Term::Integer(integer)),
+            (Term::Integer(_), term @ Term::Whole(Whole::Chosen(_))) => Ok(term),
+            (Term::Integer(_), term @ Term::Scalar(_)) if self.has_integers() || self.element.is_none() => Ok(term),
+            (Term::Whole(_), term) if term.is_scalar() => Ok(term),
+            (Term::Condition(_), term @ Term::Condition(_))
+            | (Term::Skipped(_), term @ Term::Skipped(_))
+            | (Term::Cost, term @ Term::Cost) => Ok(term),
             (Term::Group(kind, templates), Term::Group(found, parts))
                 if *kind == found && templates.len() == parts.len() =>
             {
@@ -188,19 +212,42 @@ impl Evaluator<'_> {
                     parts.into_iter().zip(templates).map(|(part, template)| self.conform(part, template, &name, at));
                 Ok(Term::Group(found, parts.collect::<Result<_>>()?))
             }
-            (Term::Struct(structure, _), term) if term.shape() == template.shape() => {
+            (Term::Struct(wanted, _), term) if term.shape() == template.shape() => {
+                let sample = wanted
+                    .sample
+                    .clone()
+                    .or_else(|| term.instance().filter(|found| found.name == wanted.name)?.sample.clone());
+                let skipped = match &term {
+                    Term::Struct(found, _) if found.name == wanted.name => found.skipped,
+                    // `Self` and an alias may be this type under another name.
+                    Term::Struct(found, _) if [found, wanted].iter().any(|side| side.field_names().is_empty()) => {
+                        found.skipped.or(Skipped::Default)
+                    }
+                    _ => Skipped::Default,
+                };
                 let grid = self.grid_of(term, at)?;
-                Ok(Term::Struct(structure.clone(), self.proved(grid, structure, name, at)?))
+                Ok(Term::Struct(Instance { skipped, sample, ..wanted.clone() }, self.proved(grid, wanted, name, at)?))
             }
-            (Term::Matrix(_), term) if term.shape() == template.shape() => self.grid_of(term, at).map(Term::Matrix),
+            (Term::Matrix(_) | Term::Loose(..), term) if term.shape() == template.shape() => {
+                Ok(Term::Matrix(self.grid_of(term, at)?).loosely(template.instance().cloned()))
+            }
             (_, term) => {
                 Err(error(at, format!("{name} is {}, but the value is {}", template.describe(), term.describe())))
             }
         }
     }
 
-    fn proved(&self, grid: Grid, Structure { layout, .. }: &Structure, name: &str, at: impl ToTokens) -> Result<Grid> {
-        let proved = layout.conform(&grid, &self.graph).map_err(|misfit| {
+    fn proved(
+        &mut self,
+        mut grid: Grid,
+        Structure { layout, .. }: &Structure,
+        name: &str,
+        at: impl ToTokens,
+    ) -> Result<Grid> {
+        if !self.places.repeats.is_empty() && !layout.holds(&grid, &self.graph) {
+            grid = self.with_places_unchanged(&grid);
+        }
+        layout.conform(&grid, &self.graph).map_err(|misfit| {
             let way_out = if misfit.mirrored {
                 "if you know that it is, write `(..).assume_symmetric()`"
             } else {
@@ -210,8 +257,7 @@ impl Evaluator<'_> {
                 at,
                 format!("entry {:?} is not provably {}, as {name} needs; {way_out}", misfit.entry, misfit.expected),
             )
-        })?;
-        Ok(if self.is_closed() { layout.impose_earliest(&grid) } else { proved })
+        })
     }
 
     pub fn result(&mut self, expression: &Expr) -> Result<Code> {
@@ -229,7 +275,6 @@ impl Evaluator<'_> {
             _ => {
                 let binding = match self.named(expression) {
                     Some(binding) => binding.clone(),
-                    None if macro_name(expression).as_deref() == Some("cost") => Binding::of(Term::Cost),
                     None => Binding::of(self.evaluate(expression)?),
                 };
                 self.materialise(binding, expression)

@@ -15,9 +15,13 @@ const PARSING_TERMS: usize = 4;
 impl Evaluator<'_> {
     pub fn literal(&mut self, call: &Macro) -> Result<Grid> {
         let is_vector = call.path.segments.last().is_some_and(|last| last.ident == "vector");
-        let (header, rows) = call.parse_body_with(|input: ParseStream| {
+        self.check_macro(&call.path);
+        let parsed = call.parse_body_with(|input: ParseStream| {
             Ok((Header::parse_optional(input)?, if is_vector { Rows::parse_column(input)? } else { input.parse()? }))
-        })?;
+        });
+        // It may be another inline formula.
+        self.is_refused.set(parsed.is_err());
+        let (header, rows): (_, Rows) = parsed?;
         header.iter().for_each(|header| self.note_element(&header.element, false));
         let (height, width) = rows.shape();
         check_size_at(height, width, || call.span())?;

@@ -1,15 +1,15 @@
 //! Calls of formula functions, and named constants.
 
 use super::constructors::is_matrix_name;
-use super::evaluator::{Dialect, Evaluator};
+use super::evaluator::Evaluator;
 use super::methods::{check_arguments, scalar_method};
+use super::outside::with_samples;
 use crate::algebra::{Constant, Value};
 use crate::companion::{Answer, Callee};
 use crate::syntax::{as_generated, bare, error, text, without_arguments};
-use crate::term::Term;
-use quote::{ToTokens, quote, quote_spanned};
+use crate::term::{Skipped, Term};
+use quote::{ToTokens, quote};
 use std::f64::consts;
-use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprPath, Ident, Path, Result};
 
 /// Their names in `core::f64::consts`, and in the runtime's `constants`.
@@ -58,105 +58,99 @@ impl<'a> Evaluator<'a> {
         whole
     }
 
-    /// The formula function that an inline formula has named in a `use`.
-    pub fn imported_callee(&self, path: &Path) -> Option<&'a Callee> {
-        let name = without_arguments(path).get_ident()?.to_string();
-        let import = self.scopes.iter().rev().find_map(|scope| scope.imports.get(&name))?;
-        if let Answer::Function(callee) = self.annotations.answers.known(import)? { Some(callee) } else { None }
+    /// What the companion of `written` says. Only an item has one, and only a `use` shows an inline formula that a name is
+    /// an item and no variable or type parameter.
+    pub fn answer(&self, written: &Path) -> Result<&'a Answer> {
+        let (path, answers) = (self.imported(written), &self.annotations.answers);
+        let is_geometry = ending(&path).is_some_and(|(_, name)| Term::geometry(&name.to_string()).is_some());
+        let is_imported =
+            self.scopes.iter().any(|scope| scope.imports.contains_key(&written.segments[0].ident.to_string()));
+        if !self.is_inline || is_geometry || is_imported && written.segments.len() == 1 {
+            return answers.ask(&path);
+        }
+        Ok(answers.known(&path).unwrap_or(&Answer::Nothing))
     }
 
-    /// The name of the geometry type whose function this is.
-    fn geometry_owner(&self, path: &Path) -> Option<&'a str> {
-        let Answer::Geometry(term) = self.annotations.answers.known(&without_arguments(&owner_of(path)))? else {
-            return None;
+    pub fn call(&mut self, call: &ExprCall, expected: Option<&Term>) -> Result<Term> {
+        const NO_FORMULA: &str = "a formula function calls only others that are marked `#[formula]`, and not this";
+        let function = match bare(&call.func) {
+            Expr::Path(function) if function.qself.is_none() && self.named(&call.func).is_none() => function,
+            other => return Err(self.refuse(other, NO_FORMULA)),
         };
-        term.record_name()
-    }
-
-    pub fn is_own_call(&self, call: &ExprCall) -> bool {
-        let Expr::Path(function) = bare(&call.func) else { return false };
-        let path = self.imported(&function.path);
-        let is_math =
-            || ending(&path).is_some_and(|(owner, name)| owner == "math" && scalar_method(&name.to_string()).is_some());
-        super::constructors::diagonal_argument(call).is_some_and(|diagonal| self.is_algebra(diagonal))
-            || self.imported_callee(&function.path).is_some()
-            || self
-                .geometry_owner(&path)
-                .is_some_and(|owner| ending(&path).is_some_and(|(_, name)| super::library::has(owner, name)))
-            || self.is_extended() && self.is_constructor(call)
-            || self.dialect == Dialect::Differentiated && is_math()
-    }
-
-    /// `None` leaves it to plain Rust.
-    pub fn call(&mut self, call: &ExprCall, expected: Option<&Term>) -> Option<Result<Term>> {
-        if super::constructors::diagonal_argument(call).is_some() {
-            return Some(self.diagonal_matrix(call).map(Term::Matrix));
-        }
-        if self.is_constructor(call) {
-            return Some(self.constructor(call, expected).map(Term::Matrix));
-        }
-        let Expr::Path(function) = bare(&call.func) else { return None };
-        (self.is_closed() || self.is_own_call(call)).then(|| self.call_by_path(function, call))
-    }
-
-    fn call_by_path(&mut self, function: &ExprPath, call: &ExprCall) -> Result<Term> {
-        let (path, arguments) = (self.imported(&function.path), Vec::from_iter(&call.args));
-        let refusal =
-            || error(function, "a formula function calls only others that are marked `#[formula]`, and not this");
-        let (owner, name) = ending(&path).filter(|_| function.qself.is_none()).ok_or_else(refusal)?;
+        let (path, arguments, runtime) = (self.imported(&function.path), Vec::from_iter(&call.args), self.runtime);
+        let (owner, name) = ending(&path).ok_or_else(|| self.refuse(function, NO_FORMULA))?;
+        let (word, owner_path, written) = (name.to_string(), owner_of(&path), without_arguments(&function.path));
         let is_scalar =
-            self.annotations.elements.contains(&owner) || ["f32", "f64", "Real", "math"].contains(&owner.as_str());
-        match (name.to_string().as_str(), &arguments[..]) {
-            _ if self.dialect == Dialect::Library || owner == "Quaternion" => {
-                self.library_call(&owner, name, None, &arguments)
+            self.annotations.elements.contains(&owner) || ["T", "f32", "f64", "Real"].contains(&owner.as_str());
+        // Under the type of its `let`, another type's `from_diagonal` needs no guess.
+        let may_be_ours = word == "from_diagonal"
+            && !owner.is_empty()
+            && !(self.is_inline
+                && expected.is_some_and(|expected| expected.instance().is_none_or(|wanted| wanted.name == owner)));
+        match (word.as_str(), &arguments[..]) {
+            _ if is_matrix_name(&owner) || may_be_ours => {
+                self.constructor(&owner_path, name, call, expected).map(Term::Matrix)
             }
-            ("from_f64" | "from", [value]) if is_scalar => self.scalar(value).map(Term::Scalar),
-            (_, [first, rest @ ..]) if is_scalar => {
-                let wanted = scalar_method(&name.to_string()).unwrap_or(rest.len());
+            _ if self.is_library || owner == "Quaternion" => {
+                let term = self.library_call(&owner, name, None, &arguments)?;
+                self.check_owner(&owner_path, Term::geometry(&owner).and_then(|term| self.sample(&term)));
+                Ok(term)
+            }
+            ("from_f64" | "from", [value]) if is_scalar => {
+                let (reads, value) = (self.reads, self.scalar(value)?);
+                if self.reads > reads { Err(self.refusal(&call.func)) } else { Ok(Term::Scalar(value)) }
+            }
+            (_, [first, rest @ ..])
+                if let Some(wanted) = scalar_method(&word).filter(|_| is_scalar || owner == "math") =>
+            {
                 check_arguments(name, arguments.len(), wanted + 1)?;
+                match owner.as_str() {
+                    "math" => self.check_function(&owner_path, name, quote!(#runtime::math::#name::<f64>)),
+                    "Real" => self.check_function(&owner_path, name, quote!(<f64 as #runtime::Real>::#name)),
+                    _ => self.check_method(&Term::SCALAR, name),
+                }
                 let x = self.scalar(first)?;
-                self.function(name, x, rest)
+                self.function(name, Term::Scalar(x), rest)
             }
-            (word, [])
+            (_, [])
                 if let Some((.., value)) = CONSTANTS.iter().find(|known| owner == "constants" && known.1 == word) =>
             {
+                self.check_function(&owner_path, name, quote!(#runtime::constants::#name::<f64>));
                 Ok(Term::Scalar(self.graph.number(*value)))
             }
-            _ if is_scalar || is_builtin_owner(&owner) || self.named(&call.func).is_some() => Err(refusal()),
-            (word, _) if owner.starts_with(char::is_uppercase) => {
-                match (self.annotations.answers.ask(&without_arguments(&owner_of(&path)))?, word, &arguments[..]) {
+            _ if is_scalar || owner == "Self" => Err(self.refuse(function, NO_FORMULA)),
+            _ if owner.starts_with(char::is_uppercase) => {
+                match (self.answer(&owner_of(&written))?, word.as_str(), &arguments[..]) {
                     (Answer::Geometry(term), ..) => {
                         self.library_call(term.record_name().unwrap_or_default(), name, None, &arguments)
                     }
                     (Answer::Struct(structure), "from_matrix", [matrix]) => {
-                        let grid = self.matrix(matrix)?;
-                        let (template, fits) = (
-                            Term::of_structure(structure.clone()),
-                            Some(grid.shape()) == Term::of_structure(structure.clone()).shape(),
-                        );
-                        let imposed = if fits { structure.layout.impose(&grid) } else { grid };
-                        self.conform(Term::Matrix(imposed), &template, &format!("`{owner}`"), matrix)
+                        let (grid, template) = (self.matrix(matrix)?, Term::of_structure(structure.clone()));
+                        let imposed =
+                            if Some(grid.shape()) == template.shape() { structure.layout.impose(&grid) } else { grid };
+                        let term = self.conform(Term::Matrix(imposed), &template, &format!("`{owner}`"), matrix)?;
+                        let term = self.built_by(term, &owner_path);
+                        self.check_method(&term, name);
+                        Ok(term)
                     }
-                    _ => Err(refusal()),
+                    _ => Err(self.refuse(function, NO_FORMULA)),
                 }
             }
-            _ => match self.annotations.answers.ask(&without_arguments(&path))? {
+            _ => match self.answer(&written)? {
                 Answer::Function(callee) => self.expand_call(callee, &path, &arguments, function),
-                Answer::Struct(structure) => {
-                    let fields = arguments.iter().enumerate().map(|(k, &argument)| (k.to_string(), argument));
-                    self.construct(&Term::of_structure(structure.clone()), fields.collect(), function)
+                Answer::Struct(_) | Answer::Fields(..) => {
+                    let (template, fields) =
+                        (self.template_of(&written)?, (0..).map(|k: usize| k.to_string()).zip(arguments));
+                    self.construct(&template, fields.collect(), None, &path)
                 }
-                _ => Err(refusal()),
+                _ => Err(self.refuse(function, NO_FORMULA)),
             },
         }
     }
 
-    /// An argument, proved to have the parameter's type. In an inline formula it may come from plain Rust.
+    /// An argument, proved to have the parameter's type.
     pub fn argument(&mut self, argument: &Expr, parameter: &Term, function: &Ident) -> Result<Term> {
-        let is_outside =
-            !self.is_algebra(argument) && !matches!(parameter, Term::Scalar(_)) && self.named(argument).is_none();
-        let term =
-            if is_outside { self.outside_argument(argument, parameter)? } else { self.value_for(argument, parameter)? };
+        let term = self.evaluate_as(argument, Some(parameter))?;
         self.conform(term, parameter, &format!("this parameter of `{function}`"), argument)
     }
 
@@ -169,55 +163,71 @@ impl<'a> Evaluator<'a> {
             return Err(error(at, format!("`{name}` computes in `{theirs}`, but this formula in `{own}`; {advice}")));
         }
         self.graph.is_field |= callee.is_field;
-        let mut inputs = Vec::new();
+        let (mut inputs, mut origins) = (Vec::new(), Vec::new());
         for (argument, parameter) in arguments.iter().zip(&callee.parameters) {
-            inputs.extend(self.argument(argument, parameter, name)?.inputs());
+            let mut term = self.argument(argument, parameter, name)?;
+            inputs.extend(term.inputs());
+            term.each_skipped(&mut |skipped| origins.push(*skipped));
         }
         self.spend(callee.recording.len(), at)?;
-        // Without a use in the code, the compiler would call the function dead.
-        let (path, element) = (as_generated(without_arguments(path).into_token_stream()), self.element.clone());
-        let element = element.filter(|element| text(element) != "_").map_or(quote!(f64), ToTokens::into_token_stream);
-        let generics = (callee.element == "T").then(|| quote!(::<#element>));
-        self.mention(quote!(let _ = #path #generics;));
+        self.check_callee(callee, &without_arguments(path));
         let input = |_: &mut _, number: usize| inputs.get(number).copied().unwrap_or(Value::ZERO);
-        Ok(callee.result.with_numbers(callee.recording.replay(&mut self.graph, &callee.result.numbers(), input)))
+        let mut result =
+            callee.result.with_numbers(callee.recording.replay(&mut self.graph, &callee.result.numbers(), input));
+        result.each_skipped(&mut |skipped| {
+            if let Skipped::From(number) = *skipped {
+                *skipped = origins.get(number).copied().unwrap_or(Skipped::Mixed);
+            }
+        });
+        let (path, private) = (as_generated(without_arguments(path).into_token_stream()), self.private());
+        let element = self
+            .element
+            .as_ref()
+            .filter(|element| text(element) != "_")
+            .map_or(quote!(#private::f64), ToTokens::to_token_stream);
+        let (generics, any) =
+            ((callee.element == "T").then(|| quote!(::<#element>)), vec![quote!(#private::any()); arguments.len()]);
+        Ok(with_samples(result, &if callee.places.is_some() { path } else { quote!(#path #generics(#(#any),*)) }))
     }
 
     pub fn constant(&mut self, written: &ExprPath) -> Result<Term> {
         let path = self.imported(&written.path);
         let advice =
             "pass it as an argument, declare it as a `const` in the formula, or mark its `const` with `#[formula]`";
-        let unknown = || error(written, format!("a formula cannot see the value of `{}`; {advice}", text(written)));
-        let (owner, name) = ending(&path).filter(|_| written.qself.is_none()).ok_or_else(unknown)?;
+        let unknown = |this: &Self| {
+            this.refuse(written, format!("a formula cannot see the value of `{}`; {advice}", text(written)))
+        };
+        let (owner, name) = ending(&path).filter(|_| written.qself.is_none()).ok_or_else(|| unknown(self))?;
         let is_element = self.annotations.elements.contains(&owner)
             || ["T", "f32", "f64", "Real", "Element"].contains(&owner.as_str());
-        let standard =
-            CONSTANTS.iter().find(|known| name == known.0 && (owner == "consts" || owner.is_empty() && known.0 != "E"));
+        // An inline formula can read any other constant of such a name as it is.
+        let may_be_standard = match ending(&owner_of(&path)) {
+            _ if !self.is_inline => owner == "consts" || owner.is_empty() && name != "E",
+            float => owner == "consts" && float.is_some_and(|(float, _)| float == "f32" || float == "f64"),
+        };
+        let standard = CONSTANTS.iter().find(|known| may_be_standard && name == known.0);
         Ok(Term::Scalar(match (name.to_string().as_str(), standard) {
             ("ZERO", _) if is_element => Value::ZERO,
             ("ONE", _) if is_element => Value::ONE,
             ("TWO", _) if is_element => self.graph.number(2.0),
             ("HALF", _) if is_element => self.graph.number(0.5),
-            ("EPSILON" | "MIN_POSITIVE", _)
-                if is_element && owner.starts_with('f') && self.element.as_ref().map(text) != Some(owner.clone()) =>
-            {
-                return Err(error(written, "write this constant of the formula's own element type, or as a literal"));
+            ("EPSILON" | "MIN_POSITIVE", _) if is_element && owner.starts_with('f') && !self.has_element(&[&owner]) => {
+                return Err(
+                    self.refuse(written, "write this constant of the formula's own element type, or as a literal")
+                );
             }
             ("EPSILON", _) if is_element => self.graph.constant(Constant::Epsilon),
             ("MIN_POSITIVE", _) if is_element => self.graph.constant(Constant::MinPositive),
             (_, Some(&(.., value))) => {
-                let (runtime, path, bits) = (self.runtime, as_generated(path.to_token_stream()), value.to_bits());
-                self.mention(
-                    quote_spanned!(path.span()=> const { #runtime::__private::is_standard(#path as _, #bits) };),
-                );
+                self.check_standard(&path, value);
                 self.graph.number(value)
             }
             (word, _) if word.contains(char::is_lowercase) || is_element || owner.starts_with(char::is_uppercase) => {
-                return Err(unknown());
+                return Err(unknown(self));
             }
-            _ => match self.annotations.answers.ask(&path)? {
+            _ => match self.answer(&written.path)? {
                 Answer::Function(callee) => return self.expand_call(callee, &path, &[], written),
-                _ => return Err(unknown()),
+                _ => return Err(unknown(self)),
             },
         }))
     }

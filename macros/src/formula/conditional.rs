@@ -1,8 +1,8 @@
 //! `#[cfg]` on a part of a formula's result. Only the compiler can test a condition, so the formula
 //! is written out with the part and without it, and the compiler expands one of the two.
 
-use crate::syntax::{names, take_cfg};
-use proc_macro2::TokenStream;
+use crate::syntax::{error, names, take_cfg, text};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
@@ -22,6 +22,24 @@ pub fn choose(runtime: &TokenStream, body: &TokenStream) -> Result<Option<TokenS
     Ok(variant(true)?.zip(variant(false)?).map(|((condition, with), (_, without))| {
         quote!(#runtime::__private::cfg_select! { #condition => { #with } _ => { #without } })
     }))
+}
+
+/// Any other `#[cfg]` is only tokens to a macro, and ignoring it would change the meaning.
+pub fn refuse_others(tokens: TokenStream) -> Result<()> {
+    let mut follows_hash = false;
+    tokens.into_iter().try_for_each(|token| match token {
+        TokenTree::Group(group) if follows_hash && text(group.stream()).starts_with("cfg") => {
+            Err(error(group, "a formula cannot test this; put the condition on two whole formulas"))
+        }
+        TokenTree::Group(group) => {
+            follows_hash = false;
+            refuse_others(group.stream())
+        }
+        other => {
+            follows_hash = matches!(other, TokenTree::Punct(punct) if punct.as_char() == '#' || follows_hash && punct.as_char() == '!');
+            Ok(())
+        }
+    })
 }
 
 /// Takes the first condition out, and its part too unless it `holds`.

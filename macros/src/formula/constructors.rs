@@ -1,19 +1,19 @@
 //! The functions that make a `Matrix`, and struct literals.
 
-use super::evaluator::{Dialect, Doubt, Evaluator};
+use super::evaluator::Evaluator;
 use super::methods::check_arguments;
+use super::outside::with_samples;
 use crate::algebra::{Function, Grid, Value};
 use crate::companion::Answer;
-use crate::emit::local;
 use crate::limits::check_size_at;
-use crate::syntax::{bare, bare_type, dense_shape, error, text, without_arguments};
-use crate::term::{Kind, Term};
+use crate::syntax::{as_generated, error, text, without_arguments};
+use crate::term::{Instance, Kind, REST, Skipped, Term};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCall, ExprStruct, GenericArgument, PathArguments, PathSegment, Result, Type};
+use syn::{Expr, ExprCall, ExprStruct, GenericArgument, Ident, Path, PathArguments, PathSegment, Result, Type};
 
 /// Each one's name and number of arguments.
-const CONSTRUCTORS: [(&str, usize); 16] = [
+const CONSTRUCTORS: [(&str, usize); 17] = [
     ("zero", 0),
     ("ones", 0),
     ("identity", 0),
@@ -22,6 +22,7 @@ const CONSTRUCTORS: [(&str, usize); 16] = [
     ("from", 1),
     ("from_rows", 1),
     ("from_columns", 1),
+    ("from_diagonal", 1),
     ("rotation", 1),
     ("rotation_x", 1),
     ("rotation_y", 1),
@@ -37,66 +38,7 @@ pub fn is_matrix_name(name: &str) -> bool {
     matches!(size, Some([] | [b'1'..=b'4', b'x', b'1'..=b'4'])) || name == "Vector" || name == "RowVector"
 }
 
-/// The `v` of `X::from_diagonal(v)`, whatever `X` is.
-pub fn diagonal_argument(call: &ExprCall) -> Option<&Expr> {
-    let Expr::Path(function) = bare(&call.func) else { return None };
-    let has_owner = function.qself.is_some() || function.path.segments.len() > 1;
-    (has_owner && function.path.segments.last()?.ident == "from_diagonal" && call.args.len() == 1)
-        .then(|| &call.args[0])
-}
-
-/// Whether the function is spelt as `Matrix::from_diagonal` or `Matrix3x3::from_diagonal`.
-fn is_plainly_ours(call: &ExprCall) -> bool {
-    text(bare(&call.func))
-        .strip_suffix("::from_diagonal")
-        .is_some_and(|name| name.starts_with('M') && is_matrix_name(name))
-}
-
-/// The type and the function of `Matrix3x3::identity(..)`.
-fn constructor_path(call: &ExprCall) -> Option<(&PathSegment, &syn::Ident, usize)> {
-    let Expr::Path(function) = bare(&call.func) else { return None };
-    let mut segments = function.path.segments.iter().rev();
-    let (name, owner) = (&segments.next()?.ident, segments.next()?);
-    let &(_, arguments) = CONSTRUCTORS.iter().find(|(known, _)| name == known)?;
-    is_matrix_name(&owner.ident.to_string()).then_some((owner, name, arguments))
-}
-
 impl Evaluator<'_> {
-    /// In an inline formula, those that convert from other types are plain Rust.
-    pub fn is_constructor(&self, call: &ExprCall) -> bool {
-        let converts = |name: &syn::Ident| name == "new" || name.to_string().starts_with("from");
-        constructor_path(call)
-            .is_some_and(|(_, name, _)| !converts(name) || call.args.iter().any(|argument| self.is_algebra(argument)))
-    }
-
-    /// Whether the value of an annotated `let` is a call that may not be ours.
-    pub fn leaves_to_rust(&self, value: &Expr, ty: &Type) -> bool {
-        let Expr::Call(call) = bare(value) else { return false };
-        let (function, name) = (text(bare(&call.func)), text(bare_type(ty)));
-        let gives_the_type =
-            matches!(dense_shape(ty), Ok(Some(_))) || function.split("::").next() == name.split('<').next();
-        let is_ours = is_plainly_ours(call) || function.starts_with("Matrix::<");
-        self.doubt == Doubt::Compute && diagonal_argument(call).is_some() && gives_the_type && !is_ours
-    }
-
-    pub fn diagonal_matrix(&mut self, call: &ExprCall) -> Result<Grid> {
-        let diagonal = &call.args[0];
-        let vector = self.line(diagonal)?;
-        if !vector.is_vector() {
-            return Err(error(
-                diagonal,
-                format!("a diagonal is a vector, but this is {}x{}", vector.rows, vector.columns),
-            ));
-        }
-        if !is_plainly_ours(call) {
-            let (runtime, function, size) = (self.runtime, &call.func, vector.values.len());
-            let (arithmetic, ours) = (local("arithmetic"), quote!(#runtime::Matrix::<_, #size, #size>::from_diagonal));
-            self.mention(quote!(#arithmetic.require_ours(#ours, #function);));
-        }
-        check_size_at(vector.values.len(), 1, || diagonal.span())?;
-        Ok(Grid::from_diagonal(&vector.values))
-    }
-
     /// A matrix, or an array of scalars as a column.
     pub fn line(&mut self, expression: &Expr) -> Result<Grid> {
         let term = self.evaluate(expression)?;
@@ -112,10 +54,22 @@ impl Evaluator<'_> {
         }
     }
 
-    pub fn constructor(&mut self, call: &ExprCall, expected: Option<&Term>) -> Result<Grid> {
-        let (owner, method, wanted) = constructor_path(call).ok_or_else(|| error(call, "this is no constructor"))?;
-        check_arguments(method, call.args.len(), wanted)?;
-        let (name, stated) = (method.to_string(), self.stated_shape(owner)?);
+    pub fn constructor(
+        &mut self,
+        owner: &Path,
+        method: &Ident,
+        call: &ExprCall,
+        expected: Option<&Term>,
+    ) -> Result<Grid> {
+        let (last, name) = (&owner.segments[owner.segments.len() - 1], method.to_string());
+        let Some(&(_, wanted)) = CONSTRUCTORS.iter().find(|(known, _)| name == *known) else {
+            let known = CONSTRUCTORS.map(|(name, _)| name).join("`, `");
+            return Err(
+                self.refuse(method, format!("in a formula, `Matrix` has no function `{name}`; it has `{known}`"))
+            );
+        };
+        check_arguments(method, call.args.len(), wanted).inspect_err(|_| self.is_refused.set(true))?;
+        let stated = if is_matrix_name(&last.ident.to_string()) { self.stated_shape(last)? } else { (None, None) };
         let hint = expected.and_then(Term::shape);
         let shape = stated.0.or(hint.map(|shape| shape.0)).zip(stated.1.or(hint.map(|shape| shape.1)));
         let sized = || {
@@ -133,9 +87,22 @@ impl Evaluator<'_> {
                 })
             }
             "new" | "from" | "from_rows" | "from_columns" => {
-                let rows = self.rows(&call.args[0])?;
+                let (reads, rows) = (self.reads, self.rows(&call.args[0])?);
+                if self.reads > reads && rows.columns == 1 && hint.is_some_and(|(r, c)| r * c != rows.rows) {
+                    // The names from outside are whole rows.
+                    return Err(self.refusal(&call.args[0]));
+                }
                 if name == "from_columns" || stated.0 == Some(1) && rows.columns == 1 { rows.transpose() } else { rows }
             }
+            "from_diagonal" => match self.line(&call.args[0])? {
+                vector if vector.is_vector() => Grid::from_diagonal(&vector.values),
+                other => {
+                    return Err(error(
+                        &call.args[0],
+                        format!("a diagonal is a vector, but this is {}x{}", other.rows, other.columns),
+                    ));
+                }
+            },
             "rotation" | "rotation_x" | "rotation_y" | "rotation_z" => {
                 let angle = self.scalar(&call.args[0])?;
                 let [sine, cosine] = [Function::Sin, Function::Cos].map(|function| self.graph.call(function, &[angle]));
@@ -156,23 +123,19 @@ impl Evaluator<'_> {
             let linear = std::mem::replace(&mut grid, Grid::identity(4));
             grid.set_slice(0, 0, &linear);
         }
-        if (stated.0.unwrap_or(grid.rows), stated.1.unwrap_or(grid.columns)) != grid.shape() {
-            return Err(error(
-                &call.func,
-                format!("this makes a {}x{} matrix, which is not a `{}`", grid.rows, grid.columns, text(owner)),
-            ));
+        let (rows, columns) = grid.shape();
+        if (stated.0.unwrap_or(rows), stated.1.unwrap_or(columns)) != (rows, columns) {
+            return Err(self
+                .refuse(&call.func, format!("this makes a {rows}x{columns} matrix, which is not a `{}`", text(last))));
         }
+        self.check_owner(owner, self.sample(&Term::zeros(rows, columns)));
         Ok(grid)
     }
 
     /// An array of rows, or of scalars.
     fn rows(&mut self, argument: &Expr) -> Result<Grid> {
         let parts = match self.evaluate(argument)? {
-            Term::Group(Kind::Array, parts)
-                if !matches!(parts.first(), None | Some(Term::Scalar(_) | Term::Integer(_))) =>
-            {
-                parts
-            }
+            Term::Group(Kind::Array, parts) if parts.first().is_some_and(|first| !first.is_scalar()) => parts,
             other => return self.line_of(other, argument),
         };
         let lines = parts.into_iter().map(|part| self.line_of(part, argument)).collect::<Result<Vec<_>>>()?;
@@ -184,8 +147,8 @@ impl Evaluator<'_> {
     }
 
     /// The rows and the columns, as far as `Vector` or `Matrix::<T, 2, 3>` says them.
-    fn stated_shape(&self, owner: &PathSegment) -> Result<(Option<usize>, Option<usize>)> {
-        let size = |k: usize| match &owner.arguments {
+    fn stated_shape(&mut self, owner: &PathSegment) -> Result<(Option<usize>, Option<usize>)> {
+        let mut size = |k: usize| match &owner.arguments {
             PathArguments::AngleBracketed(list) => match list.args.iter().nth(k) {
                 None | Some(GenericArgument::Type(Type::Infer(_))) => Ok(None),
                 Some(size) => self.size(&syn::parse2(size.to_token_stream())?).map(Some),
@@ -203,48 +166,80 @@ impl Evaluator<'_> {
     }
 
     pub fn struct_literal(&mut self, literal: &ExprStruct) -> Result<Term> {
-        if let Some(dots) = literal.dot2_token {
-            return Err(error(dots, "in a formula, write out every field"));
-        }
-        let path = self.imported(&without_arguments(&literal.path));
-        let builtin = path.segments.last().and_then(|last| Term::geometry(&last.ident.to_string()));
-        let template = match builtin.filter(|term| self.dialect == Dialect::Library || !term.is_manifold()) {
-            Some(term) => term,
-            None => match self.annotations.answers.ask(&path)? {
-                Answer::Struct(structure) => Term::of_structure(structure.clone()),
-                Answer::Fields(..) if let Some(template) = self.item_template(&path) => template?,
-                Answer::Geometry(term) if !term.is_rotation() => term.clone(),
-                _ => return Err(error(&literal.path, "a formula cannot build this from fields")),
-            },
-        };
-        self.construct(
-            &template,
-            literal.fields.iter().map(|field| (text(&field.member), &field.expr)).collect(),
-            &literal.path,
-        )
+        let path = without_arguments(&literal.path);
+        let (template, given) =
+            (self.template_of(&path)?, literal.fields.iter().map(|field| (text(&field.member), &field.expr)));
+        self.construct(&template, given.collect(), literal.rest.as_deref(), &self.imported(&path))
     }
 
-    /// A record or a derived struct, from the expressions for its fields.
-    pub fn construct(&mut self, template: &Term, given: Vec<(String, &Expr)>, at: &dyn ToTokens) -> Result<Term> {
+    /// The type that a literal with this name builds.
+    pub fn template_of(&mut self, written: &Path) -> Result<Term> {
+        let path = self.imported(written);
+        let builtin = path.segments.last().and_then(|last| Term::geometry(&last.ident.to_string()));
+        if let Some(term) = builtin.filter(|term| self.is_library || !term.is_manifold()) {
+            self.check_owner(&path, self.sample(&term));
+            return Ok(term);
+        }
+        match self.answer(written)? {
+            Answer::Struct(structure) => Ok(Term::of_structure(structure.clone())),
+            Answer::Fields(..) if let Some(template) = self.item_template(&path) => template,
+            Answer::Geometry(term) if !term.is_rotation() => Ok(term.clone()),
+            _ => Err(self.refuse(written, "a formula cannot build this from fields")),
+        }
+    }
+
+    /// A record or a derived struct, from the expressions for its fields and the value after `..`.
+    pub fn construct(
+        &mut self,
+        template: &Term,
+        given: Vec<(String, &Expr)>,
+        rest: Option<&Expr>,
+        at: &Path,
+    ) -> Result<Term> {
         let fields = if let Term::Struct(structure, _) = template { &structure.fields } else { template };
         let Term::Group(kind @ Kind::Record(_, names), templates) = fields else {
-            return Err(error(at, "a formula cannot build this from fields"));
+            return Err(self.refuse(at, "a formula cannot build this from fields"));
         };
-        if given.len() != names.len() || !names.iter().all(|name| given.iter().any(|(given, _)| given == name)) {
-            return Err(error(at, format!("a formula builds this from exactly the fields `{}`", names.join("`, `"))));
+        let mut parts: Vec<Option<Term>> = vec![None; names.len()];
+        let list = names.iter().filter(|name| *name != REST).cloned().collect::<Vec<_>>().join("`, `");
+        let misfit =
+            format!("a formula builds this from the fields `{list}`, and takes any skipped ones from `..value`");
+        for (name, value) in given {
+            let k = names.iter().position(|known| *known == name).ok_or_else(|| self.refuse(value, &misfit))?;
+            let term = self.evaluate_as(value, Some(&templates[k]))?;
+            parts[k] = Some(self.conform(term, &templates[k], &format!("`{name}`"), value)?);
         }
-        let mut parts = Vec::new();
-        for (name, template) in names.iter().zip(templates) {
-            for (_, value) in given.iter().filter(|(given, _)| given == name) {
-                let term = self.value_for(value, template)?;
-                parts.push(self.conform(term, template, &format!("`{name}`"), value)?);
+        let has_block =
+            parts.iter().flatten().any(|part| part.instance().is_some_and(|block| block.skipped != Skipped::Default));
+        let mut skipped = Skipped::Default;
+        if let Some(rest) = rest {
+            let term = self.evaluate_as(rest, Some(template))?;
+            let mut others = self.conform(term, template, "the value after `..`", rest)?;
+            if let Term::Struct(instance, grid) = &others {
+                (skipped, others) = (instance.skipped, instance.to_fields(grid));
+            }
+            if let Term::Group(_, others) = others {
+                parts = parts.into_iter().zip(others).map(|(part, other)| part.or(Some(other))).collect();
             }
         }
-        Ok(match (template, Term::Group(kind.clone(), parts)) {
-            (Term::Struct(structure, _), fields) => {
-                Term::Struct(structure.clone(), structure.matrix_of_fields(&fields))
-            }
-            (_, record) => record,
-        })
+        let fields = Term::Group(
+            kind.clone(),
+            parts.into_iter().collect::<Option<_>>().ok_or_else(|| self.refuse(at, &misfit))?,
+        );
+        let Term::Struct(instance, _) = template else { return Ok(fields) };
+        let instance = Instance { skipped: if has_block { Skipped::Mixed } else { skipped }, ..instance.clone() };
+        let grid = instance.matrix_of_fields(&fields);
+        Ok(self.built_by(Term::Struct(instance, grid), at))
+    }
+
+    /// Gives a derived struct the sample that its name leads to.
+    pub fn built_by(&self, term: Term, path: &Path) -> Term {
+        let (private, path, arithmetic) =
+            (self.private(), as_generated(path.to_token_stream()), crate::emit::local("arithmetic"));
+        let sample = quote!(#private::argument_of(|#path { .. }| ()));
+        match term.instance() {
+            Some(instance) if instance.element != "_" => with_samples(term, &sample),
+            _ => with_samples(term, &quote!(#arithmetic.of_element(#sample))),
+        }
     }
 }

@@ -1,14 +1,15 @@
 //! Blocks, loops and branches. A loop unrolls, and a branch computes both sides and selects.
 
-use super::evaluate::refusal;
 use super::evaluator::{Binding, Evaluator};
-use super::operators::Arithmetic;
+use super::operators::assigns;
+use super::outside::FLOATS;
 use super::statements::{Let, imports, tail};
 use crate::algebra::Value;
-use crate::syntax::{as_generated, bare, error};
-use crate::term::{Kind, Term};
+use crate::syntax::{as_generated, bare, error, names};
+use crate::term::{Instance, Kind, Term, Whole};
 use quote::ToTokens;
-use syn::{Block, Expr, ExprForLoop, ExprIf, Item, RangeLimits, Result, Stmt};
+use syn::ext::IdentExt;
+use syn::{Block, Expr, ExprForLoop, ExprIf, Item, ItemConst, RangeLimits, Result, Stmt};
 
 const STATEMENTS: &str =
     "a formula holds `let`, `const`, `use`, `for`, `if`, assignments and a result; move this outside it";
@@ -17,62 +18,102 @@ const STATEMENTS: &str =
 type Variables = Vec<(usize, String, Term)>;
 
 impl Evaluator<'_> {
+    /// A block that is there for its value.
     pub fn block(&mut self, block: &Block, expected: Option<&Term>) -> Result<Term> {
         self.in_scope(|this| match block.stmts.split_last() {
             Some((last, earlier)) if let Some(result) = tail(last).filter(|result| !is_effect(result)) => {
-                this.statements(earlier)?;
+                this.statements(earlier, true)?;
+                // One of these may never give a value, so plain Rust needs the whole `if`.
+                if matches!(bare(&result), Expr::Macro(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_)) {
+                    return this.own(&result, expected);
+                }
                 this.evaluate_as(&result, expected)
             }
-            _ => this.statements(&block.stmts).map(|()| Term::UNIT),
+            _ => this.statements(&block.stmts, false).map(|()| Term::UNIT),
         })
     }
 
-    pub fn statements(&mut self, statements: &[Stmt]) -> Result<()> {
-        // As in Rust, items are in scope throughout their block.
-        for item in
-            statements.iter().filter_map(|statement| if let Stmt::Item(item) = statement { Some(item) } else { None })
-        {
-            match item {
-                Item::Const(constant) if constant.attrs.is_empty() => {
-                    let term = self.typed(&constant.expr, &constant.ty, true)?;
-                    self.declare(&constant.ident, Binding::of(term));
-                }
-                Item::Use(item) if item.attrs.is_empty() => {
-                    self.scope()
-                        .imports
-                        .extend(imports(item)?.into_iter().map(|(name, path)| (name.to_string(), path)));
-                    if !self.is_closed() {
-                        // Plain Rust may need it too.
-                        self.mention(as_generated(item.to_token_stream()));
-                    }
-                }
-                _ => return Err(error(item, STATEMENTS)),
-            }
-        }
+    fn run(&mut self, block: &Block) -> Result<()> {
+        self.in_scope(|this| this.statements(&block.stmts, false))
+    }
+
+    /// With `is_operand`, plain Rust can take the whole block.
+    pub fn statements(&mut self, statements: &[Stmt], is_operand: bool) -> Result<()> {
+        self.items(statements)?;
         statements.iter().try_for_each(|statement| match statement {
-            Stmt::Local(local) => self.declaration(&Let::parse(local)?),
+            Stmt::Local(local) => {
+                let binding = Let::parse(local).map_err(|problem| self.refuse(local, problem))?;
+                self.declaration(&binding, is_operand)
+            }
             Stmt::Expr(expression, _) => self.effect(expression),
             Stmt::Item(_) => Ok(()),
-            Stmt::Macro(_) => Err(error(statement, STATEMENTS)),
+            Stmt::Macro(_) => Err(self.refuse(statement, STATEMENTS)),
         })
+    }
+
+    /// As in Rust, items are in scope throughout their block.
+    fn items(&mut self, statements: &[Stmt]) -> Result<()> {
+        let mut constants: Vec<&ItemConst> = Vec::new();
+        for statement in statements {
+            match statement {
+                Stmt::Item(Item::Const(constant)) => constants.push(constant),
+                Stmt::Item(Item::Use(item)) => {
+                    let (imports, tokens) = (
+                        imports(item).map_err(|problem| self.refuse(item, problem))?,
+                        as_generated(item.to_token_stream()),
+                    );
+                    self.scope()
+                        .imports
+                        .extend(imports.into_iter().map(|(name, path)| (name.unraw().to_string(), path)));
+                    if self.is_inline && self.scopes.len() == 1 {
+                        self.program.items.extend(tokens);
+                    } else {
+                        self.scope().uses.extend(tokens);
+                    }
+                }
+                Stmt::Item(item) => return Err(self.refuse(item, STATEMENTS)),
+                _ => {}
+            }
+        }
+        while let Some(&first) = constants.first() {
+            let is_pending = |name: &syn::Ident| constants.iter().any(|constant| constant.ident == *name);
+            let is_ready =
+                |constant: &&ItemConst| ![names(&constant.ty), names(&constant.expr)].concat().iter().any(is_pending);
+            let next = constants
+                .iter()
+                .position(is_ready)
+                .ok_or_else(|| error(&first.ident, "this constant needs its own value; rename one of the two"))?;
+            let ItemConst { ident, ty, expr, .. } = constants.remove(next);
+            let binding = Binding { annotation: Some(syn::Type::clone(ty)), ..Binding::of(self.typed(expr, ty)?) };
+            self.scope().bindings.insert(ident.unraw().to_string(), binding);
+        }
+        Ok(())
     }
 
     /// An expression that is there for what it changes.
     pub fn effect(&mut self, expression: &Expr) -> Result<()> {
         match bare(expression) {
             Expr::ForLoop(repeated) => self.repeat(repeated),
-            Expr::If(branch) if self.is_own_condition(&branch.cond) => self.branch(branch, None).map(drop),
             Expr::If(branch) => {
-                Err(error(&branch.cond, "a formula branches only on its own values; bring this one in with a `let`"))
+                let condition = self.condition_of(branch)?;
+                let side = |this: &mut Self, holds: bool| {
+                    if holds {
+                        this.run(&branch.then_branch)
+                    } else {
+                        branch.else_branch.iter().try_for_each(|(_, other)| this.effect(other))
+                    }
+                    .map(|()| Term::UNIT)
+                };
+                self.branch(condition, side, branch.if_token).map(drop)
             }
             Expr::Assign(assignment) => self.assign(assignment),
-            Expr::Binary(binary) if matches!(Arithmetic::of(binary.op), Some((_, true))) => self.assign_with(binary),
-            Expr::MethodCall(call) if call.method.to_string().starts_with("set_") => self.set(call),
-            Expr::Block(block) if block.label.is_none() => self.block(&block.block, None).map(drop),
+            Expr::Binary(binary) if assigns(binary.op) => self.assign_with(binary),
+            Expr::MethodCall(call) if is_effect(expression) => self.set(call),
+            Expr::Block(block) if block.label.is_none() => self.run(&block.block),
             Expr::While(_) | Expr::Loop(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Match(_) => {
-                Err(refusal(expression))
+                Err(self.refusal(expression))
             }
-            _ => Err(error(expression, STATEMENTS)),
+            _ => Err(self.refuse(expression, STATEMENTS)),
         }
     }
 
@@ -82,7 +123,7 @@ impl Evaluator<'_> {
         for item in items {
             self.in_scope(|this| {
                 this.destructure(&repeated.pat, item)?;
-                this.block(&repeated.body, None)
+                this.run(&repeated.body)
             })?;
         }
         self.loops -= 1;
@@ -93,7 +134,9 @@ impl Evaluator<'_> {
         const FORMS: &str = "a formula loops over a constant range or an array, with `rev`, `step_by` and `enumerate`";
         match bare(expression) {
             Expr::Range(range) => {
-                let (Some(start), Some(end)) = (&range.start, &range.end) else { return Err(error(range, FORMS)) };
+                let (Some(start), Some(end)) = (&range.start, &range.end) else {
+                    return Err(self.refuse(range, FORMS));
+                };
                 let (start, end) = (self.integer(start)?, self.integer(end)?);
                 let end = end.saturating_add(matches!(range.limits, RangeLimits::Closed(_)).into());
                 self.spend(usize::try_from(end.saturating_sub(start).max(0)).unwrap_or(usize::MAX), range)?;
@@ -108,44 +151,69 @@ impl Evaluator<'_> {
                     ("enumerate", None) => {
                         items.zip(0..).map(|(item, k)| Term::Group(Kind::Tuple, vec![Term::Integer(k), item])).collect()
                     }
-                    _ => return Err(error(&call.method, FORMS)),
+                    _ => return Err(self.refuse(&call.method, FORMS)),
                 })
             }
-            Expr::Array(array) if array.elems.iter().all(|item| self.is_integer(item)) => {
-                array.elems.iter().map(|item| self.integer(item).map(Term::Integer)).collect()
-            }
-            _ => match self.evaluate(expression)? {
+            _ => match self.own(expression, None)? {
                 Term::Group(Kind::Array, items) => Ok(items),
-                _ => Err(error(expression, FORMS)),
+                _ => Err(self.refuse(expression, FORMS)),
             },
         }
     }
 
-    pub fn branch(&mut self, branch: &ExprIf, expected: Option<&Term>) -> Result<Term> {
-        let condition = self.condition(&branch.cond)?;
-        let side = |this: &mut Self, holds: bool| match branch.else_branch.as_ref().map(|(_, other)| &**other) {
+    fn condition_of(&mut self, branch: &ExprIf) -> Result<Value> {
+        if binds(&branch.cond) {
+            return Err(self.refusal(&branch.cond));
+        } else if !self.may_be_real() {
+            let condition = self.own(&branch.cond, None)?;
+            return condition
+                .numbers()
+                .first()
+                .copied()
+                .filter(|known| known.is_trivial())
+                .ok_or_else(|| self.refusal(&branch.cond));
+        }
+        self.condition(&branch.cond)
+    }
+
+    /// An `if` that is there for its value.
+    pub fn choice(&mut self, branch: &ExprIf, expected: Option<&Term>) -> Result<Term> {
+        let (reads, condition) = (self.reads, self.condition_of(branch)?);
+        // Choosing needs a real element, which a condition from outside does not imply.
+        if self.reads > reads && !self.mentions_declared(&branch.cond) && !self.has_element(FLOATS) {
+            return Err(self.refusal(&branch.cond));
+        }
+        let side = |this: &mut Self, holds: bool| match &branch.else_branch {
             _ if holds => this.block(&branch.then_branch, expected),
-            Some(Expr::Block(block)) => this.block(&block.block, expected),
-            Some(Expr::If(next)) if this.is_own_condition(&next.cond) => this.branch(next, expected),
-            Some(other) => Err(error(other, "a formula branches only on its own values; bring them in with a `let`")),
+            Some((_, other)) => this.own(other, expected),
             None => Ok(Term::UNIT),
         };
+        self.branch(condition, side, branch.if_token)
+    }
+
+    /// Evaluates both sides from the same state, and selects between their values and between what they have assigned.
+    pub fn branch(
+        &mut self,
+        condition: Value,
+        side: impl Fn(&mut Self, bool) -> Result<Term>,
+        at: impl ToTokens + Copy,
+    ) -> Result<Term> {
         if condition.is_trivial() {
             return side(self, condition == Value::TRUE);
         }
-        self.branches += 1;
-        let before = self.variables(branch.if_token)?;
-        let yes = side(self, true)?;
-        let after = self.variables(branch.if_token)?;
+        let (outer, before) = (self.guard, self.variables(at)?);
+        self.guard = self.graph.and(outer, condition);
+        let (yes, after) = (side(self, true)?, self.variables(at)?);
         before.into_iter().for_each(|(scope, key, term)| self.overwrite(scope, &key, term));
+        self.guard = self.graph.and(outer, -condition);
         let no = side(self, false)?;
         for (scope, key, yes) in after {
             let no = self.scopes[scope].bindings[&key].term.clone();
-            let merged = self.select(condition, yes, no, branch.if_token)?;
+            let merged = self.select(condition, yes, no, at)?;
             self.overwrite(scope, &key, merged);
         }
-        self.branches -= 1;
-        self.select(condition, yes, no, branch.if_token)
+        self.guard = outer;
+        self.select(condition, yes, no, at)
     }
 
     fn variables(&mut self, at: impl ToTokens) -> Result<Variables> {
@@ -167,7 +235,14 @@ impl Evaluator<'_> {
 
     pub fn select(&mut self, condition: Value, yes: Term, no: Term, at: impl ToTokens + Copy) -> Result<Term> {
         Ok(match (yes, no) {
-            (Term::Integer(a), Term::Integer(b)) if a == b => Term::Integer(a),
+            (a, b) if a.known().is_some() && a.known() == b.known() => {
+                if let Term::Integer(_) = a {
+                    a
+                } else {
+                    b
+                }
+            }
+            (Term::Skipped(a), Term::Skipped(b)) => Term::Skipped(a.or(b)),
             (Term::Condition(a), Term::Condition(b)) if a == b => Term::Condition(a),
             (Term::Condition(a), Term::Condition(b)) => {
                 let (a, b) = (self.graph.and(condition, a), self.graph.and(-condition, b));
@@ -177,24 +252,26 @@ impl Evaluator<'_> {
                 kind,
                 a.into_iter().zip(b).map(|(a, b)| self.select(condition, a, b, at)).collect::<Result<_>>()?,
             ),
-            (Term::Integer(_), Term::Integer(_)) => {
-                return Err(error(
-                    at,
-                    "an integer in a formula is known at compile time, so it cannot depend on this condition",
-                ));
-            }
-            (a @ (Term::Scalar(_) | Term::Integer(_)), b @ (Term::Scalar(_) | Term::Integer(_))) => {
+            (a, b) if a.is_scalar() && b.is_scalar() => {
+                let is_whole = a.is_whole() && b.is_whole();
                 let (a, b) = (self.scalar_of(a, at)?, self.scalar_of(b, at)?);
-                Term::Scalar(self.graph.select(condition, a, b))
+                let value = self.graph.select(condition, a, b);
+                if is_whole { Term::Whole(Whole::Chosen(value)) } else { Term::Scalar(value) }
             }
             (yes, no) if yes.shape().is_some() && yes.shape() == no.shape() => {
-                let structure = match (&yes, &no) {
-                    (Term::Struct(a, _), Term::Struct(b, _)) if a.layout == b.layout => Some(a.clone()),
+                let source = yes.instance().or(no.instance()).cloned();
+                let both = match (&yes, &no) {
+                    (Term::Struct(a, _), Term::Struct(b, _)) if a.layout == b.layout => {
+                        Some(Instance { skipped: a.skipped.or(b.skipped), ..a.clone() })
+                    }
                     _ => None,
                 };
                 let (yes, no) = (self.grid_of(yes, at)?, self.grid_of(no, at)?);
                 let grid = yes.zip(&no, |a, b| self.graph.select(condition, a, b));
-                structure.map_or(Term::Matrix(grid.clone()), |structure| Term::Struct(structure, grid))
+                match both {
+                    Some(instance) => Term::Struct(instance, grid),
+                    None => Term::Matrix(grid).loosely(source),
+                }
             }
             (yes, no) => {
                 return Err(error(
@@ -210,8 +287,14 @@ impl Evaluator<'_> {
 fn is_effect(expression: &Expr) -> bool {
     match bare(expression) {
         Expr::ForLoop(_) | Expr::Assign(_) => true,
-        Expr::Binary(binary) => matches!(Arithmetic::of(binary.op), Some((_, true))),
+        Expr::Binary(binary) => assigns(binary.op),
         Expr::MethodCall(call) => call.method.to_string().starts_with("set_"),
         _ => false,
     }
+}
+
+/// Whether a condition has a `let`, whose names the first side needs.
+fn binds(condition: &Expr) -> bool {
+    matches!(condition, Expr::Let(_))
+        || matches!(condition, Expr::Binary(both) if binds(&both.left) || binds(&both.right))
 }

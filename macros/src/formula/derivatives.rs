@@ -22,7 +22,7 @@ impl Evaluator<'_> {
             check_size(outputs.len(), variables.len(), method.span())?;
             return self.differentiate(&outputs, &variables, Wanted::All, method).map(Term::Matrix);
         }
-        if !matches!(y, Term::Scalar(_)) && y.shape() != Some((1, 1)) {
+        if !y.is_scalar() && y.shape() != Some((1, 1)) {
             return Err(error(
                 method,
                 format!("`{method}` is of a scalar, but this is {}; take its `jacobian`", y.describe()),
@@ -74,7 +74,8 @@ impl Evaluator<'_> {
             Term::Group(_, parts) => {
                 parts.iter().map(|part| self.outputs(part, at)).collect::<Result<Vec<_>>>()?.concat()
             }
-            Term::Matrix(grid) | Term::Struct(_, grid) => grid.values.clone(),
+            Term::Skipped(_) => Vec::new(),
+            _ if y.shape().is_some() => self.grid_of(y.clone(), at)?.values,
             other => vec![self.scalar_of(other.clone(), at)?],
         })
     }

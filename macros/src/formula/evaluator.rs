@@ -1,17 +1,17 @@
 //! The state of a formula's evaluation. The other files here each add the methods for one kind of syntax.
 
 use super::annotation::Annotations;
-use super::answers::Answers;
 use super::places::Places;
 use super::program::{Code, Program};
 use super::statements::Formula;
-use crate::algebra::{Graph, Regrouping};
+use crate::algebra::{Graph, Regrouping, Value};
 use crate::limits::{MAX_OPERATIONS, MAX_TERMS};
 use crate::syntax::{bare, error};
 use crate::term::Term;
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use std::collections::{HashMap, HashSet};
+use std::cell::Cell;
+use std::collections::HashMap;
 use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::{Expr, ImplItemFn, Path, Result, Type};
@@ -22,11 +22,13 @@ pub struct Binding {
     pub term: Term,
     pub annotation: Option<Type>,
     pub is_mutable: bool,
+    /// Whether it came from plain Rust, and may be no scalar if only plain Rust uses it.
+    pub is_guess: bool,
 }
 
 impl Binding {
     pub const fn of(term: Term) -> Self {
-        Self { term, annotation: None, is_mutable: false }
+        Self { term, annotation: None, is_mutable: false, is_guess: false }
     }
 }
 
@@ -34,49 +36,19 @@ impl Binding {
 pub struct Scope {
     pub bindings: HashMap<String, Binding>,
     pub imports: HashMap<String, Path>,
-}
-
-/// How much the formula computes itself, and how much it leaves to plain Rust. Each adds to the one before.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Dialect {
-    /// Inline, with only `let`s. An `if`, a field or a constructor is plain Rust.
-    Plain,
-    /// Inline, with other statements or the geometry types. Methods of scalars may still be the user's own.
-    Extended,
-    /// Inline, with a derivative.
-    Differentiated,
-    /// A formula function, which has no plain Rust.
-    Function,
-    /// One of our own definitions.
-    Library,
-}
-
-impl Dialect {
-    pub fn of_inline(formula: &Formula, body: &TokenStream, answers: &Answers) -> Self {
-        if formula.differentiates(body) {
-            Self::Differentiated
-        } else if formula.is_plain() && !answers.has_geometry() {
-            Self::Plain
-        } else {
-            Self::Extended
-        }
-    }
-}
-
-/// What to do where tokens cannot tell whether a place has changed, or whose `from_diagonal` is meant.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Doubt {
-    /// Leave it to plain Rust, which is always right but proves nothing.
-    Compute,
-    /// Assume what a proof needs, and have the compiler refuse the formula if it is not so.
-    Demand,
+    /// The `use`s as written, for plain Rust.
+    pub uses: TokenStream,
 }
 
 pub struct Evaluator<'a> {
     pub runtime: &'a TokenStream,
     pub annotations: &'a Annotations,
-    pub dialect: Dialect,
-    pub doubt: Doubt,
+    /// Whether there is Rust around it to take values from.
+    pub is_inline: bool,
+    /// Whether it is in one of our own definitions.
+    pub is_library: bool,
+    /// Whether the last error is about Rust that formulas do not have, and not about a mistake.
+    pub is_refused: Cell<bool>,
     pub graph: Graph,
     pub program: Program,
     pub scopes: Vec<Scope>,
@@ -87,12 +59,17 @@ pub struct Evaluator<'a> {
     pub element: Option<Type>,
     /// The plain Rust behind each input that it computes.
     pub sources: HashMap<usize, TokenStream>,
-    /// The checks and the mentions that the program has already.
-    pub mentioned: HashSet<String>,
+    /// The Rust values that structs get their skipped fields from.
+    pub origins: Vec<TokenStream>,
     pub definitions: HashMap<String, Rc<ImplItemFn>>,
-    /// How many loops, and how many branches on a run-time condition, are around the current expression.
+    /// How many loops are around the current expression.
     pub loops: usize,
-    pub branches: usize,
+    /// The condition under which Rust would run the current expression.
+    pub guard: Value,
+    /// How many values have come from plain Rust.
+    pub reads: usize,
+    /// The outermost scope in which a name has been assigned to.
+    pub outermost_change: usize,
     pub terms_left: usize,
     entries_out: usize,
 }
@@ -115,32 +92,33 @@ pub fn too_many_terms(at: impl ToTokens) -> syn::Error {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(runtime: &'a TokenStream, annotations: &'a Annotations, dialect: Dialect, doubt: Doubt) -> Self {
-        let mut graph = Graph::new(true);
-        graph.is_field = dialect == Dialect::Differentiated;
+    pub fn new(runtime: &'a TokenStream, annotations: &'a Annotations, is_inline: bool) -> Self {
         Self {
             runtime,
             annotations,
-            dialect,
-            doubt,
-            graph,
+            is_inline,
+            is_library: false,
+            is_refused: Cell::new(false),
+            graph: Graph::new(true),
             program: Program::default(),
             scopes: vec![Scope::default()],
             places: Places::default(),
             regrouping: None,
             element: None,
             sources: HashMap::new(),
-            mentioned: HashSet::new(),
+            origins: Vec::new(),
             definitions: HashMap::new(),
             loops: 0,
-            branches: 0,
+            guard: Value::TRUE,
+            reads: 0,
+            outermost_change: usize::MAX,
             terms_left: MAX_TERMS,
             entries_out: 0,
         }
     }
 
     pub fn run_inline(mut self, formula: &Formula) -> Result<TokenStream> {
-        self.statements(&formula.statements)?;
+        self.statements(&formula.statements, false)?;
         let result = self.result(&formula.result)?;
         self.emit(result, &formula.result)
     }
@@ -152,18 +130,21 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Whether plain Rust is ruled out.
-    pub fn is_closed(&self) -> bool {
-        self.dialect >= Dialect::Function
+    /// The error for Rust that formulas do not have.
+    pub fn refuse(&self, at: impl ToTokens, message: impl std::fmt::Display) -> syn::Error {
+        self.is_refused.set(true);
+        error(at, message)
     }
 
-    pub fn is_extended(&self) -> bool {
-        self.dialect >= Dialect::Extended
-    }
-
+    /// Items have no hygiene, so a constant is under its bare name.
     pub fn binding(&self, name: &Ident) -> Option<&Binding> {
-        let key = key(name);
-        self.scopes.iter().rev().find_map(|scope| scope.bindings.get(&key))
+        let (key, bare) = (key(name), name.unraw().to_string());
+        let found =
+            self.scopes.iter().rev().find_map(|scope| match scope.bindings.get(&key).or(scope.bindings.get(&bare)) {
+                None => scope.imports.contains_key(&bare).then_some(None),
+                binding => Some(binding),
+            });
+        found.flatten()
     }
 
     pub fn named(&self, expression: &Expr) -> Option<&Binding> {
@@ -185,13 +166,6 @@ impl<'a> Evaluator<'a> {
     /// The type of a name that is a scalar only because that type has no layout.
     pub fn guessed_scalar(&self, expression: &Expr) -> Option<&Path> {
         self.annotations.guessed_scalar(self.named(expression)?.annotation.as_ref()?)
-    }
-
-    /// Adds a statement that checks or merely names something, once.
-    pub fn mention(&mut self, statement: TokenStream) {
-        if self.mentioned.insert(statement.to_string()) {
-            self.program.statements.push(Code::fixed(statement));
-        }
     }
 
     /// Counts work before it is done, so that a huge formula is refused quickly.

@@ -3,25 +3,28 @@
 use super::annotation::{Annotations, leaves};
 use super::answers::{Answers, Heard};
 use super::calls::is_builtin_owner;
-use super::evaluator::{Dialect, Doubt, Evaluator};
+use super::checks::{digest, original_name};
+use super::conditional::refuse_others;
+use super::evaluator::Evaluator;
 use super::integers::is_integer_type;
-use super::outside::Source;
+use super::outside::{Source, each_part};
+use super::program::Code;
 use super::statements::{path_of, tail};
 use super::waiting;
 use crate::algebra::Regrouping;
-use crate::companion::{Answer, Callee, companion};
+use crate::companion::{Answer, Callee, companion, unique_number};
 use crate::emit::local;
 use crate::limits::check_nesting;
-use crate::syntax::{bare_type, enclose_fragments, error, names, text, visit_calls};
-use crate::term::Term;
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use crate::syntax::{as_generated, bare_type, enclose_fragments, error, has_attribute, names, text, visit_calls};
+use crate::term::{Kind, Term};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{
     Error, FnArg, GenericParam, Generics, Item, ItemFn, Pat, Path, Result, ReturnType, Signature, Type, parse_quote,
 };
 
-const FIELD_BOUNDS: [&str; 5] = ["Real", "RealOps", "Scalar", "Field", "RealOrComplex"];
+const FIELD_BOUNDS: [&str; 4] = ["Real", "Scalar", "Field", "RealOrComplex"];
 
 pub struct Options {
     pub runtime: TokenStream,
@@ -72,6 +75,15 @@ fn advance(heard: &Heard, options: TokenStream, tokens: TokenStream) -> TokenStr
         }
         Err(problem) => return problem.into_compile_error(),
     };
+    if let Item::Fn(function) = &item
+        && has_attribute(&function.attrs, "kernel")
+    {
+        // `#[kernel]` has to see that this is a formula.
+        let (mut function, runtime) =
+            (function.clone(), Options::parse(options.clone()).map_or(quote!(::smallmatrix), |parsed| parsed.runtime));
+        function.attrs.push(parse_quote!(#[#runtime::formula(#options)]));
+        return function.into_token_stream();
+    }
     let (visibility, name) = identity(&item);
     let broken = || [stub(&item), companion(visibility, name, &Answer::Broken)].into_iter().collect();
     if let Item::Fn(function) = &item
@@ -159,23 +171,69 @@ fn define(item: &Item, options: &Options, annotations: &mut Annotations) -> Resu
         _ => None,
     };
     annotations.elements.extend(parameter.map(Ident::to_string));
-    let mut evaluator = Evaluator::new(&options.runtime, annotations, Dialect::Function, Doubt::Compute);
+    let mut evaluator = Evaluator::new(&options.runtime, annotations, false);
     evaluator.regrouping = options.regroups.then(Regrouping::default);
+    let ((visibility, name), private) = (identity(item), evaluator.private());
+    let (identity, quiet) = (unique_number(name), as_generated(quote!(#visibility use #name as)));
     let (mut tokens, answer) = match item {
-        Item::Fn(function) => evaluator.run_function(function, parameter)?,
+        Item::Fn(function) => {
+            let ((function, callee), original) =
+                (evaluator.run_function(function, parameter, identity)?, original_name(identity));
+            (quote!(#function #[doc(hidden)] #quiet #original;), Answer::Function(callee))
+        }
         Item::Const(constant) => {
-            let value = evaluator.typed(&constant.expr, &constant.ty, true)?;
-            (item.to_token_stream(), evaluator.to_callee("_".into(), Vec::new(), &value))
+            let mut value = evaluator.typed(&constant.expr, &constant.ty)?;
+            let places = places(
+                &mut value,
+                matches!(visibility, syn::Visibility::Inherited),
+                evaluator.has_element(&["f16", "bf16", "Tf32"]),
+            );
+            let (checks, digest, local) =
+                (&evaluator.program.items, digest(&private, &name.to_token_stream(), &places), local("Constant"));
+            let tokens = quote! {
+                #item #checks
+                const _: () = { pub enum #local {} impl #private::Defined<#identity, #local> for () { const DIGEST: #private::u64 = #digest; } };
+            };
+            (
+                tokens,
+                Answer::Function(Callee {
+                    places: Some(places),
+                    ..evaluator.to_callee("_".into(), Vec::new(), &value, identity)
+                }),
+            )
         }
         Item::Type(alias) => {
             let element = if parameter.is_some() { "_".into() } else { evaluator.concrete_element(&[&alias.ty])? };
-            (item.to_token_stream(), Answer::Alias(element, evaluator.template(&alias.ty, false)?))
+            let (template, checks) = (evaluator.template(&alias.ty, false)?, &evaluator.program.items);
+            (quote!(#item #checks), Answer::Alias(element, template))
         }
         _ => unreachable!("checked by the caller"),
     };
-    let (visibility, name) = identity(item);
     tokens.extend(companion(visibility, name, &answer));
     Ok(tokens)
+}
+
+/// The ways to those numbers of a constant that all its users can read in a `const`.
+fn places(value: &mut Term, has_visible_fields: bool, is_narrow: bool) -> Vec<String> {
+    let mut found = Vec::new();
+    each_part(value, &quote!(), &mut |part, place| match part {
+        Term::Struct(instance, grid)
+            if has_visible_fields && let Term::Group(Kind::Record(_, names), mut fields) = instance.to_fields(grid) =>
+        {
+            for (name, field) in names.iter().zip(&mut fields) {
+                found.extend(places(field, false, is_narrow).iter().map(|rest| format!("{place}.{name}{rest}")));
+            }
+        }
+        Term::Matrix(grid) if !is_narrow => found.extend(
+            (0..grid.values.len()).map(|k| format!("{place}.to_array()[{}][{}]", k / grid.columns, k % grid.columns)),
+        ),
+        _ if part.record_name() == Some("Quaternion") => {
+            found.extend(["x", "y", "z", "w"].map(|name| format!("{place}.{name}")))
+        }
+        _ if part.is_scalar() => found.push(place.to_string()),
+        _ => {}
+    });
+    found.into_iter().map(|place| place.replace(' ', "")).collect()
 }
 
 fn check_qualifiers(signature: &Signature) -> Result<()> {
@@ -202,29 +260,18 @@ fn element_parameter(generics: &Generics) -> Result<Option<&Ident>> {
     }
 }
 
-/// `#[cfg]` in a body is only tokens to a macro, and ignoring it would change the meaning.
-fn refuse_conditions(tokens: TokenStream) -> Result<()> {
-    let mut follows_hash = false;
-    tokens.into_iter().try_for_each(|token| {
-        let was_hash =
-            std::mem::replace(&mut follows_hash, matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '#'));
-        match token {
-            TokenTree::Group(group) if was_hash && text(group.stream()).starts_with("cfg") => {
-                Err(error(group, "a formula function cannot test this; put the condition on two whole functions"))
-            }
-            TokenTree::Group(group) => refuse_conditions(group.stream()),
-            _ => Ok(()),
-        }
-    })
-}
-
 impl Evaluator<'_> {
-    fn run_function(mut self, function: &ItemFn, parameter: Option<&Ident>) -> Result<(TokenStream, Answer)> {
+    fn run_function(
+        mut self,
+        function: &ItemFn,
+        parameter: Option<&Ident>,
+        identity: u64,
+    ) -> Result<(TokenStream, Callee)> {
         let ItemFn { attrs, vis, mut sig, block } = function.clone();
         let ReturnType::Type(_, output) = &function.sig.output else {
             return Err(error(&sig.ident, "a formula function returns its result; add a return type"));
         };
-        refuse_conditions(quote!(#sig #block))?;
+        refuse_others(quote!(#sig #block))?;
         let element = self.find_element(&function.sig, output, parameter)?;
         let mut parameters = Vec::new();
         for (k, argument) in sig.inputs.iter_mut().enumerate() {
@@ -243,7 +290,10 @@ impl Evaluator<'_> {
                 (self.template(&argument.ty, false)?, std::mem::replace(&mut *argument.pat, parse_quote!(#name)));
             self.spend(template.size(), &argument.ty)?;
             let place = if let Type::Reference(_) = bare_type(&argument.ty) { quote!((*#name)) } else { quote!(#name) };
-            let term = self.load(&template, &place, &Source::default());
+            let (term, loads) = self.load(&template, &place, &Source::default(), true);
+            self.program
+                .statements
+                .extend(loads.into_iter().map(|(pattern, value)| Code::fixed(quote!(let #pattern = #value;))));
             self.destructure(&pattern, term)?;
             parameters.push(template);
         }
@@ -251,10 +301,8 @@ impl Evaluator<'_> {
         let value = self.block(&block, Some(&template))?;
         let last = block.stmts.last().and_then(tail).map_or(output.to_token_stream(), |last| last.to_token_stream());
         let result = self.conform(value, &template, &format!("`{}`", text(output)), &last)?;
-        // Without a use in the code, the compiler would call a constant dead.
-        self.annotations.answers.integer_constants().for_each(|path| self.mention(quote!(let _ = #path;)));
         let (code, callee) =
-            (self.store(&result, Some(&quote!(_)), &last)?, self.to_callee(element, parameters, &result));
+            (self.store(&result, Some(&quote!(_)), &last)?, self.to_callee(element, parameters, &result, identity));
         let body = self.emit(code, &last)?;
         // A call would lose the vector instructions that `map` has chosen.
         let has_inline = attrs.iter().any(|attribute| attribute.path().is_ident("inline"));
@@ -287,19 +335,19 @@ impl Evaluator<'_> {
         let template = self.template(first, false)?;
         self.note_element(first, !matches!(template, Term::Scalar(_)));
         let element = self.element.as_ref().map_or("_".into(), text);
-        self.graph.is_field =
-            ["f16", "bf16", "Tf32", "f32", "f64"].iter().any(|float| element.rsplit("::").next() == Some(float));
         Ok(if element == "T" { "_".into() } else { element })
     }
 
-    fn to_callee(&self, element: String, parameters: Vec<Term>, result: &Term) -> Answer {
+    fn to_callee(&self, element: String, parameters: Vec<Term>, result: &Term, identity: u64) -> Callee {
         let (recording, numbers) = self.graph.record(&result.numbers(), true);
-        Answer::Function(Callee {
+        Callee {
+            identity,
+            places: None,
             element,
             is_field: self.graph.is_field,
             parameters,
             result: result.with_numbers(numbers),
             recording,
-        })
+        }
     }
 }

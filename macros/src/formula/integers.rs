@@ -1,108 +1,150 @@
-//! Loop counters, sizes and indices, which are known while the macro runs.
+//! Literals, casts, and the integers that are known while the macro runs.
 
-use super::evaluator::{Evaluator, as_name};
-use crate::companion::Answer;
-use crate::syntax::{bare, error, names, text, without_arguments};
-use crate::term::{Kind, Term};
-use syn::{BinOp, Expr, Lit, Result, Stmt, Type, UnOp};
+use super::evaluator::Evaluator;
+use crate::algebra::{Constant, Decimal, Operator, Value};
+use crate::syntax::{Number, error, text};
+use crate::term::{Term, Whole};
+use quote::ToTokens;
+use syn::{BinOp, Expr, ExprCast, Result, Type};
 
 const NOT_CONSTANT: &str = "a formula needs this integer at compile time; write it with literals, loop counters and \
     `const`s that are declared in the formula";
+const OVERFLOW: &str = "this overflows or divides by zero";
+const TRUNCATED: &str = "Rust truncates a quotient of two whole numbers; write `1.0 / 2` for a fraction, or \
+    `(7 / 2) as f64` to truncate numbers that are known at compile time";
 
 pub fn is_integer_type(ty: &Type) -> bool {
-    let name = text(ty);
-    name.strip_prefix(['i', 'u']).is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
+    text(ty).strip_prefix(['i', 'u']).is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
 }
 
 impl Evaluator<'_> {
-    pub fn mentions_integer(&self, expression: &Expr) -> bool {
-        self.is_extended()
-            && match bare(expression) {
-                Expr::Binary(binary) => self.mentions_integer(&binary.left) || self.mentions_integer(&binary.right),
-                Expr::Unary(unary) => self.mentions_integer(&unary.expr),
-                Expr::Lit(_) => false,
-                other => self.is_integer(other),
-            }
+    pub fn number(&mut self, number: &Number, at: &Expr) -> Result<Term> {
+        self.program.spans.entry(number.to_constant()).or_insert(number.span);
+        let whole =
+            number.magnitude.ratio().filter(|_| number.is_integer).and_then(|ratio| i64::try_from(ratio.0).ok());
+        let term = match whole {
+            Some(magnitude) => Term::Whole(Whole::Known(if number.negative { -magnitude } else { magnitude })),
+            None => Term::Scalar(self.constant_of(number)),
+        };
+        if number.suffix.is_empty() {
+            return Ok(term);
+        }
+        let ty: Type = syn::parse_str(&number.suffix).map_err(|_| self.refusal(at))?;
+        self.program.likely_element.get_or_insert(ty.to_token_stream());
+        self.convert(term, &ty, at)
     }
 
-    /// Whether it is made of integers alone.
-    pub fn is_integer(&self, expression: &Expr) -> bool {
-        match bare(expression) {
-            Expr::Lit(literal) => matches!(&literal.lit, Lit::Int(integer) if !integer.suffix().starts_with('f')),
-            Expr::Binary(binary) => self.is_integer(&binary.left) && self.is_integer(&binary.right),
-            Expr::Unary(unary) => self.is_integer(&unary.expr),
-            Expr::Cast(cast) => is_integer_type(&cast.ty) && self.is_integer(&cast.expr),
-            Expr::Path(_) | Expr::Index(_) | Expr::MethodCall(_) => self.named_integer(expression, false).is_some(),
-            _ => false,
+    fn constant_of(&mut self, number: &Number) -> Value {
+        let constant = if self.is_library { Constant::Wide(number.magnitude.clone()) } else { number.to_constant() };
+        self.graph.constant(constant).negated_if(number.negative)
+    }
+
+    pub fn scalar_of(&mut self, term: Term, at: impl ToTokens) -> Result<Value> {
+        match term {
+            Term::Scalar(value) | Term::Whole(Whole::Chosen(value)) => Ok(value),
+            Term::Whole(Whole::Truncated(_)) if !self.has_integers() => Err(error(at, TRUNCATED)),
+            _ if let Some(number) = term.known().and_then(Number::of) => Ok(self.constant_of(&number)),
+            other => Err(error(at, format!("expected a scalar, but this is {}", other.describe()))),
         }
     }
 
-    pub fn integer(&self, expression: &Expr) -> Result<i64> {
-        let checked =
-            |result: Option<i64>| result.ok_or_else(|| error(expression, "this overflows or divides by zero"));
-        match bare(expression) {
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(integer), .. }) => checked(integer.base10_parse().ok()),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => checked(self.integer(&unary.expr)?.checked_neg()),
-            Expr::Binary(binary) if let Some(operation) = operation(binary.op) => {
-                checked(operation(self.integer(&binary.left)?, self.integer(&binary.right)?))
+    pub fn integer(&mut self, expression: &Expr) -> Result<i64> {
+        let is_constant = |name: &syn::Ident| !name.to_string().contains(char::is_lowercase);
+        match self.own(expression, None) {
+            Err(problem)
+                if !self.is_refused.get()
+                    || !self.is_inline && crate::syntax::names(expression).iter().any(is_constant) =>
+            {
+                Err(problem)
             }
-            // A cast that would wrap is refused.
-            Expr::Cast(cast) if is_integer_type(&cast.ty) => {
-                let (name, value) = (text(&cast.ty), self.integer(&cast.expr)?);
-                let bits = name[1..].parse().unwrap_or(64_u32).min(64) - u32::from(name.starts_with('i'));
-                checked(
-                    ((value >= 0 || name.starts_with('i')) && i128::from(value.unsigned_abs()) >> bits == 0)
-                        .then_some(value),
-                )
-            }
-            Expr::Block(block) if let [Stmt::Expr(inner, None)] = &block.block.stmts[..] => self.integer(inner),
-            _ => self.named_integer(expression, true).ok_or_else(|| error(expression, NOT_CONSTANT)),
+            outcome => outcome.ok().and_then(|term| term.known()).ok_or_else(|| self.refuse(expression, NOT_CONSTANT)),
         }
     }
 
-    pub fn size(&self, expression: &Expr) -> Result<usize> {
+    pub fn size(&mut self, expression: &Expr) -> Result<usize> {
         let integer = self.integer(expression)?;
         u16::try_from(integer)
             .map(usize::from)
             .map_err(|_| error(expression, format!("{integer} is out of range here")))
     }
 
-    /// A name, an entry of an array of integers, or the length of an array. `asks` lets it ask about a constant.
-    fn named_integer(&self, expression: &Expr, asks: bool) -> Option<i64> {
-        let parts = |array: &Expr| match self.named_term(array, asks)? {
-            Term::Group(Kind::Array, parts) => Some(parts),
-            _ => None,
+    /// Rust's operator on two whole numbers.
+    pub fn on_whole_numbers(&mut self, left: Term, right: Term, operator: BinOp) -> Result<Term> {
+        let (operation, divides): (fn(i64, i64) -> Option<i64>, bool) = match operator {
+            BinOp::Add(_) | BinOp::AddAssign(_) => (i64::checked_add, false),
+            BinOp::Sub(_) | BinOp::SubAssign(_) => (i64::checked_sub, false),
+            BinOp::Mul(_) | BinOp::MulAssign(_) => (i64::checked_mul, false),
+            BinOp::Div(_) | BinOp::DivAssign(_) => (i64::checked_div, true),
+            _ => (i64::checked_rem, true),
         };
-        let term = match bare(expression) {
-            Expr::MethodCall(call) if call.method == "len" => return Some(parts(&call.receiver)?.len() as i64),
-            Expr::Index(index) => parts(&index.expr)?.get(self.size(&index.index).ok()?)?,
-            _ => self.named_term(expression, asks)?,
+        let Some((a, b)) = left.known().zip(right.known()) else {
+            return if divides { Err(error(operator, TRUNCATED)) } else { self.on_chosen(left, right, operator) };
         };
-        if let Term::Integer(integer) = term { Some(*integer) } else { None }
+        let is_inexact = matches!(operator, BinOp::Div(_) | BinOp::DivAssign(_)) && a.checked_rem(b) != Some(0);
+        Ok(match (operation(a, b), &left, &right) {
+            // In our own definitions, `1 / 6` is one constant.
+            _ if self.is_library && is_inexact => Term::Scalar(self.graph.number(a as f64 / b as f64)),
+            (Some(k), Term::Whole(Whole::Known(_)), Term::Whole(Whole::Known(_))) if !is_inexact => {
+                Term::Whole(Whole::Known(k))
+            }
+            (Some(k), Term::Whole(_), Term::Whole(_)) => Term::Whole(Whole::Truncated(k)),
+            (Some(k), ..) => Term::Integer(k),
+            (None, Term::Whole(_), Term::Whole(_)) if !divides => return self.on_chosen(left, right, operator),
+            (None, ..) => return Err(error(operator, OVERFLOW)),
+        })
     }
 
-    fn named_term(&self, expression: &Expr, asks: bool) -> Option<&Term> {
-        let Expr::Path(path) = bare(expression) else { return None };
-        if let Some(binding) = as_name(expression).and_then(|name| self.binding(name)) {
-            return Some(&binding.term);
-        }
-        let (answers, path) = (&self.annotations.answers, self.imported(&without_arguments(&path.path)));
-        let is_constant = || names(&path).last().is_some_and(|name| !name.to_string().contains(char::is_lowercase));
-        match if asks && self.is_closed() && is_constant() { answers.ask(&path).ok() } else { answers.known(&path) }? {
-            Answer::Function(constant) if constant.parameters.is_empty() => Some(&constant.result),
-            _ => None,
+    fn on_chosen(&mut self, left: Term, right: Term, operator: BinOp) -> Result<Term> {
+        let left = Term::Scalar(self.scalar_of(left, operator)?);
+        let result = self.apply(left, right, operator)?;
+        Ok(Term::Whole(Whole::Chosen(self.scalar_of(result, operator)?)))
+    }
+
+    pub fn cast(&mut self, cast: &ExprCast) -> Result<Term> {
+        let term = self.own(&cast.expr, None)?;
+        self.convert(term, &cast.ty, cast)
+    }
+
+    /// A formula computes in one type, so only integers and constants convert.
+    fn convert(&mut self, term: Term, ty: &Type, at: impl ToTokens) -> Result<Term> {
+        let (name, is_integer) = (text(ty), is_integer_type(ty));
+        let is_constant =
+            |value: Value| value.is_trivial() || matches!(self.graph.node(value.node).operator, Operator::Constant(_));
+        match (term.known(), &term) {
+            (Some(integer), _) if is_integer => {
+                let bits = name[1..].parse().unwrap_or(64_u32).min(64) - u32::from(name.starts_with('i'));
+                let range = if name.starts_with('i') { -1 << bits } else { 0 }..1_i128 << bits;
+                if range.contains(&integer.into()) {
+                    Ok(Term::Integer(integer))
+                } else {
+                    Err(self.refuse(at, OVERFLOW))
+                }
+            }
+            (Some(integer), _) if name == "f32" || name == "f64" => {
+                self.scalar_of(Term::Integer(integer), at).map(|value| self.rounded_as(Term::Scalar(value), ty))
+            }
+            (_, &Term::Whole(Whole::Chosen(value))) if name == "f32" || name == "f64" => Ok(Term::Scalar(value)),
+            (_, &Term::Scalar(value)) if (name == "f32" || name == "f64") && is_constant(value) => {
+                Ok(self.rounded_as(term, ty))
+            }
+            _ => Err(self.refuse(
+                at,
+                "a formula computes in one type, so `as` is only for integers and constants; convert outside it",
+            )),
         }
     }
-}
 
-/// Rust's operator on integers.
-pub fn operation(operator: BinOp) -> Option<fn(i64, i64) -> Option<i64>> {
-    match operator {
-        BinOp::Add(_) | BinOp::AddAssign(_) => Some(i64::checked_add),
-        BinOp::Sub(_) | BinOp::SubAssign(_) => Some(i64::checked_sub),
-        BinOp::Mul(_) | BinOp::MulAssign(_) => Some(i64::checked_mul),
-        BinOp::Div(_) | BinOp::DivAssign(_) => Some(i64::checked_div),
-        BinOp::Rem(_) | BinOp::RemAssign(_) => Some(i64::checked_rem),
-        _ => None,
+    /// A constant of type `f32` has that value, whatever the element is.
+    pub fn rounded_as(&mut self, term: Term, ty: &Type) -> Term {
+        let Term::Scalar(value) = term else { return term };
+        let Operator::Constant(index) = self.graph.node(value.node).operator else { return term };
+        let single =
+            self.graph.constant_at(index).decimal().and_then(|decimal| decimal.to_string().parse::<f32>().ok());
+        match single.filter(|single| single.is_finite() && text(ty) == "f32") {
+            Some(single) => {
+                Term::Scalar(self.graph.constant(Constant::Wide(Decimal::of(single.into()))).negated_if(value.negated))
+            }
+            None => term,
+        }
     }
 }

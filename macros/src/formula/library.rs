@@ -1,7 +1,7 @@
 //! The geometry types and the larger constructors, which are themselves formulas, in `library.formula`.
 //! The runtime's methods of the same names expand from these, so there is one definition.
 
-use super::evaluator::{Binding, Dialect, Evaluator, Scope};
+use super::evaluator::{Binding, Evaluator, Scope};
 use super::methods::check_arguments;
 use crate::algebra::Value;
 use crate::syntax::error;
@@ -26,13 +26,8 @@ fn source(owner: &str, name: &str) -> Option<&'static str> {
 }
 
 /// Whether users may call this function.
-pub fn has(owner: &str, name: &Ident) -> bool {
+fn has(owner: &str, name: &Ident) -> bool {
     source(owner, &name.to_string()).is_some_and(|text| text.trim_start().starts_with("pub"))
-}
-
-/// Whether any type has a public method of this name.
-pub fn has_method(name: &str) -> bool {
-    SOURCE.contains(&format!("pub fn {name}(self"))
 }
 
 impl Evaluator<'_> {
@@ -49,8 +44,8 @@ impl Evaluator<'_> {
         {
             return outcome;
         }
-        if self.dialect != Dialect::Library && !has(owner, name) {
-            return Err(error(name, format!("in a formula, `{owner}` has no function `{name}`")));
+        if !self.is_library && !has(owner, name) {
+            return Err(self.refuse(name, format!("in a formula, `{owner}` has no function `{name}`")));
         }
         let definition = self.definition(owner, &name.to_string(), name)?;
         let mut terms = Vec::from_iter(receiver);
@@ -68,7 +63,7 @@ impl Evaluator<'_> {
     pub fn library(&mut self, owner: &str, name: &str, arguments: Vec<Term>, at: impl ToTokens + Copy) -> Result<Term> {
         let definition = self.definition(owner, name, at)?;
         self.graph.is_field = true;
-        let dialect = std::mem::replace(&mut self.dialect, Dialect::Library);
+        let was_library = std::mem::replace(&mut self.is_library, true);
         let scopes = std::mem::replace(&mut self.scopes, vec![Scope::default()]);
         let bound = definition.sig.inputs.iter().zip(arguments).try_for_each(|(parameter, argument)| {
             let template = self.parameter(owner, parameter)?;
@@ -82,7 +77,7 @@ impl Evaluator<'_> {
             Ok(())
         });
         let outcome = bound.and_then(|()| self.block(&definition.block, None));
-        (self.dialect, self.scopes) = (dialect, scopes);
+        (self.is_library, self.scopes) = (was_library, scopes);
         outcome.map_err(|problem| error(at, problem))
     }
 
@@ -90,9 +85,9 @@ impl Evaluator<'_> {
         let FnArg::Typed(typed) = parameter else {
             return Term::geometry(owner).ok_or_else(|| syn::Error::new(Span::call_site(), owner));
         };
-        let dialect = std::mem::replace(&mut self.dialect, Dialect::Library);
+        let was_library = std::mem::replace(&mut self.is_library, true);
         let template = self.template(&typed.ty, false);
-        self.dialect = dialect;
+        self.is_library = was_library;
         template
     }
 

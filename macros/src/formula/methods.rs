@@ -1,20 +1,19 @@
 //! The methods that a formula knows.
 
 use super::annotation::unknown_layout;
-use super::evaluator::{Binding, Dialect, Evaluator};
-use super::library;
-use super::statements::DERIVATIVES;
+use super::evaluator::Evaluator;
 use crate::algebra::{Function, Grid, Layout, Operator, Routine, Triangle, Value};
 use crate::emit::local;
 use crate::limits::check_size;
 use crate::syntax::{count, error};
-use crate::term::{Kind, Term};
+use crate::term::{Kind, Term, Whole};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, GenericArgument, Ident, Result, Type, parse_quote};
+use syn::{Expr, ExprMethodCall, GenericArgument, Ident, Result, Type};
 
-/// Each method's name and number of arguments. These give a matrix in every dialect.
-const MATRIX_METHODS: [(&str, usize); 15] = [
+pub const DERIVATIVES: [&str; 3] = ["jacobian", "gradient", "hessian"];
+/// Each method's name and number of arguments.
+const MATRIX_METHODS: [(&str, usize); 28] = [
     ("transpose", 0),
     ("slice", 0),
     ("row", 1),
@@ -30,9 +29,6 @@ const MATRIX_METHODS: [(&str, usize); 15] = [
     ("solve_lower", 1),
     ("solve_upper", 1),
     ("cholesky_lower", 0),
-];
-/// A call of one of these may be the start of plain Rust.
-const OTHER_METHODS: [(&str, usize); 13] = [
     ("dot", 1),
     ("trace", 0),
     ("sum", 0),
@@ -59,19 +55,12 @@ const NEED_A_SQUARE: [&str; 10] = [
     "polar_rotation",
     "symmetric_eigen",
 ];
-/// The scalar functions that are `Real`'s own methods, so that no user's method can have their names.
-const REAL_FUNCTIONS: [&str; 4] = ["sqrt", "abs", "sin", "cos"];
 /// The scalar methods that are not one `Function`.
 const COMPOUND_FUNCTIONS: [(&str, usize); 7] =
     [("sin_cos", 0), ("powi", 1), ("clamp", 2), ("atan", 0), ("recip", 0), ("min", 1), ("max", 1)];
 
-fn matrix_method(name: &str) -> Option<usize> {
-    MATRIX_METHODS.iter().chain(&OTHER_METHODS).find(|(known, _)| *known == name).map(|&(_, arguments)| arguments)
-}
-
-/// Whether scalars or matrices have a method of this name.
-pub fn is_known_method(name: &str) -> bool {
-    matrix_method(name).or(scalar_method(name)).is_some()
+pub fn matrix_method(name: &str) -> Option<usize> {
+    MATRIX_METHODS.iter().find(|(known, _)| *known == name).map(|&(_, arguments)| arguments)
 }
 
 /// The number of arguments, besides the scalar itself.
@@ -88,85 +77,81 @@ pub fn check_arguments(name: &Ident, given: usize, wanted: usize) -> Result<()> 
     }
 }
 
-fn unknown_method<'n>(method: &Ident, owners: &str, known: impl Iterator<Item = &'n str>) -> syn::Error {
-    let list: Vec<String> = known.chain(DERIVATIVES).map(|name| format!("`{name}`")).collect();
-    error(method, format!("{owners} in a formula have no method `{method}`; they have {}", list.join(", ")))
-}
-
 impl Evaluator<'_> {
-    pub fn is_own_method(&self, call: &ExprMethodCall) -> bool {
-        let name = call.method.to_string();
-        if self.dialect == Dialect::Differentiated
-            && (DERIVATIVES.contains(&name.as_str()) || scalar_method(&name).is_some())
-        {
-            return self.is_algebra(&call.receiver) || self.mentions_declared(&call.receiver);
-        }
-        let is_known = MATRIX_METHODS.iter().any(|(known, _)| *known == name)
-            || self.is_extended() && (matrix_method(&name).is_some() || library::has_method(&name));
-        is_known && self.is_algebra(&call.receiver)
+    fn unknown_method<'n>(&self, method: &Ident, owners: &str, known: impl Iterator<Item = &'n str>) -> syn::Error {
+        let list: Vec<String> = known.chain(DERIVATIVES).map(|name| format!("`{name}`")).collect();
+        self.refuse(method, format!("{owners} in a formula have no method `{method}`; they have {}", list.join(", ")))
     }
 
     pub fn method(&mut self, call: &ExprMethodCall) -> Result<Term> {
-        let name = call.method.to_string();
-        let is_real = REAL_FUNCTIONS.contains(&name.as_str()) && call.args.is_empty();
+        let (name, arguments) = (call.method.to_string(), Vec::from_iter(&call.args));
         if let Some(ty) = self.guessed_scalar(&call.receiver).filter(|_| matrix_method(&name).is_some()) {
             return Err(unknown_layout(ty));
         }
-        if !(self.is_algebra(&call.receiver)
-            || self.is_own_method(call)
-            || is_real && self.mentions_declared(&call.receiver))
-        {
-            return self.outside_scalar(&Expr::MethodCall(call.clone()), None).map(Term::Scalar);
-        }
-        let receiver = self.evaluate_lazily(&call.receiver, None)?;
+        // What is differentiated may be plain Rust, for which the derivative has an error of its own.
+        let is_derivative = DERIVATIVES.contains(&name.as_str()) && call.args.iter().any(|x| self.mentions_declared(x));
+        let receiver = if is_derivative { self.evaluate(&call.receiver)? } else { self.own(&call.receiver, None)? };
+        self.check_method(&receiver, &call.method);
+        let source = receiver.instance().filter(|_| name == "transpose" || name == "inverse").cloned();
         if let (Term::Deferred(deferred), Some(regrouping), "transpose") =
-            (&receiver, &mut self.regrouping, name.as_str())
+            (receiver.clone().plain(), &mut self.regrouping, name.as_str())
         {
             check_arguments(&call.method, call.args.len(), 0)?;
-            return Ok(Term::Deferred(regrouping.transpose(*deferred)));
+            return Ok(Term::Deferred(regrouping.transpose(deferred)).loosely(source));
         }
-        let arguments: Vec<&Expr> = call.args.iter().collect();
-        let are_functions_ours = is_real || self.dialect >= Dialect::Differentiated;
-        match self.computed(receiver, call)? {
-            receiver if DERIVATIVES.contains(&name.as_str()) => self.derivative(receiver, call),
-            Term::Matrix(grid) | Term::Struct(_, grid) => self.matrix_method(grid, call),
-            Term::Scalar(x) if self.is_closed() || are_functions_ours && scalar_method(&name).is_some() => {
-                self.function(&call.method, x, &arguments)
-            }
-            receiver @ Term::Scalar(_) => self.in_scope(|this| {
-                let name = local("receiver");
-                this.declare(&name, Binding::of(receiver));
-                let call = ExprMethodCall { receiver: parse_quote!(#name), ..call.clone() };
-                this.outside_scalar(&Expr::MethodCall(call), None).map(Term::Scalar)
-            }),
+        match self.computed(receiver.plain(), call)? {
+            receiver if is_derivative => self.derivative(receiver, call),
+            Term::Matrix(grid) => Ok(self.matrix_method(grid, call)?.loosely(source)),
+            x if x.is_scalar() => self.function(&call.method, x, &arguments),
             Term::Group(Kind::Array, parts) if name == "len" => Ok(Term::Integer(parts.len() as i64)),
             ref receiver if let Some(owner) = receiver.record_name() => {
                 self.library_call(owner, &call.method, Some(receiver.clone()), &arguments)
             }
-            other => Err(error(
+            other => Err(self.refuse(
                 &call.method,
                 format!("this is {}, which has no method `{name}` in a formula", other.describe()),
             )),
         }
     }
 
-    pub fn function(&mut self, method: &Ident, x: Value, arguments: &[&Expr]) -> Result<Term> {
+    pub fn function(&mut self, method: &Ident, x: Term, arguments: &[&Expr]) -> Result<Term> {
         let name = method.to_string();
         let Some(wanted) = scalar_method(&name) else {
             let names =
                 Function::ALL.iter().map(|function| function.name()).chain(COMPOUND_FUNCTIONS.map(|(name, _)| name));
-            return Err(unknown_method(method, "scalars", names));
+            return Err(self.unknown_method(method, "scalars", names));
         };
         check_arguments(method, arguments.len(), wanted)?;
-        self.graph.is_field |= self.is_extended();
-        if name == "powi" {
-            let exponent =
-                i32::try_from(self.integer(arguments[0])?).map_err(|_| error(arguments[0], "this is no `i32`"))?;
+        if name == "powi" && self.may_be_real() {
+            let (x, exponent) = (self.scalar_of(x, method)?, self.integer(arguments[0])?);
+            let exponent = i32::try_from(exponent).map_err(|_| error(arguments[0], "this is no `i32`"))?;
+            self.graph.is_field |= exponent < 0;
             return Ok(Term::Scalar(self.graph.power(x, exponent)));
         }
-        let operands = [Ok(x)].into_iter().chain(arguments.iter().map(|argument| self.scalar(argument)));
-        let (operands, graph) = (operands.collect::<Result<Vec<_>>>()?, &mut self.graph);
-        Ok(Term::Scalar(match (name.as_str(), Function::named(&name)) {
+        let terms: Vec<Term> = [Ok(x)]
+            .into_iter()
+            .chain(arguments.iter().map(|argument| self.evaluate(argument)))
+            .collect::<Result<_>>()?;
+        let is_whole = terms.iter().all(Term::is_whole) && ["abs", "min", "max", "clamp"].contains(&name.as_str());
+        if let Some(known) = terms.iter().map(Term::known).collect::<Option<Vec<_>>>().filter(|_| is_whole) {
+            return Ok(Term::Integer(match known[..] {
+                [x, low, high] => x.max(low).min(high),
+                [a, b] => {
+                    if name == "min" {
+                        a.min(b)
+                    } else {
+                        a.max(b)
+                    }
+                }
+                _ => known[0].saturating_abs(),
+            }));
+        } else if !self.may_be_real() || matches!(terms[0], Term::Integer(_)) && self.is_inline {
+            return Err(self.refuse(method, format!("in a formula, `{name}` needs a real number")));
+        }
+        let operands = terms.into_iter().map(|term| self.scalar_of(term, method)).collect::<Result<Vec<_>>>()?;
+        let (x, graph) = (operands[0], &mut self.graph);
+        graph.is_field = true;
+        let value = match (name.as_str(), Function::named(&name)) {
             (_, Some(function)) => graph.call(function, &operands),
             ("min", _) => graph.call(Function::Minimum, &operands),
             ("max", _) => graph.call(Function::Maximum, &operands),
@@ -182,13 +167,14 @@ impl Evaluator<'_> {
                 let both = [Function::Sin, Function::Cos].map(|function| Term::Scalar(graph.call(function, &[x])));
                 return Ok(Term::Group(Kind::Tuple, both.into()));
             }
-        }))
+        };
+        Ok(if is_whole { Term::Whole(Whole::Chosen(value)) } else { Term::Scalar(value) })
     }
 
     fn matrix_method(&mut self, m: Grid, call: &ExprMethodCall) -> Result<Term> {
         let (method, name, (rows, columns)) = (&call.method, call.method.to_string(), m.shape());
-        let known = || MATRIX_METHODS.iter().chain(&OTHER_METHODS).map(|(name, _)| *name);
-        let wanted = matrix_method(&name).ok_or_else(|| unknown_method(method, "matrices", known()))?;
+        let known = || MATRIX_METHODS.iter().map(|(name, _)| *name);
+        let wanted = matrix_method(&name).ok_or_else(|| self.unknown_method(method, "matrices", known()))?;
         check_arguments(method, call.args.len(), wanted)?;
         if NEED_A_SQUARE.contains(&name.as_str()) {
             if rows != columns {
@@ -204,7 +190,7 @@ impl Evaluator<'_> {
         }
         self.graph.is_field |=
             name.starts_with("solve_") || ["cholesky_lower", "magnitude", "normalize"].contains(&name.as_str());
-        let line = |what: &str, length: usize| match self.size(&call.args[0])? {
+        let mut line = |what: &str, length: usize| match self.size(&call.args[0])? {
             k if k < length => Ok(k),
             k => Err(error(&call.args[0], format!("there is no {what} {k} in a {rows}x{columns} matrix"))),
         };
@@ -221,8 +207,13 @@ impl Evaluator<'_> {
             "trace" => return Ok(Term::Scalar(m.diagonal().sum(&mut self.graph))),
             "sum" => return Ok(Term::Scalar(m.sum(&mut self.graph))),
             "determinant" => return Ok(Term::Scalar(m.safe_determinant(&mut self.graph))),
+            "norm_squared" | "magnitude" | "normalize" if self.has_element(&["Complex"]) => {
+                return Err(self.refuse(method, format!("in a formula, `{name}` needs real numbers")));
+            }
             "norm_squared" => {
-                self.mention_real_parts();
+                // Complex numbers would need conjugates.
+                let arithmetic = local("arithmetic");
+                self.check("real parts".into(), || quote!(#arithmetic.real_parts();));
                 return Ok(Term::Scalar(m.dot(&m, &mut self.graph)));
             }
             "magnitude" => return Ok(Term::Scalar(m.magnitude(&mut self.graph))),
@@ -244,12 +235,6 @@ impl Evaluator<'_> {
             }
             _ => return self.method_of_two(m, call),
         }))
-    }
-
-    /// `norm_squared` would need conjugates for complex numbers.
-    fn mention_real_parts(&mut self) {
-        let arithmetic = local("arithmetic");
-        self.mention(quote!(#arithmetic.real_parts();));
     }
 
     fn method_of_two(&mut self, m: Grid, call: &ExprMethodCall) -> Result<Term> {
@@ -282,7 +267,7 @@ impl Evaluator<'_> {
     }
 
     /// The sizes in `method::<1, 2>`. `None` stands for `_`.
-    pub fn turbofish(&self, call: &ExprMethodCall) -> Result<Vec<Option<usize>>> {
+    pub fn turbofish(&mut self, call: &ExprMethodCall) -> Result<Vec<Option<usize>>> {
         let size = |argument: &GenericArgument| match argument {
             GenericArgument::Type(Type::Infer(_)) => Ok(None),
             GenericArgument::Const(size) => self.size(size).map(Some),
@@ -291,7 +276,7 @@ impl Evaluator<'_> {
         call.turbofish.iter().flat_map(|turbofish| &turbofish.args).map(size).collect()
     }
 
-    fn slice(&self, m: &Grid, call: &ExprMethodCall) -> Result<Grid> {
+    fn slice(&mut self, m: &Grid, call: &ExprMethodCall) -> Result<Grid> {
         let positions = call.args.iter().map(|position| self.size(position).map(Some)).collect::<Result<Vec<_>>>()?;
         let &[Some(top), Some(left), Some(rows), Some(columns)] = &[positions, self.turbofish(call)?].concat()[..]
         else {

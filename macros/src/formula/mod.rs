@@ -1,7 +1,8 @@
 //! Formulas: a `matrix!` that starts with a statement, or a `#[formula]` function.
 //!
 //! What a derived type or another formula function is comes from its companion macro, which calls back. Once every
-//! answer is in, the body is evaluated into one graph, and that is emitted.
+//! answer is in, the body is evaluated into one graph, and that is emitted. Both forms go through the same evaluator;
+//! what it refuses in a function, an inline formula leaves to plain Rust.
 
 mod annotation;
 mod answers;
@@ -9,6 +10,7 @@ mod assignment;
 mod bindings;
 mod blocks;
 mod calls;
+mod checks;
 mod conditional;
 mod constructors;
 mod control;
@@ -22,6 +24,7 @@ mod methods;
 mod operators;
 mod outside;
 mod places;
+mod plain_rust;
 mod probe;
 mod program;
 mod statements;
@@ -30,7 +33,7 @@ mod waiting;
 use crate::syntax::parse_runtime;
 use annotation::Annotations;
 use answers::Answers;
-use evaluator::{Dialect, Doubt, Evaluator};
+use evaluator::Evaluator;
 use proc_macro2::TokenStream;
 use quote::quote;
 use statements::Formula;
@@ -38,23 +41,20 @@ use syn::Result;
 use syn::parse::ParseStream;
 
 pub use answers::Heard;
-pub use methods::is_known_method;
 pub use waiting::unanswered;
 
 pub fn expand(runtime: &TokenStream, heard: Heard, body: TokenStream) -> Result<TokenStream> {
     if let Some(both) = conditional::choose(runtime, &body)? {
         return Ok(both);
     }
+    conditional::refuse_others(body.clone())?;
     let formula: Formula = syn::parse2(body.clone())?;
     let mut annotations = Annotations::survey(&formula, &body)?;
-    let wanted = [annotations.derived.clone(), formula.imports()?, statements::geometry_paths(body.clone())].concat();
-    let missing = match heard.first_missing(wanted) {
+    let missing = match heard.first_missing(annotations.derived.clone()) {
         Some(path) => path,
         None => {
             annotations.answers = Answers::decode(&heard);
-            let dialect = Dialect::of_inline(&formula, &body, &annotations.answers);
-            let run = |doubt: Doubt| Evaluator::new(runtime, &annotations, dialect, doubt).run_inline(&formula);
-            let outcome = run(Doubt::Compute).or_else(|problem| run(Doubt::Demand).map_err(|_| problem));
+            let outcome = Evaluator::new(runtime, &annotations, true).run_inline(&formula);
             match annotations.answers.missing.take() {
                 Some(path) => path,
                 None if annotations.answers.has_broken() => return Ok(quote!(#runtime::__private::broken())),
@@ -64,7 +64,7 @@ pub fn expand(runtime: &TokenStream, heard: Heard, body: TokenStream) -> Result<
     };
     let heard = heard.asking(&missing)?;
     let question = quote!([#runtime::__private::resume_formula] #heard [#runtime] #body);
-    Ok(probe::ask(runtime, &missing, annotations.is_hidden(&missing), question))
+    Ok(probe::ask(runtime, &missing, annotations.may_be_a_parameter(&missing), question))
 }
 
 /// Continues with the answer of a companion macro.

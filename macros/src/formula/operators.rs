@@ -1,11 +1,10 @@
 //! Arithmetic, comparisons and logic.
 
-use super::evaluator::{Dialect, Evaluator};
-use super::integers;
+use super::evaluator::Evaluator;
 use crate::algebra::{Deferred, Operator, Value};
-use crate::syntax::{Number, bare, error};
-use crate::term::Term;
-use syn::{BinOp, Expr, ExprBinary, Result, UnOp};
+use crate::syntax::{error, names};
+use crate::term::{Term, Whole};
+use syn::{BinOp, Expr, ExprBinary, ExprUnary, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arithmetic {
@@ -32,8 +31,12 @@ impl Arithmetic {
     }
 }
 
+pub fn assigns(operator: BinOp) -> bool {
+    matches!(operator, BinOp::RemAssign(_)) || matches!(Arithmetic::of(operator), Some((_, true)))
+}
+
 /// The test, whether the operands change places, and whether the outcome is reversed.
-fn comparison(operator: BinOp) -> Option<(Operator, bool, bool)> {
+pub fn comparison(operator: BinOp) -> Option<(Operator, bool, bool)> {
     Some(match operator {
         BinOp::Lt(_) => (Operator::Less, false, false),
         BinOp::Gt(_) => (Operator::Less, true, false),
@@ -46,57 +49,67 @@ fn comparison(operator: BinOp) -> Option<(Operator, bool, bool)> {
 }
 
 impl Evaluator<'_> {
-    pub fn negation(&mut self, operand: &Expr) -> Result<Term> {
-        match (self.evaluate_lazily(operand, None)?, &mut self.regrouping) {
-            (Term::Integer(integer), _) => Ok(Term::Integer(integer.saturating_neg())),
-            (Term::Deferred(deferred), Some(regrouping)) => Ok(Term::Deferred(regrouping.negation(deferred))),
-            (Term::Matrix(grid) | Term::Struct(_, grid), _) => Ok(Term::Matrix(grid.map(|value| -value))),
-            (term, _) if is_number(&term) => Ok(term.map(&mut |value| -value)),
+    pub fn negation(&mut self, ExprUnary { op: sign, expr: operand, .. }: &ExprUnary) -> Result<Term> {
+        let term = self.evaluate_lazily(operand, None)?;
+        if term.is_whole() {
+            return self.on_whole_numbers(Term::Whole(Whole::Known(0)), term, BinOp::Sub(syn::parse_quote!(#sign)));
+        }
+        self.check_operator("Neg", &term, &term, sign);
+        let source = term.instance().cloned();
+        match (term.plain(), &mut self.regrouping) {
+            (Term::Deferred(deferred), Some(regrouping)) => {
+                Ok(Term::Deferred(regrouping.negation(deferred)).loosely(source))
+            }
+            (term, _) if is_number(&term) || term.shape().is_some() => {
+                Ok(term.map(&mut |value| -value).loosely(source))
+            }
             (other, _) => Err(error(operand, format!("cannot negate {}", other.describe()))),
         }
     }
 
-    /// `None` leaves it to plain Rust.
-    pub fn binary(&mut self, binary: &ExprBinary) -> Option<Result<Term>> {
-        let ExprBinary { left, right, op: operator, .. } = binary;
-        let is_integral = || {
-            (self.mentions_integer(left) || self.mentions_integer(right))
-                && self.is_integer(left)
-                && self.is_integer(right)
-        };
-        Some(match Arithmetic::of(*operator) {
-            Some((_, true)) if self.is_closed() => self.assign_with(binary).map(|()| Term::UNIT),
-            _ if integers::operation(*operator).is_some() && is_integral() => {
-                self.integer(&Expr::Binary(binary.clone())).map(Term::Integer)
+    pub fn binary(&mut self, binary @ ExprBinary { left, right, op: operator, .. }: &ExprBinary) -> Result<Term> {
+        match operator {
+            _ if assigns(*operator) => self.assign_with(binary).map(|()| Term::UNIT),
+            BinOp::And(_) | BinOp::Or(_) => {
+                let is_or = matches!(operator, BinOp::Or(_));
+                let first = self.condition(left)?.negated_if(is_or);
+                let second = |this: &mut Self, holds: bool| {
+                    Ok(Term::Condition(if holds { this.condition(right)?.negated_if(is_or) } else { -Value::TRUE }))
+                };
+                Ok(self.branch(first, second, operator)?.map(&mut |both| both.negated_if(is_or)))
             }
-            Some((Arithmetic::Divide, _)) if let Some(fraction) = self.own_fraction(binary) => {
-                Ok(Term::Scalar(fraction))
-            }
-            Some((operation, false)) => (|| {
+            _ if let Some(test) = comparison(*operator) => self.test(binary, test).map(Term::Condition),
+            _ => {
                 let (a, b) = (self.evaluate_lazily(left, None)?, self.evaluate_lazily(right, None)?);
-                self.apply(operation, a, b, *operator)
-            })(),
-            _ if self.is_own_test(binary) => self.test(binary).map(Term::Condition),
-            _ if self.is_closed() => {
-                Err(error(operator, "a formula has `+`, `-`, `*` and `/`, comparisons, `&&`, `||` and `!`"))
+                self.apply(a, b, *operator)
             }
-            _ if self.is_algebra(left) || self.is_algebra(right) => {
-                Err(error(operator, "matrices in a formula have only `+`, `-`, `*` and `/`"))
-            }
-            _ => return None,
-        })
+        }
     }
 
-    /// In our own definitions, `1 / 6` is one constant.
-    fn own_fraction(&mut self, binary: &ExprBinary) -> Option<Value> {
-        let number = |side: &Expr| Number::parse(side).ok().flatten().filter(|_| self.dialect == Dialect::Library);
-        let (above, below) = (number(&binary.left)?, number(&binary.right)?);
-        Some(self.graph.number(above.magnitude.nearest() / below.magnitude.nearest()).negated_if(above.negative))
-    }
-
-    pub fn apply(&mut self, operation: Arithmetic, left: Term, right: Term, at: BinOp) -> Result<Term> {
-        use Arithmetic::{Add, Divide, Multiply, Subtract};
+    pub fn apply(&mut self, left: Term, right: Term, at: BinOp) -> Result<Term> {
+        let operation = Arithmetic::of(at);
+        if left.is_whole()
+            && right.is_whole()
+            && (operation.is_some() || matches!(at, BinOp::Rem(_) | BinOp::RemAssign(_)))
+        {
+            return self.on_whole_numbers(left, right, at);
+        }
+        let (operation, assigns) = operation
+            .ok_or_else(|| self.refuse(at, "a formula has `+`, `-`, `*` and `/`, comparisons, `&&`, `||` and `!`"))?;
+        let name = ["Add", "Sub", "Mul", "Div"][operation as usize];
+        self.check_operator(name, &left, &right, at);
+        if assigns && left.instance().is_some() {
+            self.check_operator(&format!("{name}Assign"), &left, &right, at);
+        }
+        // The derive gives a `Matrix` wherever one takes part.
+        let has_matrix = [&left, &right].iter().any(|term| term.shape().is_some() && term.instance().is_none());
+        let source = left.instance().or(right.instance()).filter(|_| !has_matrix).cloned();
         let (left, right) = (self.operand(left, at)?, self.operand(right, at)?);
+        Ok(self.compute(operation, left, right, at)?.loosely(source))
+    }
+
+    fn compute(&mut self, operation: Arithmetic, left: Term, right: Term, at: BinOp) -> Result<Term> {
+        use Arithmetic::{Add, Divide, Multiply, Subtract};
         let (first, second) = (left.describe(), right.describe());
         let fits = match (operation, left.shape(), right.shape()) {
             (Add | Subtract, Some(a), Some(b)) => a == b,
@@ -137,7 +150,7 @@ impl Evaluator<'_> {
                 };
                 let advice = if left.is_manifold() {
                     "; `retract` moves it along its tangent"
-                } else if !self.is_closed() && (matches!(left, Term::Scalar(_)) || matches!(right, Term::Scalar(_))) {
+                } else if self.is_inline && (left.is_scalar() || right.is_scalar()) {
                     "; a name is a scalar until a `let` with a type brings it in as a matrix"
                 } else {
                     ""
@@ -148,15 +161,11 @@ impl Evaluator<'_> {
     }
 
     fn operand(&mut self, term: Term, at: BinOp) -> Result<Term> {
-        match term {
-            Term::Struct(_, grid) => Ok(Term::Matrix(grid)),
-            Term::Integer(_) => self.scalar_of(term, at).map(Term::Scalar),
-            other => Ok(other),
-        }
+        if term.is_whole() { self.scalar_of(term, at).map(Term::Scalar) } else { Ok(term.plain()) }
     }
 
     fn defer(&mut self, operation: Arithmetic, left: &Term, right: &Term) -> Option<Deferred> {
-        let regrouping = self.regrouping.as_mut().filter(|_| self.dialect != Dialect::Library)?;
+        let regrouping = self.regrouping.as_mut().filter(|_| !self.is_library)?;
         let [a, b] = [left, right].map(|term| match term {
             Term::Matrix(grid) => Some(regrouping.known(grid.clone())),
             Term::Deferred(deferred) => Some(*deferred),
@@ -169,53 +178,32 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Whether it is a condition on the formula's own values, and not one for plain Rust.
-    pub fn is_own_condition(&self, expression: &Expr) -> bool {
-        match bare(expression) {
-            _ if self.is_closed() => true,
-            Expr::Binary(binary) => self.is_own_test(binary),
-            Expr::Unary(unary) => matches!(unary.op, UnOp::Not(_)) && self.is_own_condition(&unary.expr),
-            _ => self.named(expression).is_some_and(|binding| matches!(binding.term, Term::Condition(_))),
-        }
-    }
-
-    fn is_own_test(&self, ExprBinary { left, right, op: operator, .. }: &ExprBinary) -> bool {
-        let is_own = |side: &Expr| self.is_closed() || self.is_extended() && self.mentions_declared(side);
-        match operator {
-            BinOp::And(_) | BinOp::Or(_) => self.is_own_condition(left) && self.is_own_condition(right),
-            _ => comparison(*operator).is_some() && (is_own(left) || is_own(right)),
-        }
-    }
-
     pub fn condition(&mut self, expression: &Expr) -> Result<Value> {
-        if let Expr::Lit(syn::ExprLit { lit: syn::Lit::Bool(literal), .. }) = bare(expression) {
-            return Ok(Value::TRUE.negated_if(!literal.value));
-        }
-        match self.evaluate(expression)? {
+        match self.evaluate_as(expression, Some(&Term::Condition(Value::TRUE)))? {
             Term::Condition(condition) => Ok(condition),
-            other => Err(error(expression, format!("expected a condition, but this is {}", other.describe()))),
+            other => Err(self.refuse(expression, format!("expected a condition, but this is {}", other.describe()))),
         }
     }
 
-    fn test(&mut self, ExprBinary { left, right, op: operator, .. }: &ExprBinary) -> Result<Value> {
-        let Some((test, is_swapped, is_reversed)) = comparison(*operator) else {
-            let is_or = matches!(operator, BinOp::Or(_));
-            let first = self.condition(left)?.negated_if(is_or);
-            // As in Rust, `k > 0 && v[k - 1] < x` does not look at `v[-1]`.
-            let second = if first == -Value::TRUE { first } else { self.condition(right)?.negated_if(is_or) };
-            return Ok(self.graph.and(first, second).negated_if(is_or));
-        };
-        let holds = if self.is_integer(left) && self.is_integer(right) {
-            let order = self.integer(left)?.cmp(&self.integer(right)?);
-            let order = if is_swapped { order.reverse() } else { order };
-            Value::TRUE
-                .negated_if(!(order.is_lt() && test != Operator::Equal || order.is_eq() && test != Operator::Less))
-        } else {
-            let (a, b) = (self.scalar(left)?, self.scalar(right)?);
-            self.graph.is_field = true;
-            if is_swapped { self.graph.compare(test, b, a) } else { self.graph.compare(test, a, b) }
-        };
-        Ok(holds.negated_if(is_reversed))
+    fn test(&mut self, binary: &ExprBinary, (test, is_swapped, is_reversed): (Operator, bool, bool)) -> Result<Value> {
+        let reads = self.reads;
+        let (a, b) = (self.evaluate(&binary.left)?, self.evaluate(&binary.right)?);
+        let (a, b) = if is_swapped { (b, a) } else { (a, b) };
+        if let Some((a, b)) = a.known().zip(b.known()) {
+            let holds = a < b && test != Operator::Equal || a == b && test != Operator::Less;
+            return Ok(Value::TRUE.negated_if(holds == is_reversed));
+        }
+        // Beside a counter, a value from outside is no number of the formula's.
+        let is_own = |name: &syn::Ident| self.binding(name).is_some_and(|binding| !binding.term.numbers().is_empty());
+        let is_foreign = self.reads > reads && !names(binary).iter().any(is_own);
+        if is_foreign || !self.may_be_real() || !a.is_scalar() || !b.is_scalar() {
+            return Err(
+                self.refuse(binary, "a formula compares only real numbers, and integers that it knows at compile time")
+            );
+        }
+        let (a, b) = (self.scalar_of(a, binary)?, self.scalar_of(b, binary)?);
+        self.graph.is_field = true;
+        Ok(self.graph.compare(test, a, b).negated_if(is_reversed))
     }
 }
 

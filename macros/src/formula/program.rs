@@ -87,6 +87,12 @@ pub struct Program {
     pub statements: Vec<Code>,
     /// The runtime's `Arithmetic` for the element type, from the first annotation.
     pub arithmetic: Option<TokenStream>,
+    /// What stands in for that where only a counter or a suffix has named a type.
+    pub likely_element: Option<TokenStream>,
+    /// What the statements have had the compiler check so far.
+    pub checked: Vec<String>,
+    /// The checks that are items, and so need no function around them.
+    pub items: TokenStream,
     /// Where the user first wrote each constant.
     pub spans: HashMap<Constant, Span>,
 }
@@ -112,9 +118,11 @@ impl Program {
             emitter.statement(tokens);
         }
         let result = result.emit(&mut emitter, &mut roots, cost);
-        let typed = self.arithmetic.unwrap_or(quote!(#runtime::__private::Arithmetic::<_>::NEW));
+        let (element, items) = (self.likely_element.unwrap_or(quote!(_)), self.items);
+        let typed = self.arithmetic.unwrap_or(quote!(#runtime::__private::Arithmetic::<#element>::NEW));
         let (body, demand) = (emitter.finish(result), graph.is_field.then(|| quote!(.field())));
         Ok(quote!({
+            #items
             let #arithmetic = #typed.commutative() #demand;
             #body
         }))

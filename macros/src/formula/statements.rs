@@ -1,12 +1,9 @@
 //! The outline of a formula, and what can be seen in it before it is evaluated.
 
-use crate::syntax::{error, names, visit_calls};
-use crate::term::Term;
-use proc_macro2::{Ident, TokenStream};
+use crate::syntax::error;
+use proc_macro2::Ident;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Block, Expr, Item, ItemUse, Local, Pat, Path, Result, Stmt, Type, UseTree};
-
-pub const DERIVATIVES: [&str; 3] = ["jacobian", "gradient", "hessian"];
+use syn::{Attribute, Block, Expr, ItemUse, Local, Pat, Path, Result, Stmt, Type, UseTree};
 
 /// An inline formula.
 pub struct Formula {
@@ -73,35 +70,6 @@ impl Formula {
         let mut lets = Vec::new();
         collect(&self.statements, &mut lets).map(|()| lets)
     }
-
-    pub fn imports(&self) -> Result<Vec<Path>> {
-        let mut paths = Vec::new();
-        for statement in &self.statements {
-            if let Stmt::Item(Item::Use(item)) = statement {
-                paths.extend(imports(item)?.into_iter().map(|(_, path)| path));
-            }
-        }
-        Ok(paths)
-    }
-
-    /// Whether it is only `let`s of values that do not change.
-    pub fn is_plain(&self) -> bool {
-        let is_plain = |local: &Local| !names(&local.pat).iter().any(|name| name == "mut");
-        self.statements.iter().all(|statement| matches!(statement, Stmt::Local(local) if is_plain(local)))
-    }
-
-    /// Whether it takes a derivative with respect to names of its own.
-    pub fn differentiates(&self, body: &TokenStream) -> bool {
-        let declared: Vec<Ident> = self.lets().iter().flatten().flat_map(|binding| names(binding.pattern)).collect();
-        let mut found = false;
-        visit_calls(body.clone(), &mut |is_method, path, arguments| {
-            let variables = names(arguments);
-            found |= is_method
-                && DERIVATIVES.iter().any(|name| path[0] == name)
-                && variables.first().is_some_and(|variable| declared.contains(variable));
-        });
-        found
-    }
 }
 
 /// Each name that a `use` brings in, and its path.
@@ -127,17 +95,4 @@ pub fn imports(item: &ItemUse) -> Result<Vec<(Ident, Path)>> {
 
 pub fn path_of(names: &[Ident]) -> Path {
     Path { leading_colon: None, segments: names.iter().cloned().map(syn::PathSegment::from).collect() }
-}
-
-/// The `Rotation3` of each `Rotation3::exp(..)`, which may or may not be ours.
-pub fn geometry_paths(body: TokenStream) -> Vec<Path> {
-    let mut paths = Vec::new();
-    visit_calls(body, &mut |_, path, _| {
-        if let [.., owner, _] = path
-            && Term::geometry(&owner.to_string()).is_some_and(|term| term.is_manifold())
-        {
-            paths.push(path_of(&path[..path.len() - 1]));
-        }
-    });
-    paths
 }

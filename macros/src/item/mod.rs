@@ -4,6 +4,7 @@ pub mod parts;
 
 use crate::companion::{Answer, companion};
 use crate::syntax::{bare_type, error, names, text};
+use crate::term::REST;
 use parts::{Content, Part, Parts, allows_lanes};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -40,7 +41,9 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     }
     let described = parts.fields.iter().filter(|part| matches!(part.content, Content::Item));
     let fields = described.map(|part| (text(&part.member), replaced(part.ty.to_token_stream(), element).to_string()));
-    let answer = Answer::Fields(name.to_string(), fields.collect());
+    let rest =
+        parts.fields.iter().any(|part| !matches!(part.content, Content::Item)).then(|| (REST.into(), "()".into()));
+    let answer = Answer::Fields(name.to_string(), fields.chain(rest).collect());
     Ok([parts.implement(), companion(&input.vis, name, &answer)].into_iter().collect())
 }
 

@@ -129,10 +129,10 @@ impl Parts<'_> {
         let [lanes, value, visit, old] = ["Lanes", "value", "visit", "old"].map(local);
         let (items, paths): (Vec<_>, Vec<_>) = self.items().into_iter().unzip();
         let skipped = self.fields.iter().filter_map(|part| match part.content {
-            Content::Skipped { is_kept } => Some((text(&part.member), is_kept)),
+            Content::Skipped { is_kept } => Some(is_kept),
             _ => None,
         });
-        let (names, kept): (Vec<String>, Vec<bool>) = skipped.unzip();
+        let kept: Vec<bool> = skipped.collect();
         let (has_skipped, keeps) = (!kept.is_empty(), kept.contains(&true));
         let lifted =
             self.literal(|item, path| quote!(#item::lift(#value.#path, #visit)), |member| quote!(#value.#member));
@@ -145,9 +145,6 @@ impl Parts<'_> {
             const HAS_LANES: #private::bool = true #(&& #items::HAS_LANES)*;
             const HAS_SKIPPED: #private::bool = #has_skipped #(|| #items::HAS_SKIPPED)*;
             const KEEPS_SKIPPED: #private::bool = #keeps #(|| #items::KEEPS_SKIPPED)*;
-            fn any_skipped(#visit: &impl #private::ops::Fn(&#private::str, #private::bool) -> #private::bool) -> #private::bool {
-                false #(|| #visit(#names, #kept))* #(|| #items::any_skipped(&|#value, _| #visit(#value, false)))*
-            }
             #[inline(always)]
             fn lift<#lanes: #runtime::Real>(#value: Self, #visit: &mut impl #private::ops::FnMut(#element) -> #lanes) -> Self::With<#lanes> {
                 #lifted

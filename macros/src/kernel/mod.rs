@@ -2,18 +2,16 @@
 
 mod conditional;
 mod entries;
-mod reads;
 mod runners;
 mod signature;
 
 use crate::emit::local;
 use crate::limits::check_nesting;
-use crate::syntax::{bare, enclose_fragments};
+use crate::syntax::{enclose_fragments, has_attribute};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use reads::Reads;
 use signature::{Argument, Kernel, Options, Role};
-use syn::{BinOp, Block, Expr, FnArg, ItemFn, Result, Stmt};
+use syn::{FnArg, ItemFn, Result};
 
 /// After an error the function is still emitted, so that its callers add no errors of their own.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -62,22 +60,6 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     })
 }
 
-/// Whether the body is one expression of sums and transposes, with at most one product.
-fn is_light(body: &Block) -> bool {
-    fn products(expression: &Expr) -> Option<usize> {
-        match bare(expression) {
-            Expr::Path(_) | Expr::Field(_) => Some(0),
-            Expr::Unary(unary) => products(&unary.expr),
-            Expr::MethodCall(call) if call.method == "transpose" => products(&call.receiver),
-            Expr::Binary(binary) if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)) => Some(
-                products(&binary.left)? + products(&binary.right)? + usize::from(matches!(binary.op, BinOp::Mul(_))),
-            ),
-            _ => None,
-        }
-    }
-    matches!(&body.stmts[..], [Stmt::Expr(result, None)] if products(result).is_some_and(|count| count <= 1))
-}
-
 /// `(a, (b, c))`: pairs give the runtime any number of arguments from two impls.
 fn nest(parts: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
     parts.rev().reduce(|rest, first| quote!((#first, #rest))).unwrap_or_default()
@@ -116,13 +98,9 @@ impl Kernel<'_> {
 
     /// The impl through which the runtime calls the function on any type of lanes.
     fn calls(&self, function: &ItemFn) -> TokenStream {
-        let Self { name, element, bound, output, .. } = self;
+        let Self { name, element, output, .. } = self;
         let (runtime, [lanes, items, uniforms]) = (&self.options.runtime, ["Lanes", "items", "uniforms"].map(local));
-        let ((item_types, uniform_types), is_light) = (self.types(), is_light(&function.block));
-        let reads @ Reads { names, calls_out, .. } = &Reads::of(function, element);
-        let handed_over = (self.arguments.iter().zip(reads::patterns(&function.sig)))
-            .filter(|(argument, pattern)| argument.role == Role::Item && reads.hands_over(pattern))
-            .map(|(argument, _)| argument.ty);
+        let ((item_types, uniform_types), is_formula) = (self.types(), has_attribute(&function.attrs, "formula"));
         let (item_names, uniform_names) =
             (nest(self.items().map(|argument| argument.name.to_token_stream())), self.uniform_values());
         let arguments = self.arguments.iter().map(|argument| &argument.name);
@@ -132,19 +110,15 @@ impl Kernel<'_> {
         let (lane_items, lane_output) = (on_lanes(&item_types), on_lanes(output));
         let lane_uniforms = quote!(<#uniform_types as #runtime::__private::Uniforms<#element>>::With<#lanes>);
         quote! {
-            impl<#element: #bound> #runtime::__private::Kernel<#element, #item_types, #uniform_types, #output> for #name {
-                const IS_LIGHT: #runtime::__private::bool = #is_light;
-                const NAMES: &'static [&'static #runtime::__private::str] = &[#(#names),*];
-                const CALLS_OUT: #runtime::__private::bool = #calls_out;
-                const HANDS_OVER_SKIPPED: #runtime::__private::bool =
-                    false #(|| <#handed_over as #runtime::batch::Item>::KEEPS_SKIPPED)*;
+            impl<#element: #runtime::Real> #runtime::__private::Kernel<#element, #item_types, #uniform_types, #output> for #name {
+                const IS_FORMULA: #runtime::__private::bool = #is_formula;
                 #[inline(always)]
                 fn one(#items: #item_types, #uniforms: #uniform_types) -> #output {
                     #unpack
                     #name::<#element>(#arguments)
                 }
                 #[inline(always)]
-                fn lanes<#lanes: #bound>(#items: #lane_items, #uniforms: #lane_uniforms) -> #lane_output {
+                fn lanes<#lanes: #runtime::Real>(#items: #lane_items, #uniforms: #lane_uniforms) -> #lane_output {
                     #unpack
                     #name::<#lanes>(#arguments)
                 }

@@ -52,7 +52,6 @@ impl Kernel<'_> {
         } else {
             ("", quote!(always), quote!(Sink), quote!(), ".")
         };
-        let bound = &self.bound;
         let parameters = self.arguments.iter().map(|Argument { name, ty, role }| match role {
             Role::Item => quote!(#name: impl #runtime::batch::Source<#ty> #shared),
             _ => quote!(#name: #ty),
@@ -67,25 +66,25 @@ impl Kernel<'_> {
             (docs, quote!(#private::#run::<Self, _, _, #output, _>(#inputs, #uniforms, #sink)));
         quote!(#private::#gate! {
             #[doc = #run_doc]
-            #visibility fn #run<#element: #bound #shared>(#parameters #sink: impl #runtime::batch::#kind<#output>)
+            #visibility fn #run<#element: #runtime::Real #shared>(#parameters #sink: impl #runtime::batch::#kind<#output>)
                 -> #private::Result<(), #runtime::batch::RunError>
             {
                 #call
             }
             #[doc = #sum_doc]
-            #visibility fn #sum<#element: #bound #shared>(#parameters) -> #private::Result<#output, #runtime::batch::RunError> {
+            #visibility fn #sum<#element: #runtime::Real #shared>(#parameters) -> #private::Result<#output, #runtime::batch::RunError> {
                 #private::total::<#output>(|#sink| #call)
             }
         })
     }
 
     fn lanes_test(&self, visibility: &Visibility) -> TokenStream {
-        let (runtime, element, bound, output, (items, uniforms)) =
-            (&self.options.runtime, self.element, &self.bound, self.output, self.types());
+        let (runtime, element, output, (items, uniforms)) =
+            (&self.options.runtime, self.element, self.output, self.types());
         quote! {
             /// Whether this processor runs the kernel on vector lanes, and not one item at a time.
             #[must_use]
-            #visibility fn runs_on_lanes<#element: #bound>() -> #runtime::__private::bool {
+            #visibility fn runs_on_lanes<#element: #runtime::Real>() -> #runtime::__private::bool {
                 <Self as #runtime::__private::Kernel<#element, #items, #uniforms, #output>>::runs_on_lanes()
             }
         }
@@ -93,7 +92,7 @@ impl Kernel<'_> {
 
     /// `updated` is the argument that receives the results, if one does.
     fn runner(&self, form: Form, updated: Option<&Argument>, visibility: &Visibility) -> TokenStream {
-        let (runtime, private, element, bound) = (&self.options.runtime, self.private(), self.element, &self.bound);
+        let (runtime, private, element) = (&self.options.runtime, self.private(), self.element);
         let (verb, what) = match updated {
             Some(_) => ("update", "Replaces each item of the first argument by its result"),
             None => ("map", "Writes each item's result to the last argument"),
@@ -104,8 +103,10 @@ impl Kernel<'_> {
             Form::Soa => (format_ident!("{verb}_soa"), quote!(with_std), ", for items that stay in lanes."),
         };
         let (run, bounds) = match form {
-            Form::Threads => (quote!(par_fill::<Self, _, _, _>), quote!(#bound + #private::Send + #private::Sync)),
-            _ => (quote!(fill::<Self, _, _, _, _>), quote!(#bound)),
+            Form::Threads => {
+                (quote!(par_fill::<Self, _, _, _>), quote!(#runtime::Real + #private::Send + #private::Sync))
+            }
+            _ => (quote!(fill::<Self, _, _, _, _>), quote!(#runtime::Real)),
         };
         let container =
             |ty: &Type| if let Form::Soa = form { quote!(#runtime::batch::Soa<#ty>) } else { quote!([#ty]) };

@@ -10,7 +10,7 @@ use syn::{FnArg, GenericParam, Item, ItemFn, Pat, PatType, Result, ReturnType, T
 
 /// The launch passes arguments as a tuple, whose impls stop here.
 const MAX_ARGUMENTS: usize = 12;
-const BOUNDS: [&str; 8] = ["Real", "RealOps", "RealOrComplex", "Field", "Commutative", "Element", "Copy", "Clone"];
+const BOUNDS: [&str; 7] = ["Real", "RealOrComplex", "Field", "Commutative", "Element", "Copy", "Clone"];
 const GPU_ELEMENTS: [&str; 5] = ["f32", "f64", "f16", "bf16", "Tf32"];
 
 pub struct Options {
@@ -25,8 +25,6 @@ pub struct Kernel<'a> {
     pub options: Options,
     pub name: &'a Ident,
     pub element: &'a Ident,
-    /// What the function needs of its element: `Real` or `RealOps`.
-    pub bound: TokenStream,
     pub arguments: Vec<Argument<'a>>,
     pub output: &'a Type,
 }
@@ -105,9 +103,7 @@ impl<'a> Kernel<'a> {
         if let Some(qualifier) = qualifiers.iter().find(|qualifier| !qualifier.is_empty()) {
             return Err(error(qualifier, "a kernel is a plain safe function; remove this"));
         }
-        let (element, bound) = element_parameter(signature)?;
-        let runtime = &options.runtime;
-        let bound = quote!(#runtime::#bound);
+        let element = element_parameter(signature)?;
         let arguments = signature.inputs.iter().enumerate().map(|(position, argument)| match argument {
             FnArg::Receiver(receiver) => {
                 Err(error(receiver, "a kernel is a free function; pass the value as an ordinary argument"))
@@ -125,11 +121,11 @@ impl<'a> Kernel<'a> {
             return Err(error(&signature.ident, "a kernel returns its result; add a return type"));
         };
         check_item(output, element, "")?;
-        Ok(Self { options, name: &signature.ident, element, bound, arguments, output })
+        Ok(Self { options, name: &signature.ident, element, arguments, output })
     }
 }
 
-fn element_parameter(signature: &syn::Signature) -> Result<(&Ident, TokenStream)> {
+fn element_parameter(signature: &syn::Signature) -> Result<&Ident> {
     let generics = &signature.generics;
     let (1, Some(GenericParam::Type(element))) = (generics.params.len(), generics.params.first()) else {
         let at =
@@ -149,13 +145,12 @@ fn element_parameter(signature: &syn::Signature) -> Result<(&Ident, TokenStream)
         }
     }
     let is_allowed = |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| BOUNDS.contains(&text(last).as_str())));
-    let has_operators = bounds.iter().any(|bound| text(bound).ends_with("RealOps"));
     match bounds.into_iter().find(|bound| !is_allowed(bound)) {
         Some(bound) => Err(error(
             bound,
-            "vector lanes do not meet this bound; use `Real` or `RealOps`, with `select` and the `_masked` methods for branches",
+            "vector lanes do not meet this bound; use `Real`, with `select`, `when` and the `_masked` methods for branches",
         )),
-        None => Ok((&element.ident, if has_operators { quote!(RealOps) } else { quote!(Real) })),
+        None => Ok(&element.ident),
     }
 }
 

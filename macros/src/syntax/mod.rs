@@ -127,3 +127,8 @@ pub fn without_arguments(path: &syn::Path) -> syn::Path {
     path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
     path
 }
+
+/// Whether one of the attributes has this last name.
+pub fn has_attribute(attributes: &[Attribute], name: &str) -> bool {
+    attributes.iter().any(|attribute| attribute.path().segments.last().is_some_and(|last| last.ident == name))
+}

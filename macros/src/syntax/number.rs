@@ -13,6 +13,7 @@ pub struct Number {
     /// Whether it was written without a point or an exponent.
     pub is_integer: bool,
     pub magnitude: Decimal,
+    pub suffix: String,
     pub span: Span,
 }
 
@@ -23,14 +24,18 @@ impl Number {
     }
 
     pub fn parse_if(expression: &Expr, takes_suffix: fn(&str) -> bool) -> Result<Option<Self>> {
-        let (digits, is_integer, span) = match bare(expression) {
+        let (digits, suffix, is_integer, span) = match bare(expression) {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) && unary.attrs.is_empty() => {
                 let number = Self::parse_if(&unary.expr, takes_suffix)?;
                 return Ok(number.map(|number| Self { negative: !number.negative, ..number }));
             }
             Expr::Lit(literal) if literal.attrs.is_empty() => match &literal.lit {
-                Lit::Int(integer) if takes_suffix(integer.suffix()) => (integer.base10_digits(), true, integer.span()),
-                Lit::Float(float) if takes_suffix(float.suffix()) => (float.base10_digits(), false, float.span()),
+                Lit::Int(integer) if takes_suffix(integer.suffix()) => {
+                    (integer.base10_digits(), integer.suffix(), true, integer.span())
+                }
+                Lit::Float(float) if takes_suffix(float.suffix()) => {
+                    (float.base10_digits(), float.suffix(), false, float.span())
+                }
                 _ => return Ok(None),
             },
             _ => return Ok(None),
@@ -39,7 +44,18 @@ impl Number {
         let Some(magnitude) = Decimal::parse(unsigned).filter(|magnitude| magnitude.nearest().is_finite()) else {
             return Err(error(expression, "this number is out of range for every element type"));
         };
-        Ok(Some(Self { negative: unsigned != digits, is_integer, magnitude, span }))
+        Ok(Some(Self { negative: unsigned != digits, is_integer, magnitude, suffix: suffix.into(), span }))
+    }
+
+    pub fn of(integer: i64) -> Option<Self> {
+        let magnitude = Decimal::parse(&integer.unsigned_abs().to_string())?;
+        Some(Self {
+            negative: integer < 0,
+            is_integer: true,
+            magnitude,
+            suffix: String::new(),
+            span: Span::call_site(),
+        })
     }
 
     /// Whether the value, sign aside, is exactly `integer`.

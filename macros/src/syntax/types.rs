@@ -21,18 +21,18 @@ pub fn element_argument(ty: &Type) -> Option<&Type> {
 
 /// The shape of `Matrix` or one of its aliases, which are known by their spelling.
 pub fn dense_shape(ty: &Type) -> Result<Option<(usize, usize)>> {
-    dense_shape_with(ty, &literal_size)
+    dense_shape_with(ty, &mut literal_size)
 }
 
 /// `size` finds the value of a size.
-pub fn dense_shape_with(ty: &Type, size: &dyn Fn(&Expr) -> Result<usize>) -> Result<Option<(usize, usize)>> {
+pub fn dense_shape_with(ty: &Type, size: &mut dyn FnMut(&Expr) -> Result<usize>) -> Result<Option<(usize, usize)>> {
     if let Type::Macro(call) = bare_type(ty) {
         let header = call.mac.parse_body_with(Header::parse_optional)?;
         let Some([rows, columns]) = header.and_then(|header| header.sizes) else { return Ok(None) };
         return Ok(Some((size(&rows)?, size(&columns)?)));
     }
     let Some((name, arguments)) = arguments(ty) else { return Ok(None) };
-    let size = |argument: &GenericArgument| size(&syn::parse2::<Expr>(quote!(#argument))?);
+    let mut size = |argument: &GenericArgument| size(&syn::parse2::<Expr>(quote!(#argument))?);
     Ok(match (name.as_bytes(), &arguments[..]) {
         (b"Matrix", [_, rows, columns]) => Some((size(rows)?, size(columns)?)),
         (b"Vector", [_, rows]) => Some((size(rows)?, 1)),

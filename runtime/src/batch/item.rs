@@ -51,12 +51,6 @@ pub trait Item: Copy {
     #[doc(hidden)]
     const TENSOR_AXES: Option<[usize; 2]> = None;
 
-    /// Tests the name of each skipped field, and whether it is an `#[item(skip)]` of the outermost struct.
-    #[doc(hidden)]
-    fn any_skipped(_test: &impl Fn(&str, bool) -> bool) -> bool {
-        false
-    }
-
     /// Replaces each number, in the order of the fields, and copies the skipped fields.
     #[doc(hidden)]
     fn lift<U: Real>(_item: Self, _word: &mut impl FnMut(Self::Number) -> U) -> Self::With<U> {
@@ -162,10 +156,6 @@ impl<I: Item, const N: usize> Item for [I; N] {
     const KEEPS_SKIPPED: bool = I::KEEPS_SKIPPED;
     const CORNERS: usize = N;
 
-    fn any_skipped(test: &impl Fn(&str, bool) -> bool) -> bool {
-        I::any_skipped(test)
-    }
-
     #[inline(always)]
     fn lift<U: Real>(item: Self, word: &mut impl FnMut(I::Number) -> U) -> Self::With<U> {
         build!(k < N, I::lift(item[k], word))
@@ -260,10 +250,6 @@ macro_rules! tuples {
             const HAS_LANES: bool = A::HAS_LANES $(&& $name::HAS_LANES)*;
             const HAS_SKIPPED: bool = A::HAS_SKIPPED $(|| $name::HAS_SKIPPED)*;
             const KEEPS_SKIPPED: bool = A::KEEPS_SKIPPED $(|| $name::KEEPS_SKIPPED)*;
-
-            fn any_skipped(test: &impl Fn(&str, bool) -> bool) -> bool {
-                A::any_skipped(test) $(|| $name::any_skipped(test))*
-            }
 
             #[inline(always)]
             fn lift<U: Real>(item: Self, word: &mut impl FnMut(A::Number) -> U) -> Self::With<U> {

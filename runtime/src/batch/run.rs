@@ -5,51 +5,34 @@ use super::sum::{CHUNK, sum};
 use super::uniforms::Uniforms;
 use super::words::{from_numbers, unpack, zero};
 use super::{Item, LengthMismatch, Level, RunError, Sink};
+use crate::Real;
 use crate::arch::{self, Lanes, Machine, Register};
-use crate::{Real, RealOps};
 use core::marker::PhantomData;
 use core::ops::Range;
 
 /// From this many numbers in and out, a register of items outgrows the first-level cache.
 const MAX_WORDS: usize = 512;
-/// From this many, moving them into lanes takes longer than a light kernel does.
-const LIGHT_WORDS: usize = 32;
 
 /// A `#[kernel]` function, at its own element type and at any type of lanes.
 pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
-    /// Whether the body is at most one product, and sums.
-    const IS_LIGHT: bool;
-    /// The words in the body that could be a field that it reads.
-    const NAMES: &'static [&'static str];
-    /// Whether it calls code that could read any field.
-    const CALLS_OUT: bool;
-    /// Whether other code may be given a whole item that has an `#[item(skip)]` field.
-    const HANDS_OVER_SKIPPED: bool;
+    /// Whether it is a formula, which never reads a skipped field.
+    const IS_FORMULA: bool;
 
-    /// Whether the types can go into lanes, and that pays.
+    /// Whether the types can go into lanes, and that pays. Lanes share one value of a skipped field.
     const FITS_LANES: bool = In::HAS_LANES
         && Shared::HAS_LANES
         && Out::HAS_LANES
-        && In::WORDS + Out::WORDS < if Self::IS_LIGHT { LIGHT_WORDS } else { MAX_WORDS };
+        && (Self::IS_FORMULA || !In::HAS_SKIPPED)
+        && In::WORDS + Out::WORDS < MAX_WORDS;
 
     /// The plain call.
     fn one(items: In, uniforms: Shared) -> Out;
     /// The same function on lanes.
-    fn lanes<U: RealOps>(items: In::With<U>, uniforms: Shared::With<U>) -> Out::With<U>;
-
-    /// Lanes share one value of a skipped field, so a kernel that may read one takes its items one at a time.
-    #[inline(always)]
-    fn may_read_skipped() -> bool {
-        let may_read = |name: &str, is_direct: bool| Self::NAMES.contains(&name) || Self::CALLS_OUT && !is_direct;
-        Self::HANDS_OVER_SKIPPED || In::HAS_SKIPPED && In::any_skipped(&may_read)
-    }
+    fn lanes<U: Real>(items: In::With<U>, uniforms: Shared::With<U>) -> Out::With<U>;
 
     /// Whether this processor runs it on lanes.
     fn runs_on_lanes() -> bool {
-        Self::FITS_LANES
-            && !Self::may_read_skipped()
-            && <T::Machine as Machine<T>>::IS_FLOAT
-            && Level::current() != Level::Scalar
+        Self::FITS_LANES && <T::Machine as Machine<T>>::IS_FLOAT && Level::current() != Level::Scalar
     }
 }
 
@@ -129,7 +112,7 @@ impl<K, In: Copy, Shared: Copy, Out: Item> Call<K, In, Shared, Out> {
             return S::join(self.over(sink, range.start..middle), self.over(sink, middle..range.end));
         }
         let (running, mut done) = (&mut S::begin(), 0);
-        if const { K::FITS_LANES } && !K::may_read_skipped() {
+        if const { K::FITS_LANES } {
             done = arch::run_on_lanes(&mut Batch { call: self, sink, running, range: range.clone() });
         }
         for index in range.start + done..range.end {

@@ -113,6 +113,13 @@ pub fn combined<I: Item>(old: I, new: I, combine: impl Fn(I::Number, I::Number) 
     }))
 }
 
+/// `yes` in the lanes where `mask` holds, and `no` in the others.
+#[inline(always)]
+pub fn selected<I: Item>(mask: <I::Number as Real>::Mask, yes: I, no: I) -> I {
+    const { assert!(I::HAS_LANES && !I::HAS_SKIPPED, "`when` and `repeat` take only items that are all numbers") };
+    combined(no, yes, inlined!(|no, yes| Real::select(mask, yes, no)))
+}
+
 /// What `update` leaves of an item.
 #[inline(always)]
 pub fn updated<I: Item>(old: I, new: I) -> I {

@@ -10,8 +10,10 @@
 /// |---|---|---|
 /// | `Element`, `Commutative` | `+ - *` | |
 /// | `Field` (a commutative one) | `/`, unary `-`, `PartialOrd` (to choose pivots) | |
-/// | `Real` | the same | `like`, `value`, `sqrt`, `sin_cos` |
-/// | `Float` | `num_traits::Float` | `like` |
+/// | `Real` | the same, and `+= -= *= /=` | `like`, `value`, `sqrt`, `sin_cos` |
+/// | `Float` | `num_traits::Float`, and `+= -= *= /=` | `like` |
+///
+/// For `Real` and `Float` it also implements `number * matrix`.
 ///
 /// The type may be generic, as in `impl<const N: usize> Real for Jet<N>`.
 ///
@@ -64,6 +66,12 @@ macro_rules! element {
     }) => {
         $crate::element!(@[$($generics)*] Element for $type { zero: $zero, one: $one, literal: |$text| $literal });
         $crate::__private::ordered_field!([$($generics)*] $type, $type, |x| if x < <$type as $crate::Element>::ZERO { -x } else { x }, determinant_in_floats);
+        impl<const __R: $crate::__private::usize, const __C: $crate::__private::usize, $($generics)*>
+            $crate::__private::ops::Mul<$crate::Matrix<$type, __R, __C>> for $type
+        {
+            type Output = $crate::Matrix<Self, __R, __C>;
+            fn mul(self, matrix: Self::Output) -> Self::Output { matrix.map(|entry| self * entry) }
+        }
         impl<$($generics)*> $crate::RealOrComplex for $type {
             type WideFloat = Self;
             type RealPart = Self;

@@ -1,7 +1,7 @@
 //! `Array` as an element.
 
 use super::literal::{Convert, Text, Value, whole};
-use super::{Commutative, Element, Field, Mask, Real, RealOrComplex};
+use super::{Commutative, Element, Field, Real, RealOrComplex};
 use crate::element::array::{Array, lanes};
 use crate::grid::entrywise::Operation;
 
@@ -184,21 +184,5 @@ impl<T: Real, const N: usize> Real for Array<T, N> {
     #[inline(always)]
     fn exponent_part(value: Self) -> Self {
         value.map(T::exponent_part)
-    }
-}
-
-impl<M: Mask, const N: usize> crate::__private::Sealed for Array<M, N> {}
-
-impl<M: Mask, const N: usize> Mask for Array<M, N> {
-    #[inline(always)]
-    fn uniform(value: bool) -> Self {
-        Self([M::uniform(value); N])
-    }
-
-    #[inline(always)]
-    fn any(self) -> bool {
-        let mut any = false;
-        each!(k < N, { any |= self.0[k].any() });
-        any
     }
 }

@@ -9,6 +9,7 @@ mod float;
 mod integer;
 mod lanes;
 pub(crate) mod literal;
+pub(crate) mod mask;
 mod narrow;
 pub(crate) mod parts;
 mod real;
@@ -17,13 +18,14 @@ mod tf32;
 
 pub use cast::{Cast, Widen};
 pub use literal::Literal;
-pub use real::{Real, RealOps, RealOrComplex, Scalar};
+pub use mask::Mask;
+pub(crate) use mask::Peek;
+pub use real::{Real, RealOrComplex, Scalar};
 pub use tf32::Tf32;
 
 use crate::grid::entrywise::Operation;
 use crate::matrix::determinant;
-use core::fmt::Debug;
-use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+use core::ops::{Add, Div, Mul, Neg, Sub};
 use literal::{Text, Value};
 
 /// A number that a matrix can hold: it has 0, 1, `+`, `-` and `*`.
@@ -176,50 +178,6 @@ pub trait Field: Element<Wide = <Self as Field>::WideField> + Div<Output = Self>
     #[inline(always)]
     fn reciprocal(value: Self) -> Self {
         Self::quotient(Self::ONE, value)
-    }
-}
-
-/// The result of a comparison: a `bool`, or one for each lane.
-pub trait Mask:
-    Copy + Debug + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> + crate::__private::Sealed
-{
-    /// The same answer in every lane.
-    fn uniform(value: bool) -> Self;
-
-    /// Whether it holds in some lane.
-    ///
-    /// **In a kernel, the other lanes are other items.** `if mask.any() { a } else { b }` therefore makes
-    /// an item's result depend on its neighbours, and on the processor. Choose with
-    /// [`select`](Real::select), and use this only to skip work whose result no lane would select.
-    ///
-    /// ```
-    /// # use smallmatrix::{Mask, Real};
-    /// fn root_or_zero<T: Real>(x: T) -> T {
-    ///     let is_positive = x.greater(T::ZERO);
-    ///     if is_positive.any() { T::select(is_positive, x.sqrt(), T::ZERO) } else { T::ZERO }
-    /// }
-    /// # assert_eq!((root_or_zero(4.0), root_or_zero(-1.0)), (2.0, 0.0));
-    /// ```
-    fn any(self) -> bool;
-
-    /// Whether it holds in every lane. The warning on [`any`](Self::any) applies.
-    #[inline(always)]
-    fn all(self) -> bool {
-        !(!self).any()
-    }
-}
-
-impl crate::__private::Sealed for bool {}
-
-impl Mask for bool {
-    #[inline(always)]
-    fn uniform(value: bool) -> Self {
-        value
-    }
-
-    #[inline(always)]
-    fn any(self) -> bool {
-        self
     }
 }
 

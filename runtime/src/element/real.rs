@@ -1,8 +1,9 @@
 //! The traits of elements that round.
 
-use super::{Commutative, Element, Field, Mask};
+use super::{Commutative, Element, Field, Mask, Peek};
+use crate::batch::{Item, words::selected};
 use crate::grid::entrywise::Operation;
-use crate::{Matrix, matrix};
+use crate::{Matrix, math, matrix};
 use core::ops::{AddAssign, DivAssign, Mul, MulAssign, SubAssign};
 
 /// A [`Real`] or a `Complex` number: what the checked inverse and the factorisations take.
@@ -20,10 +21,24 @@ pub trait RealOrComplex:
     type RealPart: Real<Mask = Self::Condition>;
 }
 
+macro_rules! from_math {
+    ($($name:ident($($argument:ident: $type:ty),*))*) => {$(
+        #[doc = concat!("[`math::", stringify!($name), "`], as a method.")]
+        #[inline(always)]
+        #[must_use]
+        fn $name(self, $($argument: $type),*) -> Self {
+            math::$name(self, $($argument),*)
+        }
+    )*};
+}
+
 /// A floating-point number, or several side by side in lanes.
 ///
 /// Code that is generic over `Real` runs unchanged on vector lanes. Comparisons therefore give a
-/// [`Mask`], and [`select`](Self::select) takes the place of `if`.
+/// [`Mask`]; [`select`](Self::select) and [`Mask::when`] take the place of `if`, and [`repeat`](Self::repeat) that
+/// of `while`. [`math`] says how accurate the elementary functions are.
+///
+/// Generic code can write `s * v` for vectors and square matrices of size 2, 3, 4 or 6, and `v * s` for any shape.
 ///
 /// ```
 /// use smallmatrix::{Array, Real};
@@ -40,6 +55,18 @@ pub trait RealOrComplex:
 )]
 pub trait Real:
     RealOrComplex<WideFloat = <Self as Real>::WideReal, RealPart = Self, Condition = <Self as Real>::Mask>
+    + AddAssign
+    + SubAssign
+    + MulAssign
+    + DivAssign
+    + Mul<Matrix<Self, 2, 1>, Output = Matrix<Self, 2, 1>>
+    + Mul<Matrix<Self, 3, 1>, Output = Matrix<Self, 3, 1>>
+    + Mul<Matrix<Self, 4, 1>, Output = Matrix<Self, 4, 1>>
+    + Mul<Matrix<Self, 6, 1>, Output = Matrix<Self, 6, 1>>
+    + Mul<Matrix<Self, 2, 2>, Output = Matrix<Self, 2, 2>>
+    + Mul<Matrix<Self, 3, 3>, Output = Matrix<Self, 3, 3>>
+    + Mul<Matrix<Self, 4, 4>, Output = Matrix<Self, 4, 4>>
+    + Mul<Matrix<Self, 6, 6>, Output = Matrix<Self, 6, 6>>
 {
     /// The result of a comparison.
     type Mask: Mask;
@@ -77,7 +104,7 @@ pub trait Real:
     #[must_use]
     fn sqrt(self) -> Self;
 
-    /// The sine and the cosine of an angle in radians. [`math`](crate::math) has the other elementary functions.
+    /// The sine and the cosine of an angle in radians.
     fn sin_cos(self) -> (Self, Self);
 
     /// `self < other`; false for NaN.
@@ -108,6 +135,26 @@ pub trait Real:
     #[inline(always)]
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
         Self::choose(mask, yes, no)
+    }
+
+    /// Runs `step` on the state, and again for as long as it returns a mask that holds. A lane whose mask fails keeps the
+    /// state that came with that mask, however long the other lanes go on.
+    ///
+    /// ```
+    /// # use smallmatrix::{Array, Real};
+    /// fn halve_until_small<T: Real>(x: T) -> T {
+    ///     T::repeat(x, |x| (x * T::HALF, x.greater(T::TWO)))
+    /// }
+    /// assert_eq!(halve_until_small(Array::new([1.5, 1024.0])), Array::new([0.75, 1.0]));
+    /// ```
+    #[inline(always)]
+    fn repeat<I: Item<Number = Self>>(mut state: I, step: impl Fn(I) -> (I, Self::Mask)) -> I {
+        let mut is_running = <Self::Mask>::uniform(true);
+        while is_running.anywhere() {
+            let (next, goes_on) = step(state);
+            (state, is_running) = (selected(is_running, next, state), is_running & goes_on);
+        }
+        state
     }
 
     /// The sine of an angle in radians.
@@ -143,6 +190,11 @@ pub trait Real:
     #[must_use]
     fn maximum(self, other: Self) -> Self {
         Self::select(precedes(other, self) | !other.equal(other), self, other)
+    }
+
+    from_math! {
+        exp() ln() tan() tanh() asin() acos() atan() atan2(x: Self) floor() powi(exponent: i32) recip()
+        clamp(low: Self, high: Self) min(other: Self) max(other: Self)
     }
 
     #[doc(hidden)]
@@ -181,33 +233,3 @@ fn precedes<T: Real>(a: T, b: T) -> T::Mask {
 pub trait Scalar: Real<Mask = bool> + PartialOrd {}
 
 impl<T: Real<Mask = bool> + PartialOrd> Scalar for T {}
-
-macro_rules! real_ops {
-    ($($rows:literal $columns:literal,)*) => {
-        /// A [`Real`] with which generic code can write `s += t`, and `s * v` for vectors and square matrices of size 2, 3, 4
-        /// or 6. For any other shape, write `v * s`. It is implemented for the floats and for lanes, so a kernel may ask for it.
-        ///
-        /// ```
-        /// use smallmatrix::{RealOps, Vector, vector};
-        ///
-        /// fn fall<T: RealOps>(velocity: Vector<T, 3>, mut time: T, step: T) -> Vector<T, 3> {
-        ///     time += step;
-        ///     time * velocity
-        /// }
-        /// assert_eq!(fall(vector![0.0, 0.0, -2.0], 1.0, 0.5), vector![0.0, 0.0, -3.0]);
-        /// ```
-        pub trait RealOps:
-            Real + AddAssign + SubAssign + MulAssign + DivAssign
-            $(+ Mul<Matrix<Self, $rows, $columns>, Output = Matrix<Self, $rows, $columns>>)*
-        {
-        }
-
-        impl<T> RealOps for T where
-            T: Real + AddAssign + SubAssign + MulAssign + DivAssign
-            $(+ Mul<Matrix<T, $rows, $columns>, Output = Matrix<T, $rows, $columns>>)*
-        {
-        }
-    };
-}
-
-real_ops! { 2 1, 3 1, 4 1, 6 1, 2 2, 3 3, 4 4, 6 6, }

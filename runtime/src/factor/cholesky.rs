@@ -71,7 +71,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 #[cfg_attr(not(unoptimised), inline(always))]
 fn factor<T: RealOrComplex, const N: usize>(original: [[T; N]; N]) -> ([[T; N]; N], T::Condition) {
     let (mut a, mut valid) = (build!(i < N, j < N, if j <= i { original[i][j] } else { T::ZERO }), Mask::uniform(true));
-    let tolerance = <T::Part>::from_f64(N as f64) * Real::EPSILON;
+    let tolerance = <T::Part>::from_f64(N as f64) * <T::Part>::EPSILON;
     each!(k < N, {
         // Infinity and NaN reach some pivot, and fail this test there.
         let pivot = T::part(a[k][k], 0);
@@ -192,7 +192,7 @@ impl<T: RealOrComplex, const N: usize> Cholesky<T, N> {
             let cosine = (one - square(sine)).sqrt();
             // The product is the share of the determinant that is left.
             kept = kept * (one - square(sine));
-            valid = valid & (<WidePart<T>>::from_f64(N as f64) * Real::EPSILON).less(kept);
+            valid = valid & (<WidePart<T>>::from_f64(N as f64) * <WidePart<T>>::EPSILON).less(kept);
             columns[k][k] = from_real(self.root(k) * cosine);
             each!(i < N, {
                 if i > k {

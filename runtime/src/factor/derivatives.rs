@@ -6,9 +6,10 @@
 
 use super::error_bound;
 use super::jacobi::{Rotation, dot};
+use crate::element::Peek;
 use crate::element::parts::{constant, larger};
 use crate::matrix::determinant::in_ring;
-use crate::{Mask, Matrix, Real, RealOrComplex, Vector};
+use crate::{Matrix, Real, RealOrComplex, Vector};
 
 /// The order up to which derivatives are right.
 const ORDER: usize = 3;
@@ -54,7 +55,7 @@ pub fn svd<T: Real, const R: usize, const C: usize>(
     *v = Matrix(*v).map(constant).0;
     *columns = (Matrix(*columns).map(constant) + (Matrix(*v) * a.transpose()).map(variation)).0;
     let squares = build!(k < C, constant(dot(columns[k], columns[k])));
-    let tolerance = error_bound::<T>(R) * error_bound(R) * Matrix([squares]).sum();
+    let tolerance = error_bound::<T>(R) * error_bound::<T>(R) * Matrix([squares]).sum();
     sweep(C, |p, q| {
         let (gap, overlap) = (squares[p] - squares[q], variation(dot(columns[p], columns[q])));
         let is_apart = (tolerance * larger(squares[p], squares[q])).less(gap * gap);
@@ -90,11 +91,11 @@ pub fn determinant<T: RealOrComplex, const N: usize>(mut a: [[T; N]; N]) -> ([T;
     for k in 0..N {
         let (mut best, mut row, mut column) = (constant(a[k][k]), k, k);
         for (i, j) in (k..N).flat_map(|i| (k..N).map(move |j| (i, j))) {
-            if T::outweighs(constant(a[i][j]), best).any() {
+            if T::outweighs(constant(a[i][j]), best).anywhere() {
                 (best, row, column) = (constant(a[i][j]), i, j);
             }
         }
-        if !T::outweighs(best, T::ZERO).any() {
+        if !T::outweighs(best, T::ZERO).anywhere() {
             return (pivots, sign * in_ring(a));
         }
         a.swap(k, row);

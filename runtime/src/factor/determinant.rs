@@ -3,6 +3,7 @@
 use super::large::{self, Float, each_lane};
 use super::scales::Scales;
 use super::{Pivoted, derivatives};
+use crate::element::Peek;
 use crate::element::parts::{binade, constant, peak, scaled};
 use crate::grid::flat;
 use crate::matrix::inverse::QUICK_LIMIT;
@@ -27,7 +28,7 @@ pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
         let (product, is_safe) = plain_product(build!(k < N, pivoted.factors[k][k]));
         (pivoted.signed(product), is_safe)
     });
-    if is_safe.all() {
+    if is_safe.everywhere() {
         quick
     } else if const { crate::arch::lanes::<T>() > 1 } {
         let (given, mut result) = (a, [quick]);

@@ -4,6 +4,7 @@ use super::derivatives;
 use super::jacobi::{MAX_SWEEPS, Rotation, normalised, sort};
 use super::large::{self, Float, each_lane};
 use super::pivoted::swap_if;
+use crate::element::Peek;
 use crate::element::parts::constant;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, Vector};
@@ -71,7 +72,7 @@ pub fn diagonalise<T: Real, const N: usize>(a: Matrix<T, N, N>) -> ([T; N], [[T;
     for _ in 0..if N <= 2 { 1 } else { MAX_SWEEPS } {
         let mut has_changed = false;
         each!(p < N, q < N, {
-            if p < q && matters(a[q][p]).any() {
+            if p < q && matters(a[q][p]).anywhere() {
                 has_changed = true;
                 let active = matters(a[q][p]);
                 let rotation = Rotation::new(a[p][p], a[q][q], a[q][p], active);
@@ -137,7 +138,7 @@ fn isolated_eigenvector<T: Real>(Matrix([[a, _, _], [d, b, _], [e, f, c]]): Matr
     let mut root =
         (number(1.732_132_66) + number(0.165_330_35) * r) + r * r * (number(0.002_329_921) * r - number(0.020_345_599));
     each!(step < 3, {
-        if T::EPSILON.less(number([1.0, 1e-8, 1e-17][step])).any() {
+        if T::EPSILON.less(number([1.0, 1e-8, 1e-17][step])).anywhere() {
             root = (T::TWO * root * (root * root) + r) / (number(3.0) * (root * root - T::ONE));
         }
     });

@@ -1,8 +1,9 @@
 //! The matrix exponential, by a Taylor series with scaling and squaring.
 
+use crate::element::Peek;
 use crate::element::parts::{all_finite, binade_of, larger, scaled, size};
 use crate::shape::Square;
-use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+use crate::{Element, Matrix, Real, RealOrComplex};
 
 /// Up to this norm, the terms after the sixteenth are below the rounding error of `f64`.
 const REACH: f64 = 0.75;
@@ -40,11 +41,11 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
         let ratio = step / number(REACH);
         let is_far =
             is_finite & (one.less(third * ratio * ratio * ratio) | one.less(fourth * ratio * ratio * ratio * ratio));
-        if !is_far.any() {
+        if !is_far.anywhere() {
             break;
         }
         (step, halvings) =
-            (Real::select(is_far, step * Real::HALF, step), Real::select(is_far, halvings + one, halvings));
+            (Real::select(is_far, step * number(0.5), step), Real::select(is_far, halvings + one, halvings));
     }
     let first = times(first, Real::select(is_finite, step, number(f64::NAN)));
     let second = first * first;
@@ -61,7 +62,7 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
         let rest = times(fourth * sum, weights[3]) + times(third, weights[2]) + times(second, weights[1]);
         sum = Matrix::<T, N, N>::identity() + (times(first, weights[0]) + rest);
     }
-    while <T::Part>::ZERO.less(halvings).any() {
+    while <T::Part>::ZERO.less(halvings).anywhere() {
         sum = Matrix::select(<T::Part>::ZERO.less(halvings), sum * sum, sum);
         halvings = halvings - one;
     }

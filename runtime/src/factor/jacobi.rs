@@ -1,8 +1,9 @@
 //! What the eigenvalue and singular value algorithms share.
 
 use super::pivoted::swap_if;
+use crate::element::Peek;
 use crate::element::parts::binade_of;
-use crate::{Mask, Matrix, Real};
+use crate::{Matrix, Real};
 
 /// Convergence is quadratic and takes under a dozen sweeps; the bound is for safety.
 pub const MAX_SWEEPS: usize = 30;
@@ -73,7 +74,7 @@ pub fn sort<T: Real, const N: usize>(keys: [T; N], mut swap: impl FnMut(T::Mask,
         if p < q {
             let is_reversed = keys[q][0].less(keys[p][0]);
             // Long vectors are worth a branch, which also keeps a GPU from putting their swaps off.
-            if N <= 4 || is_reversed.any() {
+            if N <= 4 || is_reversed.anywhere() {
                 swap_if(is_reversed, &mut keys, p, q);
                 swap(is_reversed, p, q);
             }

@@ -2,6 +2,7 @@
 
 use super::pivoted::swap_if;
 use super::{WidePart, error_bound, opaque, triangular};
+use crate::element::Peek;
 use crate::element::parts::{divided, is_finite, size};
 use crate::shape::Square;
 use crate::{Element, Field, Mask, Matrix, Real, RealOrComplex, Vector};
@@ -65,7 +66,7 @@ fn factor<T: RealOrComplex, const N: usize>(given: [[T; N]; N]) -> (Factors<T, N
         let mut shares =
             build!(i < N, { [Real::select(zero.less(original[i][0]), T::part(a[i][i], 0) / original[i][0], zero)] });
         each!(i < N, {
-            if i > k && shares[k][0].less(shares[i][0]).any() {
+            if i > k && shares[k][0].less(shares[i][0]).anywhere() {
                 let is_better = shares[k][0].less(shares[i][0]);
                 swaps[k][i] = is_better;
                 swap_if(is_better, &mut shares, k, i);
@@ -79,7 +80,7 @@ fn factor<T: RealOrComplex, const N: usize>(given: [[T; N]; N]) -> (Factors<T, N
         });
         let (pivot, is_kept) = (T::part(a[k][k], 0), negligible.less(shares[k][0]));
         // What is dropped with a zero pivot must be rounding error. A negative diagonal entry has no root.
-        let allowance = original[k][0].sqrt() * (negligible * Real::from_f64(4.0));
+        let allowance = original[k][0].sqrt() * (negligible * <T::Part>::from_f64(4.0));
         valid =
             valid & is_finite(original[k][0]) & (is_kept | pivot.abs().less_equal(allowance * original[k][0].sqrt()));
         diagonal[k] = Real::select(is_kept, pivot, zero);

@@ -4,6 +4,7 @@ use super::large::{self, Float, each_lane};
 use super::scales::{Scales, rescaled};
 use super::singularity::{factor, or_regular};
 use super::{Pivoted, WidePart, determinant, if_valid, opaque};
+use crate::element::Peek;
 use crate::grid::flat_mut;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
@@ -62,7 +63,7 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
             loop {
                 let (pivoted, is_clear) = factor(&scales.apply(a).0);
                 let valid = or_regular(is_clear, &pivoted);
-                if valid.all() || is_matched {
+                if valid.everywhere() || is_matched {
                     return (Self { pivoted, scales }, valid);
                 }
                 (scales, is_matched) = (scales.matched(&a.0, !valid), true);

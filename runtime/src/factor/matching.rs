@@ -3,6 +3,7 @@
 //! Its dual variables are scales under which the matched entries are 1 and no other is larger.
 //! Indices are numbers here, since they differ from lane to lane.
 
+use crate::element::Peek;
 use crate::element::parts::{larger, peak};
 use crate::{Mask, Real, RealOrComplex};
 
@@ -50,7 +51,7 @@ pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>
                 owners[j] = P::select(column.equal(index(j)), row, owners[j]);
             });
             column = given_up;
-            if !P::ZERO.less(column).any() {
+            if !P::ZERO.less(column).anywhere() {
                 break;
             }
         }
@@ -75,7 +76,7 @@ fn search<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>(
     let (mut sizes, mut sources) = ([P::ZERO; N], [P::ZERO; N]);
     for _ in 0..N {
         let (is_searching, row_scale) = (P::ZERO.less(row), read(*row_scales, row));
-        if !is_searching.any() {
+        if !is_searching.anywhere() {
             break;
         }
         seldom!(j < N, {

@@ -1,6 +1,7 @@
 //! Gaussian elimination with partial pivoting, over any field.
 
 use super::triangular::{backward, forward, unit_lower, upper};
+use crate::element::Peek;
 use crate::{Field, Mask, Matrix, Vector};
 
 /// `P * A = L * U`.
@@ -21,7 +22,7 @@ pub fn swap_if<T: Field, const N: usize, const K: usize>(
     b: usize,
 ) {
     // In loops that are not unrolled, a branch is cheaper than the choices.
-    if N > 8 && !condition.any() {
+    if N > 8 && !condition.anywhere() {
         return;
     }
     let (first, second) = (rows[a], rows[b]);

@@ -135,7 +135,7 @@ impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Qr<T, R, 
             let x = build!(j < C, s < S, scaled_twice(x.0[j][s], one / self.0.units[j], sides[s]));
             let lengths = Matrix([build!(j < C, r.column(j).map(size).sum())]);
             let condition = (lengths * back_substitute(r, Matrix::<_, C, C>::identity()).map(size)).sum();
-            narrow_checked(x, (condition * <WidePart<T>>::from_f64(R as f64) * Real::EPSILON).less(one))
+            narrow_checked(x, (condition * <WidePart<T>>::from_f64(R as f64) * <WidePart<T>>::EPSILON).less(one))
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Iterative refinement. Its test does not depend on scale, so it mends what poor pivots have cost.
 
+use crate::element::Peek;
 use crate::element::parts::size;
 use crate::{Mask, Matrix, Real, RealOrComplex, Vector};
 
@@ -31,12 +32,12 @@ pub fn solution<T: RealOrComplex, const N: usize>(
     b: Vector<T, N>,
     solve: impl Fn(Vector<T, N>) -> Vector<T, N>,
 ) -> (Vector<T, N>, T::Condition) {
-    let tolerance = <T::Part>::from_f64(2.0 + N as f64 / 2.0) * Real::EPSILON;
+    let tolerance = <T::Part>::from_f64(2.0 + N as f64 / 2.0) * <T::Part>::EPSILON;
     let (mut x, mut rest, mut is_done) = (Vector::zero(), b, Mask::uniform(false));
     for _ in 0..=MAX_STEPS {
         x = Matrix::select(is_done, x, x + solve(rest));
         (rest, is_done) = residual(a, x, b, tolerance);
-        if is_done.all() {
+        if is_done.everywhere() {
             break;
         }
     }
@@ -48,13 +49,13 @@ pub fn solution<T: RealOrComplex, const N: usize>(
 pub fn inverse<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>, mut x: Matrix<T, N, N>) -> Matrix<T, N, N> {
     // A step adds noise of its own in proportion to this condition number.
     let condition = a.map(size).dot(x.transpose().map(size));
-    let tolerance = (condition + <T::Part>::from_f64(16.0 * N as f64)) * Real::EPSILON;
+    let tolerance = (condition + <T::Part>::from_f64(16.0 * N as f64)) * <T::Part>::EPSILON;
     for _ in 0..MAX_STEPS {
         let mut has_changed = false;
         seldom!(j < N, {
             let column = x.column(j);
             let (rest, is_small) = residual(a, column, Matrix::<T, N, N>::identity().column(j), tolerance);
-            if !is_small.all() {
+            if !is_small.everywhere() {
                 has_changed = true;
                 x.set_column(j, Matrix::select(is_small, column, column + x * rest));
             }

@@ -3,6 +3,7 @@
 //! A factor may lie beyond the exponent range, so each is held as its square root.
 
 use super::matching;
+use crate::element::Peek;
 use crate::element::parts::{all_finite, binade, binade_of, larger, peak, scaled, scaled_twice, smaller};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -54,7 +55,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
         out_of_line!(T, {
             let plain = Self::plain(a);
             let is_good = plain.is_moderate() & plain.has_large_transversal(a);
-            if is_good.all() { plain } else { plain.matched(a, !is_good) }
+            if is_good.everywhere() { plain } else { plain.matched(a, !is_good) }
         })
     }
 
@@ -113,7 +114,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
         const MIN_PRODUCT: f64 = 1.0 / 1024.0;
         let (enough, mut diagonal) = (P::from_f64(MIN_PRODUCT), P::ONE);
         each!(k < N, { diagonal = diagonal * smaller(peak(self.entry(a, k, k)), P::ONE) });
-        if enough.less(diagonal).all() {
+        if enough.less(diagonal).everywhere() {
             return Mask::uniform(true);
         }
         let (mut greedy, mut is_taken) = (P::ONE, [<P::Mask>::uniform(false); N]);

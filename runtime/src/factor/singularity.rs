@@ -3,8 +3,9 @@
 use super::Pivoted;
 use super::triangular::forward;
 use crate::arch::keep_rolled;
+use crate::element::Peek;
 use crate::element::parts::{self, larger, size};
-use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+use crate::{Element, Matrix, Real, RealOrComplex};
 
 /// The factors of a scaled matrix, and where a cheap bound already shows it to be regular.
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -21,7 +22,7 @@ pub fn or_regular<T: RealOrComplex, const N: usize>(
     is_accepted: T::Condition,
     pivoted: &Pivoted<T, N>,
 ) -> T::Condition {
-    if is_accepted.all() {
+    if is_accepted.everywhere() {
         return is_accepted;
     }
     is_accepted | out_of_line!(T, sensitivity(&pivoted.factors).less(<T::Part>::ONE / Real::EPSILON))
@@ -33,7 +34,7 @@ pub fn or_regular<T: RealOrComplex, const N: usize>(
 fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Part {
     let (reciprocals, mut sum) = (build!(k < N, T::reciprocal(factors[k][k])), <T::Part>::ZERO);
     // Each pivot cancels its reciprocal below, so one that is zero or infinite is caught here.
-    each!(k < N, { sum = sum + size(factors[k][k] * reciprocals[k]) * Element::ZERO });
+    each!(k < N, { sum = sum + size(factors[k][k] * reciprocals[k]) * <T::Part>::ZERO });
     // One column of the inverse at a time, so that a GPU does not hold them all.
     for at in 0..N {
         keep_rolled();
@@ -74,6 +75,6 @@ fn is_clearly_regular<T: RealOrComplex, const N: usize>(minors: T::Part, factors
         each!(j < N, { row = if j > i { row + size(factors[i][j]) } else { row } });
         (determinant, upper) = (determinant * parts::square(factors[i][i]), upper + row);
     });
-    let margin = upper * (<T::Part>::from_f64(8.0 * N as f64) * Real::EPSILON);
+    let margin = upper * (<T::Part>::from_f64(8.0 * N as f64) * <T::Part>::EPSILON);
     (margin * margin * minors).less(determinant)
 }

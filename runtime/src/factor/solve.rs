@@ -2,6 +2,7 @@
 
 use super::large::{self, Float, each_lane};
 use super::{balanced, map_columns, narrow_checked, refine};
+use crate::element::Peek;
 use crate::element::parts::all_finite;
 use crate::matrix::inverse::{self, QUICK_LIMIT};
 use crate::shape::Square;
@@ -49,7 +50,7 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     let (mut quick, mut is_safe) = (b, <T::Condition>::uniform(false));
     if const { N <= QUICK_LIMIT } {
         let (inverse, is_good) = inverse::quick(a);
-        if is_good.any() {
+        if is_good.anywhere() {
             is_safe = is_good;
             quick = map_columns(
                 b,
@@ -61,7 +62,7 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
             );
         }
     }
-    if is_safe.all() {
+    if is_safe.everywhere() {
         return (quick, is_safe);
     }
     let (given, sides, mut solution) = (a, b, quick);

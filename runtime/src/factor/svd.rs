@@ -6,6 +6,7 @@ use super::householder::householder;
 use super::jacobi::{MAX_SWEEPS, Rotation, dot, normalised, sort};
 use super::large::{self, Float, each_lane};
 use super::pivoted::swap_if;
+use crate::element::Peek;
 use crate::element::parts::{constant, larger, smaller};
 use crate::shape::{Min, Square};
 use crate::{Element, Mask, Matrix, Real, Vector};
@@ -207,7 +208,7 @@ fn orthogonalise<T: Real, const R: usize, const C: usize>(vectors: &mut [[T; R];
             if p < q {
                 let overlap = dot(vectors[p], vectors[q]);
                 let active = (tolerance * larger(larger(squares[p], squares[q]), tolerance)).less(overlap * overlap);
-                if active.any() {
+                if active.anywhere() {
                     has_changed = true;
                     let rotation = Rotation::new(squares[p], squares[q], overlap, active);
                     rotation.apply_to_rows(vectors, p, q);

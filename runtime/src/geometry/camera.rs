@@ -70,7 +70,7 @@ impl<T: Real> Perspective<T> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_matrix(self, depth: Depth) -> Matrix<T, 4, 4> {
         let ((first, last), zero, one) = (depth.ends::<T::Wide>(), <T::Wide>::ZERO, <T::Wide>::ONE);
-        let (near, (sine, cosine)) = (self.near.widen(), (self.fov_y.widen() * Real::HALF).sin_cos());
+        let (near, (sine, cosine)) = (self.near.widen(), (self.fov_y.widen() * <T::Wide>::HALF).sin_cos());
         // An infinite `far` makes this zero, which gives the right limits.
         let (ratio, focal) = (near / (self.far.widen() - near), cosine / sine);
         Matrix::narrow(Matrix([
@@ -106,7 +106,7 @@ impl<T: Real> Matrix<T, 4, 4> {
     #[doc(alias = "look_at_rh")]
     pub fn look_at(eye: Vector<T, 3>, target: Vector<T, 3>, up: Vector<T, 3>) -> Self {
         let (eye, mut view) = (eye.widen(), Matrix::<T::Wide, 4, 4>::identity());
-        let ahead = (target.widen() - eye).direction();
+        let ahead = (target.widen() - eye).normalize();
         let right = unit_cross(ahead, up.widen());
         let rotation = Matrix::<_, 3, 3>::from_columns([right, right.cross(ahead), -ahead]).transpose();
         view.set_slice::<0, 0, 3, 3>(rotation);

@@ -12,10 +12,10 @@ fn perpendicular<T: Real>(Matrix([[x], [y], [z]]): Vector<T, 3>) -> Vector<T, 3>
 /// The direction of `unit × other`, or if they are parallel, some direction at a right angle to both.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn unit_cross<T: Real>(unit: Vector<T, 3>, other: Vector<T, 3>) -> Vector<T, 3> {
-    let across = unit.cross(other).direction();
+    let across = unit.cross(other).normalize();
     // What cancellation leaves can point anywhere.
     let across = across - unit * unit.dot(across);
-    Matrix::select(T::HALF.less(across.dot(across)), across, perpendicular(unit) + other * T::ZERO).direction()
+    Matrix::select(T::HALF.less(across.dot(across)), across, perpendicular(unit) + other * T::ZERO).normalize()
 }
 
 impl<T: Real> Rotation3<T> {
@@ -25,13 +25,13 @@ impl<T: Real> Rotation3<T> {
     #[must_use]
     #[doc(alias = "from_rotation_arc", alias = "rotation_between")]
     pub fn between(from: Vector<T, 3>, to: Vector<T, 3>) -> Self {
-        let from = from.widen().direction();
+        let from = from.widen().normalize();
         // This sum is exact where the two nearly cancel, and `1 + from · to` is not.
-        let middle = from + to.widen().direction();
-        let (square, noise) = (middle.dot(middle), <T::Wide>::EPSILON * Real::from_f64(4.0));
+        let middle = from + to.widen().normalize();
+        let (square, noise) = (middle.dot(middle), <T::Wide>::EPSILON * <T::Wide>::from_f64(4.0));
         let are_opposite = square.less(noise * noise);
         let Matrix([[x], [y], [z]]) = Matrix::select(are_opposite, perpendicular(from), from.cross(middle));
-        let w = Field::choose(are_opposite, Element::ZERO, square * Real::HALF);
+        let w = Field::choose(are_opposite, Element::ZERO, square * <T::Wide>::HALF);
         Self(Quaternion::narrow(Quaternion::new(x, y, z, w).try_normalize_masked().0))
     }
 }

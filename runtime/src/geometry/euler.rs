@@ -62,7 +62,7 @@ impl<T: Real> Rotation3<T> {
         let (axes, is_reversed) = order.factors();
         let angles = if is_reversed { [c, b, a] } else { [a, b, c] };
         let [first, second, third] = build!(k < 3, {
-            let (sine, cosine) = (angles[k].widen() * Real::HALF).sin_cos();
+            let (sine, cosine) = (angles[k].widen() * <T::Wide>::HALF).sin_cos();
             let [x, y, z] = build!(axis < 3, if axis as u8 == axes[k] { sine } else { Element::ZERO });
             Quaternion::new(x, y, z, cosine)
         });

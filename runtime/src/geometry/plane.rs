@@ -44,7 +44,7 @@ impl<T: Real> Rotation2<T> {
     #[inline(always)]
     #[must_use]
     pub fn from_matrix(Matrix([[a, b], [c, d]]): Matrix<T, 2, 2>) -> Self {
-        Self::from_numbers(Vector::from([a + d, c - b]).direction().into())
+        Self::from_numbers(Vector::from([a + d, c - b]).normalize().into())
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Rotation3;
 use super::directions::unit_cross;
 use crate::__private::Record;
+use crate::element::Peek;
 use crate::{Element, Mask, Matrix, Quaternion, Real, Vector};
 
 /// Scales along the axes, then rotates, then translates, as a node of a glTF scene does.
@@ -48,7 +49,7 @@ impl<T: Real> Transform<T> {
         let found = build!(k < 3, linear.column(k).try_normalize_masked());
         let mut axes = build!(k < 3, Matrix::select(found[k].1, found[k].0, identity.column(k)));
         each!(k < 3, {
-            if !found[k].1.all() {
+            if !found[k].1.everywhere() {
                 axes[k] = Matrix::select(found[k].1, axes[k], unit_cross(axes[(k + 1) % 3], axes[(k + 2) % 3]));
             }
         });

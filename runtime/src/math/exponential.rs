@@ -2,7 +2,7 @@
 
 use super::Binary;
 use super::polynomials::{EXP, LN, TANH};
-use crate::Mask;
+use crate::element::Peek;
 use core::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 /// ln(2) as a sum of two. The first is so short that any exponent times it is exact.
@@ -33,7 +33,7 @@ fn split_exp<T: Binary>(x: T) -> (T, T, T) {
 
 #[inline(always)]
 pub fn exp<T: Binary>(x: T) -> T {
-    if x.abs().less(T::either(87.0, 708.0)).all() {
+    if x.abs().less(T::either(87.0, 708.0)).everywhere() {
         let (fraction, _, power) = split_exp(x);
         return fraction * power;
     }
@@ -47,7 +47,7 @@ pub fn exp<T: Binary>(x: T) -> T {
 #[inline(always)]
 pub fn ln<T: Binary>(x: T) -> T {
     let infinity = T::from_f64(f64::INFINITY);
-    if (T::MIN_POSITIVE.less_equal(x) & x.less(infinity)).all() {
+    if (T::MIN_POSITIVE.less_equal(x) & x.less(infinity)).everywhere() {
         return normal_ln(x, bias());
     }
     let (is_tiny, lift) = (x.less(T::MIN_POSITIVE), T::from_f64(60.0));

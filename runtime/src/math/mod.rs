@@ -1,4 +1,4 @@
-//! Elementary functions for any [`Real`]: scalars, lanes, GPUs and your own types.
+//! Elementary functions for any [`Real`]: scalars, lanes, GPUs and your own types. Each is also a method of [`Real`].
 //!
 //! In `f32` and `f64` each is within 2 units in the last place over its whole domain, apart from [`powi`], and has the
 //! standard results for zeros, infinities and NaN. They use no system library, so under `reproducible` they give the same
@@ -8,10 +8,10 @@
 //! sixth order.
 //!
 //! ```
-//! use smallmatrix::{Real, math};
+//! use smallmatrix::Real;
 //!
 //! fn softplus<T: Real>(x: T) -> T {
-//!     math::ln(T::ONE + math::exp(x))
+//!     (T::ONE + x.exp()).ln()
 //! }
 //! assert!((softplus(0.0_f32) - 2.0_f32.ln()).abs() < 1e-7);
 //! ```
@@ -117,6 +117,15 @@ methods! {
 #[must_use]
 pub fn atan<T: Real>(x: T) -> T {
     atan2(x, T::ONE)
+}
+
+pub use self::{maximum as max, minimum as min};
+
+/// One over `x`.
+#[inline(always)]
+#[must_use]
+pub fn recip<T: Real>(x: T) -> T {
+    T::ONE / x
 }
 
 /// `low` below `low`, `high` above `high`, and otherwise `x`, which may be NaN.

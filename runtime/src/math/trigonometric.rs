@@ -2,7 +2,7 @@
 
 use super::Binary;
 use super::polynomials::{COS, SIN};
-use crate::Mask;
+use crate::element::Peek;
 use core::f64::consts::FRAC_2_PI;
 
 /// An angle's magnitude less the nearest multiple of π/2: that multiple in the lowest bits, and the rest as a sum of two.
@@ -18,7 +18,7 @@ fn reduced<T: Binary>(angle: T) -> (T, T, T) {
     let mut tail = (exact - x) - last;
     // Very near a multiple, the rounding of the last part would show.
     let is_accurate = turns.less(T::either(4096.0, 67108864.0)) & last.abs().less_equal(x.abs() * T::from_f64(0.0625));
-    if !is_accurate.all() {
+    if !is_accurate.everywhere() {
         let [whole, head, rest] = T::reduce_exactly(angle.abs());
         quadrant = T::select(is_accurate, quadrant, whole + T::rounder());
         (x, tail) = (T::select(is_accurate, x, head), T::select(is_accurate, tail, rest));

@@ -50,7 +50,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     where
         (): Spatial<N>,
     {
-        let (axis, (sine, cosine), zero) = (axis.widen().direction(), angle.widen().sin_cos(), Element::ZERO);
+        let (axis, (sine, cosine), zero) = (axis.widen().normalize(), angle.widen().sin_cos(), Element::ZERO);
         // 1 - cos, without the cancellation that small angles would suffer.
         let versine =
             Real::select(cosine.greater(zero), sine * sine / (cosine + Element::ONE), <T::Wide>::ONE - cosine);
@@ -65,7 +65,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     where
         (): Spatial<N>,
     {
-        let normal = normal.widen().direction();
+        let normal = normal.widen().normalize();
         Self::embed(Matrix::<_, 3, 3>::identity() - (normal + normal) * normal.transpose())
     }
 

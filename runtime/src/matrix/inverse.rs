@@ -3,6 +3,7 @@
 use super::Matrix;
 use super::determinant::{self, CLOSED_FORM_LIMIT};
 use crate::arch::{self, Machine};
+use crate::element::Peek;
 use crate::element::parts;
 use crate::factor::large::{self, Float, each_lane};
 use crate::factor::{balanced, elimination};
@@ -74,7 +75,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         let (inverse, valid) = checked(self.with_shape::<R, R>().widen());
         let inverse = Matrix::<T, R, R>::narrow(inverse);
         // Only a type that is not its own `Wide` can overflow here; its epsilon tells.
-        let is_narrow = T::Part::EPSILON.widen().greater(Real::EPSILON).any();
+        let is_narrow = T::Part::EPSILON.widen().greater(Real::EPSILON).anywhere();
         (inverse.with_shape(), if is_narrow { valid & parts::all_finite(&inverse.widen().0) } else { valid })
     }
 }
@@ -132,7 +133,7 @@ pub fn quick<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T,
 fn checked<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
     let (quick, is_safe) =
         if const { N <= QUICK_LIMIT || !large::takes::<T>(N, N) } { quick(m) } else { (m, Mask::uniform(false)) };
-    if is_safe.all() {
+    if is_safe.everywhere() {
         return (quick, is_safe);
     }
     if const { large::takes::<T>(N, N) || arch::lanes::<T>() > 1 } {

@@ -1,8 +1,9 @@
 //! Lengths and directions, right at any scale.
 
 use super::Matrix;
+use crate::element::Peek;
 use crate::element::parts;
-use crate::{Element, Mask, Real};
+use crate::{Element, Real};
 
 /// The type in which the parts of `T` are summed.
 type WidePart<T> = <<T as Element>::Part as Element>::Wide;
@@ -32,11 +33,39 @@ fn sum_of_squares<T: Element, const R: usize, const C: usize>(parts: &[Matrix<Wi
     sum
 }
 
-/// The length is `root * scale`, and the direction is `parts / root`.
-struct Measured<P, const R: usize, const C: usize> {
-    parts: [Matrix<P, R, C>; 4],
+/// A length, and what turns entries into those of the unit vector.
+#[derive(Clone, Copy, Debug)]
+pub struct Measured<P> {
+    pub length: P,
+    /// The length of the entries after they are multiplied by `down`.
     root: P,
-    scale: P,
+    down: P,
+}
+
+impl<P: Real> Measured<P> {
+    /// `square` is `sum_of_squares(parts)`. Where that is out of range, the parts are scaled by a power of two.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn new<const R: usize, const C: usize, const N: usize>(
+        square: P,
+        parts: &[Matrix<P, R, C>; N],
+        sum_of_squares: impl Fn(&[Matrix<P, R, C>; N]) -> P,
+    ) -> Self {
+        let (tiny, root) = (P::MIN_POSITIVE / P::EPSILON, square.sqrt());
+        let in_range = tiny.less(square) & square.less(P::ONE / tiny);
+        if in_range.everywhere() {
+            return Self { length: root, root, down: P::ONE };
+        }
+        core::hint::cold_path();
+        let scale = P::select(in_range, P::ONE, parts::binade_of(&[build!(k < N, parts::binade_of(&parts[k].0))]));
+        let down = P::ONE / scale;
+        let root = P::select(in_range, root, sum_of_squares(&build!(k < N, parts[k] * down)).sqrt());
+        Self { length: root * scale, root, down }
+    }
+
+    #[inline(always)]
+    pub fn direction(self, entry: P) -> P {
+        entry * self.down / self.root
+    }
 }
 
 impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
@@ -44,8 +73,7 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "length")]
     pub fn magnitude(self) -> T::Part {
-        let Measured { root, scale, .. } = self.measure();
-        Element::narrow(root * scale)
+        Element::narrow(Self::measure(&self.wide_parts()).length)
     }
 
     /// The matrix divided by its magnitude, or `None` if it is zero or not finite.
@@ -67,31 +95,28 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     /// [`try_normalize`](Self::try_normalize) for lanes: the result, and where it is valid.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn try_normalize_masked(self) -> (Self, <T::Part as Real>::Mask) {
-        let Measured { parts, root, .. } = self.measure();
-        let unit =
-            build!(k < 4, if k < T::PARTS { Matrix::<T::Part, R, C>::narrow(parts[k] / root) } else { Matrix::zero() });
+        let parts = self.wide_parts();
+        let measured @ Measured { root, .. } = Self::measure(&parts);
+        let unit = build!(
+            k < 4,
+            if k < T::PARTS {
+                Matrix::<T::Part, R, C>::narrow(parts[k] * measured.down / root)
+            } else {
+                Matrix::zero()
+            }
+        );
         let unit = Self(build!(i < R, j < C, T::from_parts(inlined!(|k| unit[k].0[i][j]))));
         (unit, root.greater(Element::ZERO) & parts::is_finite(root))
     }
 
-    /// The unit vector, which is NaN for zero.
+    /// The matrix divided by its magnitude. Zero gives NaN, where [`try_normalize`](Self::try_normalize) gives `None`.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub(crate) fn direction(self) -> Self {
+    pub fn normalize(self) -> Self {
         self.try_normalize_masked().0
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn measure(self) -> Measured<WidePart<T>, R, C> {
-        let (mut parts, one) = (self.wide_parts(), <WidePart<T>>::ONE);
-        let (mut sum, mut scale) = (sum_of_squares::<T, R, C>(&parts), one);
-        let tiny = <WidePart<T>>::MIN_POSITIVE / Real::EPSILON;
-        let in_range = tiny.less(sum) & sum.less(one / tiny);
-        if !in_range.all() {
-            let largest = build!(k < 4, parts::binade_of(&parts[k].0));
-            scale = Real::select(in_range, one, parts::binade_of(&[largest]));
-            parts = build!(k < 4, parts[k] * (one / scale));
-            sum = sum_of_squares::<T, R, C>(&parts);
-        }
-        Measured { parts, root: sum.sqrt(), scale }
+    fn measure(parts: &[Matrix<WidePart<T>, R, C>; 4]) -> Measured<WidePart<T>> {
+        Measured::new(sum_of_squares::<T, R, C>(parts), parts, inlined!(|parts| sum_of_squares::<T, R, C>(parts)))
     }
 }

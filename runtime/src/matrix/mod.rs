@@ -4,21 +4,24 @@ pub mod aliases;
 mod build;
 mod constant;
 pub(crate) mod determinant;
+mod fields;
 mod format;
 mod geometry;
 pub(crate) mod inverse;
 mod iterate;
-mod length;
+pub(crate) mod length;
 mod operators;
 pub(crate) mod product;
 mod read;
 mod slice;
+mod transforms;
+mod vectors;
 
 use crate::Element;
 
 /// A matrix with `R` rows and `C` columns, stored row by row exactly as `[[T; C]; R]`.
 ///
-/// [`everyday`](crate::everyday) has its fields `x` to `w`, and short methods such as `normalize`.
+/// A row or a column of two to four entries also has the fields `x`, `y`, `z` and `w`.
 ///
 /// ```
 /// use smallmatrix::{Matrix, matrix};

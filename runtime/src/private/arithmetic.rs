@@ -1,7 +1,9 @@
 //! How a formula takes values in and gives them back.
 
-use super::{Record, SameFunction};
+use super::Record;
+use crate::element::Peek;
 use crate::matrix::inverse;
+use crate::matrix::length::Measured;
 use crate::shape::{Min, Square};
 use crate::{Commutative, Cost, Element, Field, Matrix, Real, SmallMatrix};
 use core::marker::PhantomData;
@@ -14,8 +16,44 @@ pub struct Arithmetic<T>(PhantomData<T>);
     message = "`{Self}` is not a matrix that a formula knows",
     note = "a struct becomes one with `#[derive(SmallMatrix)]`"
 )]
-pub trait HasElement {
+pub trait HasElement: Sized {
     type Of;
+
+    #[inline(always)]
+    fn keep_skipped(self, _old: Self) -> Self {
+        self
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a formula cannot tell which value the skipped fields of this `{Self}` come from",
+    note = "take them from one argument on both sides of an `if`, as in `Name {{ x: new.x, ..argument }}`"
+)]
+pub trait SkipsNothing {}
+
+#[diagnostic::do_not_recommend]
+impl<T, const R: usize, const C: usize> SkipsNothing for Matrix<T, R, C> {}
+
+#[diagnostic::on_unimplemented(
+    message = "this plain Rust runs only under a condition, which may differ from lane to lane",
+    note = "move it before the condition, or make it a `#[formula]` function and `use` that"
+)]
+pub trait IsBool {}
+
+#[diagnostic::do_not_recommend]
+impl IsBool for bool {}
+
+/// What stands for a value from plain Rust that did not run.
+pub trait Zeros {
+    const ZEROS: Self;
+}
+
+impl<T: Element> Zeros for T {
+    const ZEROS: Self = T::ZERO;
+}
+
+impl<T: Element, const R: usize, const C: usize> Zeros for [[T; C]; R] {
+    const ZEROS: Self = [[T::ZERO; C]; R];
 }
 
 /// The derive implements it and a formula demands it, so a name cannot bring another's layout.
@@ -28,6 +66,9 @@ impl<T, const R: usize, const C: usize> HasElement for Matrix<T, R, C> {
 
 #[diagnostic::do_not_recommend]
 impl<T: Element, const R: usize, const C: usize> HasLayout<R, C, 0> for Matrix<T, R, C> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, const R: usize, const C: usize> HasLayout<R, C, 1> for Matrix<T, R, C> {}
 
 #[diagnostic::on_unimplemented(
     message = "expected a scalar of type `{T}`, found `{Self}`",
@@ -48,11 +89,13 @@ impl<T> SameAs<T> for T {
 impl<T> Arithmetic<T> {
     pub const NEW: Self = Self(PhantomData);
 
+    pub fn of_element<M: HasElement<Of = T>>(self, sample: M) -> M {
+        sample
+    }
+
     #[inline(always)]
-    pub fn require_ours<Ours, const N: usize>(self, _: Ours, _: impl SameFunction<Ours>)
-    where
-        Ours: Fn(Matrix<T, N, 1>) -> Matrix<T, N, N>,
-    {
+    pub fn skipping_nothing<M: SkipsNothing>(self, value: M) -> M {
+        value
     }
 }
 
@@ -183,6 +226,30 @@ impl<T: Commutative> Arithmetic<T> {
 }
 
 impl<T: Real> Arithmetic<T> {
+    #[inline(always)]
+    pub fn truth(self, holds: bool) -> T::Wide {
+        if holds { Element::ONE } else { Element::ZERO }
+    }
+
+    #[inline(always)]
+    pub fn holds_somewhere(self, truth: T::Wide) -> bool {
+        truth.greater(Element::ZERO).anywhere()
+    }
+
+    #[inline(always)]
+    pub fn runs(self, truth: T::Wide) -> bool
+    where
+        T::Mask: IsBool,
+    {
+        self.holds_somewhere(truth)
+    }
+
+    #[inline(always)]
+    pub fn length<const N: usize>(self, square: T::Wide, entries: [T::Wide; N]) -> (T::Wide, Measured<T::Wide>) {
+        let measured = Measured::new(square, &[Matrix([entries])], inlined!(|[scaled]| scaled.dot(*scaled)));
+        (measured.length, measured)
+    }
+
     #[inline(always)]
     pub fn polar<const IS_ROTATION: bool, const N: usize>(
         self,

@@ -46,6 +46,11 @@ pub use smallmatrix_macros::{block, discard, matrix, resume_formula, resume_func
 
 use crate::device::EntryPoint;
 
+/// The macros that a formula knows by name.
+pub mod macros {
+    pub use crate::{block, matrix, vector};
+}
+
 pub use crate::{
     __always as always, __gpu_batched as gpu_batched, __gpu_entry as gpu_entry,
     __gpu_panic_handler as gpu_panic_handler, __gpu_runner as gpu_runner, __literal as literal,

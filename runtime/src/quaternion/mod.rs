@@ -89,6 +89,13 @@ impl<T: Real> Quaternion<T> {
         self.to_vector().magnitude()
     }
 
+    /// The unit quaternion in this direction. Zero gives NaN.
+    #[inline(always)]
+    #[must_use]
+    pub fn normalize(self) -> Self {
+        self.try_normalize_masked().0
+    }
+
     /// The unit quaternion in this direction, or `None` if this is zero or not finite.
     #[inline(always)]
     pub fn try_normalize(self) -> Option<Self>

@@ -10,7 +10,7 @@ impl<T: Real> Quaternion<T> {
     #[doc(alias = "rotation")]
     pub fn rotation_about(angle: T, axis: Vector<T, 3>) -> Self {
         let (sine, cosine) = (angle.widen() * <T::Wide>::HALF).sin_cos();
-        let Matrix([[x], [y], [z]]) = axis.widen().direction() * sine;
+        let Matrix([[x], [y], [z]]) = axis.widen().normalize() * sine;
         Self::narrow(Quaternion::new(x, y, z, cosine))
     }
 
@@ -30,7 +30,7 @@ impl<T: Real> Quaternion<T> {
             [h - f, c - g, d - b, (one + a) + (e + i)],
         ]);
         // One step of power iteration moves it to the eigenvector, which is the best fit.
-        let unit = Quaternion::from_vector((outer * outer.dominant_column()).direction());
+        let unit = Quaternion::from_vector((outer * outer.dominant_column()).normalize());
         Self::narrow(crate::Field::choose(unit.w.less(Element::ZERO), -unit, unit))
     }
 

@@ -163,14 +163,8 @@ fn vectors_have_fields_and_short_methods() {
 }
 
 #[test]
-fn a_user_s_own_methods_come_first_and_sizes_are_still_inferred() {
-    trait Own {
-        fn normalize(&self) -> u8 {
-            7
-        }
-    }
-    impl Own for V3 {}
-    assert_eq!(V3::ones().normalize(), 7);
+fn methods_can_be_passed_and_sizes_are_still_inferred() {
+    assert_eq!([vector![0.0, 3.0, 0.0]].map(V3::normalize), [vector![0.0, 1.0, 0.0]]);
     let inferred: Matrix<f64, 2, 3> = Matrix::zero().transpose();
     assert_eq!(inferred.sum(), 0.0);
 }
@@ -217,7 +211,7 @@ fn constants_are_computed_at_compile_time() {
 #[test]
 fn all_of_it_runs_on_lanes() {
     #[kernel]
-    fn draw<T: RealOps>(node: Transform<T>, point: Vector<T, 3>, #[uniform] lens: Perspective<T>) -> Vector<T, 4> {
+    fn draw<T: Real>(node: Transform<T>, point: Vector<T, 3>, #[uniform] lens: Perspective<T>) -> Vector<T, 4> {
         let mut node = Transform::from_matrix(node.to_matrix());
         node.rotation *=
             Rotation3::from_euler(EulerOrder::ZXZ, Rotation3::between(point, node.scale).to_euler(EulerOrder::YXZ));

@@ -16,6 +16,12 @@ macro_rules! forward {
 
 forward!(operators Add add(b) Sub sub(b) Mul mul(b) Div div(b) Rem rem(b) Neg neg());
 
+macro_rules! assignments {
+    ($($operator:ident $method:ident)*) => { $(impl std::ops::$operator for Metres { fn $method(&mut self, b: Self) { self.0.$method(b.0) } })* };
+}
+
+assignments!(AddAssign add_assign SubAssign sub_assign MulAssign mul_assign DivAssign div_assign);
+
 impl Zero for Metres {
     forward!(constants zero);
     fn is_zero(&self) -> bool {

@@ -174,7 +174,6 @@ pub fn source(number: usize) -> String {
             (y, y.gradient(x), y.hessian(x))
         }}
         {unlinted} #[test] fn function{number}() {{ agrees(slopes{number}, plain{number}); }}\n",
-        (0..6).fold(body.replace(".clamp(", ".clamped("), |body, k| body
-            .replace(&format!("formula{k}("), &format!("plain{k}("))),
+        (0..6).fold(body.clone(), |body, k| body.replace(&format!("formula{k}("), &format!("plain{k}("))),
     )
 }

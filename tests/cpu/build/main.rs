@@ -1,5 +1,6 @@
 //! Writes tests of seeded random layouts and formulas, which compare each expansion with the dense runtime.
 
+mod bodies;
 mod formulas;
 mod functions;
 mod layouts;
@@ -24,5 +25,8 @@ fn main() -> std::io::Result<()> {
     }
     let folder = std::path::PathBuf::from(std::env::var("OUT_DIR").unwrap());
     std::fs::write(folder.join("functions.rs"), (0..functions::KINDS).map(functions::source).collect::<String>())?;
+    println!("cargo::rerun-if-env-changed=RANDOM_BODIES");
+    let bodies = std::env::var("RANDOM_BODIES").map_or(45, |count| count.parse().unwrap());
+    std::fs::write(folder.join("bodies.rs"), (0..bodies).map(bodies::source).collect::<String>())?;
     std::fs::write(folder.join("formulas.rs"), source)
 }

@@ -113,4 +113,4 @@ macro_rules! assignments {
     )*};
 }
 
-assignments!(AddAssign add_assign + SubAssign sub_assign - MulAssign mul_assign *);
+assignments!(AddAssign add_assign + SubAssign sub_assign - MulAssign mul_assign * DivAssign div_assign /);

@@ -85,27 +85,6 @@ fn zeros_fold_through_calls_in_any_scope() {
 }
 
 #[test]
-fn what_was_plain_rust_in_an_inline_formula_still_is() {
-    trait Own: Sized {
-        fn exp(self) -> i32 {
-            7
-        }
-        fn normalize(self) -> Vector<i32, 2> {
-            vector![8, 9]
-        }
-    }
-    impl<T> Own for T {}
-    let (hat, x, zero) = (|x: i32| x + 1, 3, 0);
-    let found = matrix! {
-        let x: i32 = x;
-        let v = vector![x, 1];
-        let unit: Vector<i32, 2> = v.normalize();
-        (x.exp(), v.sum().exp(), hat(x), unit, if zero != 0 { x / zero } else { x })
-    };
-    assert_eq!(found, (7, 7, 4, vector![8, 9], 3));
-}
-
-#[test]
 fn integers_constants_and_assignments() {
     #[formula]
     const WEIGHTS: [f64; 3] = [0.5, 0.25, 2.0];

@@ -200,6 +200,26 @@ fn other_kinds_of_item() {
     });
 }
 
+#[kernel]
+fn steps_to_one<T: Real>(x: T) -> (T, Vector<T, 2>) {
+    let (_, steps) = T::repeat((x, T::ZERO), |(x, mut steps)| {
+        steps += T::ONE;
+        ((x * T::HALF, steps), x.greater(T::TWO))
+    });
+    (steps, x.greater(T::ONE).when(|| x.ln() * vector![<T> 1, 2], Vector::zero()))
+}
+
+#[test]
+fn loops_and_branches_treat_each_item_alone() {
+    at_every_level(|length| {
+        let inputs = items(length, || 2_f32.powi(fastrand::i32(-3..20)));
+        let mut out = vec![Default::default(); length];
+        steps_to_one::map(&inputs, &mut out).unwrap();
+        assert_same(out, inputs.iter().map(|x| (x.log2().max(1.0), vector![1.0, 2.0] * math::ln(x.max(1.0)))));
+    });
+    assert_eq!(Array::new([false; 4]).when(|| unreachable!(), Array::uniform(1.0)), Array::uniform(1.0));
+}
+
 #[test]
 fn threads_split_at_any_length() {
     for length in [0, 2047, 2048, 2049, 10_000] {

@@ -9,30 +9,6 @@ use smallmatrix::*;
 
 type T = Dual<Dual>;
 
-macro_rules! methods {
-    ($($name:ident $function:ident($($argument:ident: $type:ty),*))*) => {
-        trait Methods: Real {
-            $(fn $name(self, $($argument: $type),*) -> Self { math::$function(self, $($argument),*) })*
-        }
-    };
-}
-
-methods! {
-    ln ln() exp exp() tan tan() tanh tanh() asin asin() acos acos() floor floor() atan2 atan2(x: Self) powi powi(n: i32)
-    clamped clamp(low: Self, high: Self)
-}
-impl Methods for T {}
-
-trait Normalize {
-    fn normalize(self) -> Self;
-}
-
-impl Normalize for Vector<T, 3> {
-    fn normalize(self) -> Self {
-        self / self.magnitude()
-    }
-}
-
 fn agrees(formula: fn(Vector<f64, 4>) -> (f64, Vector<f64, 4>, Matrix4x4<f64>), plain: fn(Vector<T, 3>, T) -> T) {
     fastrand::seed(1);
     for _ in 0..6 {

@@ -154,17 +154,18 @@ struct Labelled<T> {
 }
 
 #[test]
-fn padding_alignment_and_skipped_fields_keep_lanes() {
-    /// The mass becomes the size of the element, which shows whether that is a register.
+fn padding_alignment_and_skipped_fields_keep_a_formula_on_lanes() {
     #[kernel]
+    #[formula]
     fn moved<T: Real>(p: Particle<T>, #[uniform] step: Aligned<T>) -> Particle<T> {
-        Particle { position: Aligned(p.position.0 + step.0), mass: T::from_f64(size_of::<T>() as f64), id: p.id, ..p }
+        Particle { position: Aligned(p.position.0 + step.0), mass: 2, ..p }
     }
     #[kernel]
     fn renamed<T: Real>(p: Particle<T>) -> Particle<T> {
         Particle { mass: if p.is_heavy { p.mass } else { T::ZERO }, id: 0, ..p }
     }
     #[kernel]
+    #[formula]
     fn doubled<T: Real>(x: Labelled<T>) -> (Labelled<T>, Labelled<T>) {
         (x + x, x)
     }
@@ -176,6 +177,7 @@ fn padding_alignment_and_skipped_fields_keep_lanes() {
         label(x)
     }
     #[kernel]
+    #[formula]
     fn position<T: Real>(p: Particle<T>) -> Aligned<T> {
         p.position
     }
@@ -194,8 +196,8 @@ fn padding_alignment_and_skipped_fields_keep_lanes() {
         let (step, mut updated, mut mapped) = (Aligned(random()), start.clone(), vec![start[0]; 37]);
         moved::update(&mut updated, step).unwrap();
         moved::map(&start, step, &mut mapped).unwrap();
-        assert_eq!((updated[0].mass > 4.0, &updated), (has_lanes, &mapped));
-        assert!(start.iter().zip(&updated).all(|(&p, new)| Particle { mass: new.mass, ..moved(p, step) } == *new));
+        assert_eq!(updated, mapped);
+        assert!(start.iter().zip(&updated).all(|(&p, new)| moved(p, step) == *new));
         renamed::update(&mut updated).unwrap();
         assert!(updated.iter().zip(0..).all(|(p, id)| p.id == id && (p.mass > 0.0) == p.is_heavy));
         assert_eq!(
@@ -226,9 +228,6 @@ fn id<T: Real>(p: Particle<T>) -> T {
 fn other_code_sees_each_items_own_skipped_field() {
     #[derive(Clone, Copy, Item)]
     struct Pair<T>(Particle<T>, T);
-    fn twice<T: Real>(x: T) -> T {
-        x + x
-    }
     let start: Vec<_> =
         (0..37).map(|id| Particle { id, position: Aligned(random()), is_heavy: true, mass: 1.0_f32 }).collect();
     let ids: Vec<f32> = (0..37_u8).map(f32::from).collect();
@@ -250,19 +249,6 @@ fn other_code_sees_each_items_own_skipped_field() {
         nested(p: Pair<T>) over start.iter().map(|&p| Pair(p, 0.0)).collect::<Vec<_>>() => { id(p.0) }
         unpacked([p]: [Particle<T>; 1]) over start.iter().map(|&p| [p]).collect::<Vec<_>>() => { id(p) }
     }
-    #[kernel]
-    fn by_field<T: Real>(p: Particle<T>) -> Particle<T> {
-        Particle { mass: twice(p.mass), id: p.id, ..p }
-    }
-    #[kernel]
-    fn assigned<T: Real>(mut p: Particle<T>) -> Particle<T> {
-        p.mass = twice(p.mass);
-        p
-    }
-    at_every_level(|| {
-        let has_lanes = Level::current() != Level::Scalar;
-        assert_eq!([by_field::runs_on_lanes::<f32>(), assigned::runs_on_lanes::<f32>()], [has_lanes; 2]);
-    });
 }
 
 #[test]

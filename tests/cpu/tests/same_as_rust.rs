@@ -282,3 +282,150 @@ fn known_zeros_and_the_signs_of_zeros() {
     let found = matrix! { let p: f32 = p; (-p - q, -0.0, 0.0 / z) };
     assert_eq!([found.0, found.1, found.2].map(f32::to_bits), [(-0.0_f32).to_bits(), 0, 0]);
 }
+
+#[test]
+fn lengths_are_right_at_any_scale_in_both_forms() {
+    #[kernel]
+    #[formula]
+    fn measured<T: Real>(v: Vector<T, 3>) -> (T, Vector<T, 3>, Vector<T, 3>) {
+        (v.magnitude(), v.normalize(), v.magnitude().gradient(v))
+    }
+    let scales = [1e-44, 1e-30, 1e-19, 1.0, 1e20, 8e37].repeat(6);
+    let inputs: Vec<Vector<f32, 3>> = scales.iter().map(|&scale| vector![3.0, 0.0, -4.0] * scale).collect();
+    let mut results = vec![Default::default(); inputs.len()];
+    measured::map(&inputs, &mut results).unwrap();
+    for (v, (length, unit, slope)) in inputs.into_iter().zip(results) {
+        let inline =
+            matrix! { let v: Vector<f32, 3> = v; let mut k = 0.5; k += 0.5; (v.magnitude(), v.normalize() * k) };
+        assert_eq!([(length, unit), inline], [(v.magnitude(), v.normalize()); 2]);
+        assert!(unit.distance(vector![0.6, 0.0, -0.8]) < 1e-6);
+        assert!(!length.is_normal() || slope.distance(unit) < 1e-6, "{slope}");
+    }
+}
+
+#[test]
+fn whole_numbers_are_integers_until_they_meet_a_scalar() {
+    #[formula]
+    fn counted(x: f64, v: Vector<f64, 3>) -> [f64; 4] {
+        let (n, mut count, mut total) = (3, 0, 0);
+        for k in 0..n {
+            total += v[k];
+            if v[k] > x {
+                count += 1;
+            }
+        }
+        [x * (n / 2) as f64, v[n / 2], count as f64, total / 2]
+    }
+    assert_eq!(counted(1.5, vector![1.0, 2.0, 4.0]), [1.5, 2.0, 2.0, 3.5]);
+    let (x, data) = (1.0_f64, [7.0, 9.0]);
+    assert_eq!(
+        matrix! { let x: f64 = x; let n = 3; (x * (n / 2) as f64, data[n / 2], x.exp2().powi(n)) },
+        (1.0, 9.0, 8.0)
+    );
+    assert_eq!(
+        matrix! { let x: i32 = 5 * x as i32; (x * (7 / 2), x.min(3), if x > 9 { x / (x - 5) } else { x }) },
+        (15, 3, 5)
+    );
+}
+
+#[test]
+fn plain_rust_runs_only_where_rust_would_run_it() {
+    let (mut calls, short, x) = (0, [1.0_f32], -1.0_f32);
+    let mut bump = || {
+        calls += 1;
+        true
+    };
+    let short = &short[..];
+    let found = matrix! {
+        let mut y: f32 = x;
+        if y > 0.0 && bump() || y < 0.0 || bump() {
+            y *= 2.0;
+        }
+        if short.len() > 3 {
+            y += short[3];
+        }
+        (y, if y > 0.0 { short[7] } else if bump() { short[0] } else { unreachable!() })
+    };
+    assert_eq!((found, calls), ((-2.0, 1.0), 1));
+}
+
+#[test]
+fn plain_rust_takes_whole_chains_and_blocks() {
+    let (m, p, q) = (matrix![3.0, 0.0; 0.0, 8.0], vector![1.0, 2.0], vector![4.0, 6.0]);
+    let found = matrix! {
+        let m: Matrix2x2<f64> = m;
+        let lower: Matrix2x2<f64> = (m + I2).cholesky().unwrap().lower();
+        let again: Matrix2x2<f64> = { let factor = (m * 3.0).lu().unwrap(); factor.inverse() };
+        let gap: Vector<f64, 2> = q - p;
+        (lower * gap, (p - q).magnitude(), (m * I2).determinant().to_radians(), again[0])
+    };
+    assert_eq!(found, (vector![6.0, 12.0], 5.0, 24_f64.to_radians(), 1.0 / 9.0));
+}
+
+#[test]
+fn skipped_fields_pass_through_formulas_and_stay_with_their_items() {
+    #[derive(Clone, Copy, Debug, PartialEq, SmallMatrix)]
+    #[matrix(layout = [x; y])]
+    struct Marker<T> {
+        x: T,
+        y: T,
+        #[matrix(skip)]
+        id: u32,
+    }
+    #[derive(Clone, Copy, Debug, PartialEq, Item)]
+    struct Body<T> {
+        at: Marker<T>,
+        mass: T,
+        #[item(skip)]
+        is_fixed: bool,
+    }
+    #[formula]
+    fn nudged<T: Real>(_: Marker<T>, mut m: Marker<T>) -> Marker<T> {
+        if m.y > T::ZERO {
+            m.x += T::ONE;
+        }
+        m
+    }
+    #[formula]
+    #[kernel]
+    fn step<T: Real>(body: Body<T>, other: Marker<T>) -> (Body<T>, Marker<T>, Marker<T>) {
+        (Body { at: nudged(other, body.at), ..body }, Marker { y: body.mass, ..other }, other + other)
+    }
+    #[kernel]
+    fn weight<T: Real>(body: Body<T>) -> T {
+        let alias = body;
+        if alias.is_fixed { T::ZERO } else { body.mass }
+    }
+    let marker = |x: f32, y: f32, id: u32| Marker { x, y, id };
+    let bodies: Vec<_> = (0..40).map(|k| Body { at: marker(1.0, 2.0, k), mass: 3.0, is_fixed: k % 2 == 0 }).collect();
+    let others: Vec<_> = (0..40).map(|k| marker(5.0, 6.0, 100 + k)).collect();
+    let (mut results, mut weights) = (vec![(bodies[0], others[0], others[0]); 40], [9.0; 40]);
+    step::map(&bodies, &others, &mut results).unwrap();
+    weight::map(&bodies, &mut weights).unwrap();
+    for (k, body) in (0..).zip(bodies) {
+        let expected = (Body { at: marker(2.0, 2.0, k), ..body }, marker(5.0, 3.0, 100 + k), marker(10.0, 12.0, 0));
+        assert_eq!((results[k as usize], weights[k as usize]), (expected, [0.0, 3.0][k as usize % 2]));
+    }
+    let has_lanes = batch::Level::current() != batch::Level::Scalar;
+    assert_eq!((step::runs_on_lanes::<f32>(), weight::runs_on_lanes::<f32>()), (has_lanes, false));
+}
+
+#[test]
+fn a_struct_without_derived_operators_has_the_formula_s_unless_it_has_its_own() {
+    #[derive(Clone, Copy, SmallMatrix)]
+    #[matrix(layout = [a, b; b, c], no_operators, no_methods)]
+    struct Bare {
+        a: f32,
+        b: f32,
+        c: f32,
+    }
+    impl std::ops::Add for Bare {
+        type Output = ();
+        fn add(self, _: Self) {}
+    }
+    #[formula]
+    fn mixed(p: Bare, s: Sym<f32>) -> f32 {
+        (p * s - p.transpose() * 2.0 + (p.to_matrix() + p)).trace() + p[1]
+    }
+    assert_eq!(mixed(Bare { a: 1.0, b: 2.0, c: 3.0 }, Sym { a: 1.0, b: 0.0, c: 2.0 }), 9.0);
+}

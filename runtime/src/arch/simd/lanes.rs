@@ -1,9 +1,10 @@
 //! A register as an element, so that generic algebra runs on it.
 
 use super::Register;
-use crate::__private::{Sealed, own_wide, single_part};
+use crate::__private::{own_wide, single_part};
 use crate::arch::{FUSES, HAS_FUSED};
 use crate::element::literal::{Convert, Text, Value, whole};
+use crate::element::mask::{Permit, Sealed};
 use crate::grid::flat;
 use crate::math::{Binary, Elementary, binary_sin_cos};
 use crate::matrix::determinant;
@@ -131,17 +132,17 @@ impl<R: Register> Not for LaneMask<R> {
     }
 }
 
-impl<R: Register> Sealed for LaneMask<R> {}
+impl<R: Register> Sealed for LaneMask<R> {
+    #[inline(always)]
+    fn holds_in_a_lane(self, _: Permit) -> bool {
+        R::any(self.0)
+    }
+}
 
 impl<R: Register> Mask for LaneMask<R> {
     #[inline(always)]
     fn uniform(value: bool) -> Self {
         Lanes::<R>::ZERO.less(if value { Lanes::ONE } else { Lanes::ZERO })
-    }
-
-    #[inline(always)]
-    fn any(self) -> bool {
-        R::any(self.0)
     }
 }
 

@@ -6,6 +6,7 @@ use super::rows::{self, LIMIT, Room, Row, dispatched, is_padding, registers};
 use super::scaling::{Scaling, least, scale};
 use super::{Float, padded};
 use crate::arch::{Pack, widest};
+use crate::element::Peek;
 use crate::element::parts::{larger, smaller};
 use crate::factor::error_bound;
 use crate::{Mask, Real};
@@ -45,17 +46,17 @@ fn residual_with<V: Pack>(
         for (a, b) in a.iter().zip(b.iter_mut()) {
             let (mut sum, mut size, side) = (V::ZERO, V::ZERO, b.get::<V>(j));
             for (&factor, x) in a.iter().zip(x) {
-                let term = V::splat(factor) * x.get(j);
+                let term = V::splat(factor) * x.get::<V>(j);
                 (sum, size) = (sum + term, size + term.abs());
             }
-            let has_digits = size.equal(V::ZERO) | V::splat(least::<V::Float>() * least()).less(size);
+            let has_digits = size.equal(V::ZERO) | V::splat(least::<V::Float>() * least::<V::Float>()).less(size);
             is_small =
                 is_small & (is_padding | (has_digits & (side - sum).abs().less_equal(size * V::splat(tolerance))));
             keeps_digits = keeps_digits & (is_padding | (size * noise).less(side.abs()));
             b.set(j, side - sum);
         }
     }
-    [is_small.all(), keeps_digits.all()]
+    [is_small.everywhere(), keeps_digits.everywhere()]
 }
 
 fn total<F: Float>(numbers: &[F]) -> F {

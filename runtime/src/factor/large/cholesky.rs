@@ -57,7 +57,7 @@ fn factor_with<V: Pack>(n: usize, a: &[V::Float], upper: &mut [V::Float]) -> boo
             each_of!(k, V::SIDE, { rows.set(top + k, left, columns[k]) });
         }
     }
-    let tolerance = <V::Float>::from_f64(n as f64) * Real::EPSILON;
+    let tolerance = <V::Float>::from_f64(n as f64) * <V::Float>::EPSILON;
     let (mut pivots, mut valid) = (Row([Element::ONE; LIMIT]), true);
     for top in (0..size / BLOCK).map(|block| (block * BLOCK) & (LIMIT - BLOCK)) {
         let mut left = top / V::WIDTH * V::WIDTH;

@@ -59,7 +59,7 @@ fn reflect_both_sides_with<V: Pack>(rows: &mut [Row<V::Float>], v: &Row<V::Float
     let (first, mut w) = (n - rows.len(), Row::ZERO);
     project::<V>(rows, &v[first..], weight, first..n, &mut w);
     let overlap = w[first..n].iter().zip(&v[first..n]).fold(<V::Float>::ZERO, |sum, (&w, &v)| sum + w * v);
-    let correction = V::splat(overlap * weight * Real::HALF);
+    let correction = V::splat(overlap * weight * <V::Float>::HALF);
     for j in registers::<V>(first..n) {
         w.set(j, V::subtract_product(w.get(j), correction, v.get(j)));
     }

@@ -17,6 +17,7 @@ mod scaling;
 mod svd;
 
 use crate::arch::{self, FloatOf, Pack, Vectorised, floats, floats_mut};
+use crate::element::Peek;
 use crate::{Element, Field, Mask, Scalar};
 use core::mem::MaybeUninit;
 pub use rows::LIMIT;
@@ -130,7 +131,7 @@ pub fn by_lane<T: Field, const R: usize, const C: usize, const I: usize, const O
 ) -> T::Condition {
     if const { arch::lanes::<T>() == 1 } {
         let outputs = build!(k < O, floats_mut(core::mem::take(&mut outputs[k])));
-        return Mask::uniform(is_wanted.any() && work(build!(k < I, floats(inputs[k])), outputs));
+        return Mask::uniform(is_wanted.anywhere() && work(build!(k < I, floats(inputs[k])), outputs));
     }
     let mut flags = [T::choose(is_wanted, T::ONE, T::ZERO)];
     spread::<_, R, C, I, O>(

@@ -192,7 +192,7 @@ fn peaks_with<V: Pack>(rows: &[Row<V::Float>], columns: usize) -> Row<V::Float> 
 fn scale_with<V: Pack>(rows: &mut [Row<V::Float>], factors: &Row<V::Float>, columns: usize) {
     for j in registers::<V>(0..columns) {
         for row in rows.iter_mut() {
-            row.set(j, row.get::<V>(j) * factors.get(j));
+            row.set(j, row.get::<V>(j) * factors.get::<V>(j));
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::Float;
 use super::rows::{LIMIT, Row, dispatched, is_padding, load_within, registers, tiles};
 use crate::arch::{Pack, widest};
+use crate::element::Peek;
 use crate::element::parts::larger;
 use crate::{Element, Mask, Real};
 
@@ -36,7 +37,7 @@ pub fn least<T: Real>() -> T {
 /// Whether the square of `root_for(peak)` is far inside the range.
 #[inline(always)]
 fn has_root<T: Real>(peak: T) -> T::Mask {
-    (least::<T>() * least()).less(peak) & peak.less(T::ONE / least() / least())
+    (least::<T>() * least::<T>()).less(peak) & peak.less(T::ONE / least() / least())
 }
 
 /// The power of two whose square brings `peak` to between 1 and 4.
@@ -59,7 +60,7 @@ fn scale_evenly<V: Pack>(a: &[V::Float], rows: &mut [Row<V::Float>], scaling: &m
     let first = a[..n].iter().fold(Element::ZERO, |peak, entry| larger(entry.abs(), peak));
     let (root, unit, mut large_rows) = (V::splat(root_for(first)), V::splat(first), 0_u64);
     let (row_floor, column_floor) = (unit * V::from_f64(0.25), unit * V::from_f64(0.0625));
-    let (ceiling, tiny) = (unit * V::from_f64(4.0), unit * least());
+    let (ceiling, tiny) = (unit * V::from_f64(4.0), unit * least::<V>());
     for j in registers::<V>(0..n) {
         let (mut peak, mut square, mut has_tiny) = (V::ZERO, V::ZERO, V::Mask::uniform(false));
         for (i, row) in rows.iter_mut().enumerate() {
@@ -67,12 +68,12 @@ fn scale_evenly<V: Pack>(a: &[V::Float], rows: &mut [Row<V::Float>], scaling: &m
             let (size, scaled) = (entry.abs(), entry * (root * root));
             (peak, square) = (larger(size, peak), V::add_product(square, scaled, scaled));
             has_tiny = has_tiny | (V::ZERO.less(size) & size.less_equal(tiny));
-            large_rows |= u64::from(row_floor.less(size).any()) << i;
+            large_rows |= u64::from(row_floor.less(size).anywhere()) << i;
             row.set(j, scaled);
         }
         // Only the square is sure to keep a NaN.
         let is_balanced = column_floor.less(peak) & peak.less(ceiling) & square.less_equal(square) & !has_tiny;
-        if !(is_balanced | is_padding::<V>(j, n)).all() {
+        if !(is_balanced | is_padding::<V>(j, n)).everywhere() {
             return false;
         }
         scaling.rows.set(j, root);
@@ -110,7 +111,7 @@ fn scale_each<V: Pack>(a: &[V::Float], rows: &mut [Row<V::Float>], scaling: &mut
         scaling.columns.set(j, V::ONE);
         scaling.squares.set(j, square);
         // A column needs no scaling once its largest entry is a sixteenth, so the elimination seldom waits.
-        if is_small.any() {
+        if is_small.anywhere() {
             let root = V::select(is_small, root_for(peak), V::ONE);
             scaling.columns.set(j, root);
             scaling.squares.set(j, square * (root * root) * (root * root));
@@ -119,5 +120,5 @@ fn scale_each<V: Pack>(a: &[V::Float], rows: &mut [Row<V::Float>], scaling: &mut
             }
         }
     }
-    is_moderate.all()
+    is_moderate.everywhere()
 }

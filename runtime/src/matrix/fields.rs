@@ -3,7 +3,7 @@
 //! Each struct has one `Deref`. With one for each length, the compiler would refuse any method call on a matrix whose
 //! size it has yet to infer.
 
-use super::{Everyday, seen_as};
+use super::Matrix;
 use core::ops::{Deref, DerefMut};
 
 /// The first two entries of a row or a column of up to four.
@@ -53,7 +53,30 @@ macro_rules! lengths {
 
 lengths! { 2 (), 3 Z<T, ()>, 4 Z<T, W<T>>, }
 
-seen_as!(Everyday => Xy<T, <() as Short<R, C>>::Rest<T>>, where (): Short<R, C>);
+/// The fields `x`, `y`, `z` and `w` of a row or a column of two to four entries.
+impl<T, const R: usize, const C: usize> Deref for Matrix<T, R, C>
+where
+    (): Short<R, C>,
+{
+    type Target = Xy<T, <() as Short<R, C>>::Rest<T>>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        // SAFETY: both types are `repr(transparent)` or `repr(C)` over equally many `T`, with no invariant.
+        unsafe { &*(&raw const *self).cast() }
+    }
+}
+
+impl<T, const R: usize, const C: usize> DerefMut for Matrix<T, R, C>
+where
+    (): Short<R, C>,
+{
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        // SAFETY: as in `deref`.
+        unsafe { &mut *(&raw mut *self).cast() }
+    }
+}
 
 macro_rules! then {
     ([$($generics:tt)*] $type:ident<$rest:ty>) => {

@@ -1,0 +1,81 @@
+//! Methods for vectors. Most work on a matrix of any shape.
+
+use crate::functional::{Ordered, absolute_value, maximum, minimum};
+use crate::math::atan2;
+use crate::{Element, Matrix, Real, Vector};
+
+impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
+    /// The magnitude of the difference.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn distance(self, other: Matrix<T, R, C>) -> T::Part {
+        (self - other).magnitude()
+    }
+}
+
+impl<T: Real, const R: usize, const C: usize> Matrix<T, R, C> {
+    /// Moves in a straight line, from exactly `self` at 0 to exactly `other` at 1.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    #[doc(alias = "mix")]
+    pub fn lerp(self, other: Matrix<T, R, C>, fraction: T) -> Matrix<T, R, C> {
+        let fraction = fraction.widen();
+        Matrix::narrow(self.widen() * (<T::Wide>::ONE - fraction) + other.widen() * fraction)
+    }
+
+    /// The angle between two vectors, from 0 to π, and accurate at both ends. It is NaN if one is zero.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    #[doc(alias = "angle_between")]
+    pub fn angle(self, other: Matrix<T, R, C>) -> T {
+        let (a, b) = (self.widen().normalize(), other.widen().normalize());
+        T::narrow(atan2((a - b).magnitude(), (a + b).magnitude()) * <T::Wide>::TWO)
+    }
+}
+
+impl<T: Ordered, const R: usize, const C: usize> Matrix<T, R, C> {
+    /// The absolute value of each entry.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn abs(self) -> Matrix<T, R, C> {
+        Matrix(build!(i < R, j < C, absolute_value(self.0[i][j])))
+    }
+
+    /// The smaller of each pair of entries. One NaN gives the other entry.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    #[doc(alias = "min")]
+    pub fn minimum(self, other: Matrix<T, R, C>) -> Matrix<T, R, C> {
+        Matrix(build!(i < R, j < C, minimum(self.0[i][j], other.0[i][j])))
+    }
+
+    /// The larger of each pair of entries. One NaN gives the other entry.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    #[doc(alias = "max")]
+    pub fn maximum(self, other: Matrix<T, R, C>) -> Matrix<T, R, C> {
+        Matrix(build!(i < R, j < C, maximum(self.0[i][j], other.0[i][j])))
+    }
+
+    /// Brings each entry between those of `low` and `high`. NaN gives `low`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn clamp(self, low: Matrix<T, R, C>, high: Matrix<T, R, C>) -> Matrix<T, R, C> {
+        self.maximum(low).minimum(high)
+    }
+}
+
+macro_rules! lengths {
+    ($($short:literal $long:literal,)*) => {$(
+        impl<T: Copy> Matrix<T, $short, 1> {
+            /// The vector with one more entry at its end.
+            #[inline(always)]
+            pub fn extend(self, last: T) -> Vector<T, $long> {
+                Matrix(build!(i < $long, if i < $short { self.0[i] } else { [last] }))
+            }
+        }
+
+        impl<T: Copy> Matrix<T, $long, 1> {
+            /// The vector without its last entry.
+            #[inline(always)]
+            pub fn truncate(self) -> Vector<T, $short> {
+                Matrix(build!(i < $short, self.0[i]))
+            }
+        }
+    )*};
+}
+
+lengths! { 2 3, 3 4, }
