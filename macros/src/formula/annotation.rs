@@ -1,6 +1,7 @@
 //! What the type on a `let` says about its value.
 
 use super::answers::Answers;
+use super::integers::is_integer_type;
 use super::probe::carrier;
 use super::statements::Formula;
 use crate::algebra::Layout;
@@ -14,29 +15,7 @@ use std::rc::Rc;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Path, Result, Type};
 
-const SCALARS: [&str; 21] = [
-    "f16",
-    "bf16",
-    "Tf32",
-    "f32",
-    "f64",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "i128",
-    "isize",
-    "u8",
-    "u16",
-    "u32",
-    "u64",
-    "u128",
-    "usize",
-    "Complex",
-    "Quaternion",
-    "Array",
-    "Element",
-];
+const SCALARS: [&str; 9] = ["f16", "bf16", "Tf32", "f32", "f64", "Complex", "Quaternion", "Array", "Element"];
 
 /// A type that is followed by one of these is a scalar.
 const REAL_ITEMS: [&str; 5] = ["from_f64", "HALF", "TWO", "EPSILON", "MIN_POSITIVE"];
@@ -141,12 +120,7 @@ impl Annotations {
             _ => return (None, false),
         };
         // Any other name may not be in scope here.
-        (
-            syn::parse_str(element)
-                .ok()
-                .filter(|_| element.starts_with(['f', 'i', 'u']) && SCALARS.contains(&element) && element != "f16"),
-            is_alias,
-        )
+        (syn::parse_str(element).ok().filter(|ty| is_integer_type(ty) || matches!(element, "f32" | "f64")), is_alias)
     }
 
     pub fn may_be_a_parameter(&self, path: &Path) -> bool {
@@ -182,7 +156,9 @@ impl Annotations {
         }
         let path = match bare_type(ty) {
             Type::Infer(_) => return Ok(None),
-            _ if self.elements.contains(&text(ty)) => return Ok(Some(Spelling::Known(Term::SCALAR))),
+            _ if self.elements.contains(&text(ty)) || is_integer_type(ty) || text(ty) == "bool" => {
+                return Ok(Some(Spelling::Known(Term::SCALAR)));
+            }
             Type::Path(path) if path.qself.is_none() => without_arguments(&path.path),
             _ => return Err(unknown_layout(ty)),
         };

@@ -176,6 +176,9 @@ impl Evaluator<'_> {
                     None => quote_spanned!(span=> #arithmetic.skipping_nothing(#value)),
                 }));
             }
+            (Term::Condition(condition), _) => {
+                (Code::scalar(self.graph.select(*condition, Value::ONE, Value::ZERO)), quote!(runs))
+            }
             (Term::Scalar(value), Some(ty)) => (Code::scalar(*value), quote!(typed_result::<#ty>)),
             (Term::Scalar(value), None) => (Code::scalar(*value), quote!(scalar_result)),
             (Term::Matrix(grid) | Term::Struct(_, grid), _) => {

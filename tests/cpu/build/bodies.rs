@@ -209,7 +209,7 @@ impl Generator {
                     (pick(&VARIABLES), pick(&[Float, Float, Known, Count, Bool, Vector, Matrix, Tagged]));
                 let value = self.value(kind, depth);
                 self.names.push((name, kind, kind != Known));
-                format!("let mut {name} = {value};")
+                format!("let mut {name} {} = {value};", if kind == Bool { ": bool" } else { "" })
             }
         }
     }

@@ -6,6 +6,7 @@ fn ones(x: f64) -> Vector<f64, 2> {
 }
 
 mod other {
+    #[allow(unused_macros)]
     macro_rules! twice {
         ($a:expr, $b:expr) => {
             smallmatrix::vector![$a * 2.0, $b * 2.0]

@@ -1,17 +1,17 @@
-use smallmatrix::{f16, formula};
+use smallmatrix::{Tf32, formula};
 
 trait Safe {
     fn ln(self) -> Self;
 }
 
-impl Safe for f16 {
+impl Safe for Tf32 {
     fn ln(self) -> Self {
-        f16::ZERO
+        Tf32::ZERO
     }
 }
 
 #[formula]
-fn logarithm(x: f16) -> f16 {
+fn logarithm(x: Tf32) -> Tf32 {
     x.ln()
 }
 
