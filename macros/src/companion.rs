@@ -3,7 +3,7 @@
 //! A macro sees tokens, not types. This one has the item's own name, so every `use` that
 //! imports the item imports it too.
 
-use crate::algebra::{Reader, Recording, Writer, stable_hash};
+use crate::algebra::{Recording, Words, stable_hash, words};
 use crate::term::{Structure, Term};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -42,64 +42,16 @@ pub struct Callee {
     pub places: Option<Vec<String>>,
 }
 
-impl Answer {
-    pub fn encode(&self) -> String {
-        let mut writer = Writer::default();
-        match self {
-            Self::Nothing => {}
-            Self::Broken => writer.word("broken"),
-            Self::Geometry(term) => writer.word(term.record_name().unwrap_or_default()),
-            Self::Alias(element, term) => {
-                writer.word(format_args!("alias {}", element.replace(' ', "")));
-                term.write(&mut writer);
-            }
-            Self::Fields(name, fields) => {
-                writer.word(format_args!("fields {name}"));
-                writer.list(fields, |writer, (name, ty)| {
-                    writer.word(format_args!("{name} {}", ty.replace(char::is_whitespace, "")))
-                });
-            }
-            Self::Struct(structure) => {
-                writer.word("struct");
-                structure.write(&mut writer);
-            }
-            Self::Function(Callee { element, is_field, parameters, result, recording, identity, places }) => {
-                writer.word(format_args!("function {} {is_field}", element.replace(' ', "")));
-                writer.list(parameters, |writer, parameter| parameter.write(writer));
-                result.write(&mut writer);
-                recording.write(&mut writer);
-                writer.word(format_args!("{identity} {}", places.is_some()));
-                writer
-                    .list(places.as_deref().unwrap_or_default(), |writer, place| writer.word(format_args!("_{place}")));
-            }
-        }
-        writer.0
-    }
+words! { struct Callee { element, is_field, parameters, result, recording, identity, places } }
+words! { enum Answer {
+    Nothing, Broken, Struct(structure), Geometry(term), Alias(element, term), Fields(name, fields), Function(callee)
+} }
 
+impl Answer {
+    /// The runtime's own companions give only their names.
     pub fn decode(text: &str) -> Self {
-        let read = |reader: &mut Reader| {
-            Some(match reader.word()? {
-                "broken" => Self::Broken,
-                "alias" => Self::Alias(reader.parse()?, Term::read(reader)?),
-                "fields" => {
-                    Self::Fields(reader.parse()?, reader.list(|reader| Some((reader.parse()?, reader.parse()?)))?)
-                }
-                "struct" => Self::Struct(Rc::new(Structure::read(reader)?)),
-                "function" => Self::Function(Callee {
-                    element: reader.parse()?,
-                    is_field: reader.parse()?,
-                    parameters: reader.list(Term::read)?,
-                    result: Term::read(reader)?,
-                    recording: Recording::read(reader)?,
-                    identity: reader.parse()?,
-                    places: reader
-                        .parse::<bool>()?
-                        .then_some(reader.list(|reader| Some(reader.word()?.get(1..)?.into()))?),
-                }),
-                name => Self::Geometry(Term::geometry(name)?),
-            })
-        };
-        read(&mut Reader::new(text)).unwrap_or(Self::Nothing)
+        let geometry = Term::geometry(text).map(Self::Geometry);
+        geometry.or_else(|| Self::read(&mut text.split_ascii_whitespace())).unwrap_or(Self::Nothing)
     }
 }
 
@@ -116,7 +68,7 @@ pub fn unique_name(purpose: &str, item: &Ident) -> Ident {
 
 pub fn companion(visibility: &Visibility, name: &Ident, answer: &Answer) -> TokenStream {
     // Exported macros share the crate's root.
-    let (unique, answer, mut name) = (unique_name("companion", name), answer.encode(), name.clone());
+    let (unique, answer, mut name) = (unique_name("companion", name), answer.to_words(), name.clone());
     // Lints pass over a name that is located in a macro.
     name.set_span(Span::call_site());
     let export =

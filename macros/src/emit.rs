@@ -35,7 +35,7 @@ pub fn pattern(graph: &Graph, grid: &Grid) -> TokenStream {
     })
 }
 
-fn nested(grid: &Grid, mut entry: impl FnMut(Value) -> TokenStream) -> TokenStream {
+pub fn nested(grid: &Grid, mut entry: impl FnMut(Value) -> TokenStream) -> TokenStream {
     let rows = grid.values.chunks(grid.columns).map(|row| {
         let entries = row.iter().map(|&value| entry(value));
         quote!([#(#entries),*])

@@ -1,5 +1,10 @@
 //! The procedural macros of `smallmatrix`, which re-exports and documents them.
 
+/// An `Err` that underlines the tokens, with a message that takes arguments as `format!` does.
+macro_rules! fail {
+    ($at:expr, $($message:tt)*) => { Err($crate::syntax::error($at, format!($($message)*))) };
+}
+
 mod algebra;
 mod block;
 mod closed_forms;

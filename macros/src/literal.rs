@@ -1,7 +1,7 @@
 //! `matrix![a, b; c, d]`, the type form, and `vector!`.
 
 use crate::emit::local;
-use crate::syntax::{Header, Number, Rows, error, parse_runtime};
+use crate::syntax::{Header, Number, Rows, parse_runtime};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Result;
@@ -11,7 +11,7 @@ pub fn matrix(runtime: &TokenStream, input: ParseStream) -> Result<TokenStream> 
     match Header::parse_optional(input)? {
         Some(Header { element, sizes, tokens }) if input.is_empty() => match sizes {
             Some([rows, columns]) => Ok(quote!(#runtime::Matrix<#element, #rows, #columns>)),
-            None => Err(error(tokens, "add the entries, or name a type with `<element, rows, columns>`")),
+            None => fail!(tokens, "add the entries, or name a type with `<element, rows, columns>`"),
         },
         header => build(runtime, header, &input.parse()?),
     }

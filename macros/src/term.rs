@@ -1,6 +1,6 @@
 //! What an expression in a formula stands for. With placeholders for its values, a term also describes a type.
 
-use crate::algebra::{Deferred, Grid, Layout, Reader, Value, Writer};
+use crate::algebra::{Deferred, Grid, Layout, Value, Words, words};
 use proc_macro2::TokenStream;
 use std::rc::Rc;
 
@@ -80,6 +80,15 @@ pub struct Structure {
     pub may_skip: bool,
 }
 
+// A function's cost means nothing to its caller, and no type describes the others.
+words! { enum Term {
+    Scalar(x), Integer(k), Matrix(m), Struct(instance, m), Group(kind, parts), Skipped(origin)
+} else Term::UNIT }
+words! { enum Skipped { Default, From(number), Mixed } }
+words! { enum Kind { Tuple, Array, Record(name, fields) } }
+words! { struct Instance { structure, skipped; sample } }
+words! { struct Structure { name, element, layout, fields, may_skip } }
+
 /// The field of a rotation that holds its variation. It exists only in formulas.
 pub const TURN: &str = "turn";
 
@@ -132,45 +141,11 @@ impl Structure {
         }
         self.matrix(&numbers)
     }
-
-    pub fn write(&self, writer: &mut Writer) {
-        writer.word(self.name.replace(' ', ""));
-        writer.word(self.element.replace(' ', ""));
-        self.layout.write(writer);
-        self.fields.write(writer);
-        writer.word(self.may_skip);
-    }
-
-    pub fn read(reader: &mut Reader) -> Option<Self> {
-        let (name, element) = (reader.parse()?, reader.parse()?);
-        Some(Self {
-            name,
-            element,
-            layout: Layout::read(reader)?,
-            fields: Term::read(reader)?,
-            may_skip: reader.parse()?,
-        })
-    }
 }
 
 impl Skipped {
     pub fn or(self, other: Self) -> Self {
         if self == other { self } else { Self::Mixed }
-    }
-
-    fn write(self, writer: &mut Writer) {
-        match self {
-            Self::Default => writer.word("default"),
-            Self::From(number) => writer.word(number),
-            Self::Mixed => writer.word("mixed"),
-        }
-    }
-
-    fn read(reader: &mut Reader) -> Option<Self> {
-        Some(match reader.word()? {
-            "default" => Self::Default,
-            word => word.parse().map_or(Self::Mixed, Self::From),
-        })
     }
 }
 
@@ -353,55 +328,5 @@ impl Term {
     pub fn with_numbers(&self, numbers: impl IntoIterator<Item = Value>) -> Self {
         let mut numbers = numbers.into_iter();
         self.map(&mut |old| numbers.next().unwrap_or(old))
-    }
-
-    pub fn write(&self, writer: &mut Writer) {
-        match self {
-            Self::Scalar(_) => writer.word("scalar"),
-            Self::Integer(integer) => writer.word(format_args!("integer {integer}")),
-            Self::Matrix(grid) => writer.word(format_args!("matrix {} {}", grid.rows, grid.columns)),
-            Self::Struct(structure, _) => {
-                writer.word("struct");
-                structure.write(writer);
-                structure.skipped.write(writer);
-            }
-            Self::Skipped(skipped) => {
-                writer.word("skipped");
-                skipped.write(writer);
-            }
-            Self::Group(kind, parts) => {
-                match kind {
-                    Kind::Tuple => writer.word("tuple"),
-                    Kind::Array => writer.word("array"),
-                    Kind::Record(name, fields) => {
-                        writer.word(format_args!("record {name}"));
-                        writer.list(fields, |writer, field| writer.word(field));
-                    }
-                }
-                return writer.list(parts, |writer, part| part.write(writer));
-            }
-            // A function's cost means nothing to its caller, and no type describes the others.
-            _ => return Self::UNIT.write(writer),
-        }
-        writer.values(&self.numbers());
-    }
-
-    pub fn read(reader: &mut Reader) -> Option<Self> {
-        let group = |kind: Kind, reader: &mut Reader| Some(Self::Group(kind, reader.list(Self::read)?));
-        let template = match reader.word()? {
-            "scalar" => Self::SCALAR,
-            "integer" => Self::Integer(reader.parse()?),
-            "matrix" => Self::zeros(reader.parse()?, reader.parse()?),
-            "struct" => {
-                let (structure, skipped) = (Rc::new(Structure::read(reader)?), Skipped::read(reader)?);
-                let grid = structure.layout.fill(|_| Value::ZERO);
-                Self::Struct(Instance { structure, skipped, sample: None }, grid)
-            }
-            "skipped" => Self::Skipped(Skipped::read(reader)?),
-            "tuple" => return group(Kind::Tuple, reader),
-            "array" => return group(Kind::Array, reader),
-            _ => return group(Kind::Record(reader.parse()?, reader.list(Reader::parse)?), reader),
-        };
-        Some(template.with_numbers(reader.values()?))
     }
 }

@@ -43,6 +43,8 @@ extern crate std;
 
 #[macro_use]
 mod grid;
+#[macro_use]
+mod implement;
 
 mod arch;
 pub mod batch;
@@ -51,6 +53,7 @@ pub mod device;
 mod element;
 pub mod factor;
 pub mod functional;
+#[allow(unused_imports, reason = "within this crate, those of a formula's expansion are reported")]
 pub mod geometry;
 mod integrations;
 mod macros;

@@ -140,6 +140,19 @@ macro_rules! tables {
     };
 }
 
+macro_rules! lines {
+    ($([$($generics:tt)*] $line:ident<$n:tt> for $type:ty, |$value:ident| $entries:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Copy, $($generics)*> $line<T, $n> for $type {
+            #[inline(always)]
+            fn into_entries(self) -> [T; $n] {
+                let $value = self;
+                $entries
+            }
+        }
+    )*};
+}
+
 /// The row and the column of each length, which are the same type at length 1.
 macro_rules! vectors {
     ($($length:literal)*) => {
@@ -149,19 +162,9 @@ macro_rules! vectors {
             impl SameLength<$length, 1, 1, $length> for () {}
             #[diagnostic::do_not_recommend]
             impl SameLength<1, $length, $length, 1> for () {}
-            #[diagnostic::do_not_recommend]
-            impl<T: Copy> Row<T, $length> for Matrix<T, $length, 1> {
-                #[inline(always)]
-                fn into_entries(self) -> [T; $length] {
-                    self.into()
-                }
-            }
-            #[diagnostic::do_not_recommend]
-            impl<T: Copy> Column<T, $length> for Matrix<T, 1, $length> {
-                #[inline(always)]
-                fn into_entries(self) -> [T; $length] {
-                    self.0[0]
-                }
+            lines! {
+                [] Row<$length> for Matrix<T, $length, 1>, |column| column.into();
+                [] Column<$length> for Matrix<T, 1, $length>, |row| row.0[0];
             }
         )*
     };
@@ -196,24 +199,11 @@ pub trait Column<T, const N: usize>: Copy {
     fn into_entries(self) -> [T; N];
 }
 
-macro_rules! lines {
-    ($($line:ident for $type:ty, |$value:ident| $entries:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T: Copy, const N: usize> $line<T, N> for $type {
-            #[inline(always)]
-            fn into_entries(self) -> [T; N] {
-                let $value = self;
-                $entries
-            }
-        }
-    )*};
-}
-
 lines! {
-    Row for [T; N], |array| array;
-    Row for Matrix<T, 1, N>, |row| row.0[0];
-    Column for [T; N], |array| array;
-    Column for Matrix<T, N, 1>, |column| column.into();
+    [const N: usize] Row<N> for [T; N], |array| array;
+    [const N: usize] Row<N> for Matrix<T, 1, N>, |row| row.0[0];
+    [const N: usize] Column<N> for [T; N], |array| array;
+    [const N: usize] Column<N> for Matrix<T, N, 1>, |column| column.into();
 }
 
 /// What can be joined as an `R` by `C` block: a `Matrix`, a derived struct, or a scalar as 1x1.

@@ -1,6 +1,6 @@
 //! Constants, kept exactly so that each element type rounds them once.
 
-use super::{Residue, stable_hash};
+use super::{Residue, Words, stable_hash, words};
 use std::cmp::Ordering;
 
 /// A constant that is not negative.
@@ -15,6 +15,9 @@ pub enum Constant {
     Epsilon,
     MinPositive,
 }
+
+words! { enum Constant { Literal(decimal), Wide(decimal), SignedMinimum(decimal), Epsilon, MinPositive } }
+words! { struct Decimal { exponent, digits } }
 
 impl Constant {
     pub fn decimal(&self) -> Option<&Decimal> {

@@ -1,6 +1,6 @@
 //! Which entries of a matrix are constant and which share storage, and proofs that a grid fits.
 
-use super::{Graph, Grid, Reader, Value, Writer, stable_hash};
+use super::{Graph, Grid, Value, Words, stable_hash, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
@@ -26,6 +26,10 @@ pub struct Layout {
     /// For each stored value, the cell that it is read from.
     pub homes: Vec<usize>,
 }
+
+words! { enum Cell { Zero, One, MinusOne, Stored(slot), Negated(slot) } }
+words! { struct Layout { rows, columns, cells, homes } }
+words! { struct Grid { rows, columns, values } }
 
 /// The first entry that does not provably fit a layout.
 pub struct Misfit {
@@ -121,32 +125,6 @@ impl Layout {
             format!("{first}{} ", value.negated != negated)
         };
         stable_hash(&grid.values.iter().zip(0..).map(describe).collect::<String>())
-    }
-
-    pub fn write(&self, writer: &mut Writer) {
-        let cells = self.cells.iter().map(|cell| match *cell {
-            Cell::Zero => 0,
-            Cell::One => 1,
-            Cell::MinusOne => 2,
-            Cell::Stored(slot) => 3 + 2 * slot,
-            Cell::Negated(slot) => 4 + 2 * slot,
-        });
-        let numbers = [self.rows, self.columns].into_iter().chain(cells).chain(self.homes.iter().copied());
-        writer.list(&numbers.collect::<Vec<_>>(), |writer, number| writer.word(number));
-    }
-
-    pub fn read(reader: &mut Reader) -> Option<Self> {
-        let numbers: Vec<usize> = reader.list(Reader::parse)?;
-        let (&[rows, columns], rest) = numbers.split_first_chunk()?;
-        let (cells, homes) = rest.split_at_checked(rows.checked_mul(columns)?)?;
-        let cells = cells.iter().map(|&code| match code {
-            0 => Cell::Zero,
-            1 => Cell::One,
-            2 => Cell::MinusOne,
-            _ if code % 2 == 1 => Cell::Stored((code - 3) / 2),
-            _ => Cell::Negated((code - 4) / 2),
-        });
-        Some(Self { rows, columns, cells: cells.collect(), homes: homes.to_vec() })
     }
 
     /// `home` gives the entry at each stored value's home cell.

@@ -34,4 +34,4 @@ pub use regroup::{Deferred, Regrouping};
 pub use replay::Recording;
 pub use residue::{Residue, stable_hash};
 pub use routine::Routine;
-pub use words::{Reader, Writer};
+pub(crate) use words::{Reader, Words, words};

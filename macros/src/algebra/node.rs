@@ -1,6 +1,6 @@
 //! What a graph is made of.
 
-use super::Routine;
+use super::{Routine, Words, words};
 use std::ops::Neg;
 
 /// Operands always have smaller ids than the nodes that use them.
@@ -87,10 +87,18 @@ pub enum Operator {
     Output(usize),
 }
 
+words! { struct Node { operator, operands } }
+words! { enum Operator {
+    Zero, One, Constant(index), Input(number), Add, Subtract, Multiply, Divide, Reciprocal, AddProduct,
+    SubtractProduct, Call(function), Length, Direction, Less, LessEqual, Equal, And, Select, Variation, Varying,
+    Routine(routine), Output(k)
+} }
+
 macro_rules! functions {
     ($($variant:ident $name:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Function { $($variant),* }
+        words! { enum Function { $($variant),* } }
 
         impl Function {
             pub const ALL: &[Self] = &[$(Self::$variant),*];

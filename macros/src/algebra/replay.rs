@@ -1,7 +1,7 @@
 //! The pass that copies part of one graph into another, where it folds again. That is how a call expands.
 
 use super::graph::History;
-use super::{Constant, Decimal, Function, Graph, Grid, Node, Operator, Overflow, Reader, Routine, Value, Writer};
+use super::{Constant, Graph, Grid, Node, Operator, Overflow, Routine, Value, Words, words};
 
 /// The nodes that some values need, apart from any graph.
 pub struct Recording {
@@ -9,30 +9,9 @@ pub struct Recording {
     constants: Vec<Constant>,
 }
 
-/// The operators without data, by their codes.
-const PLAIN: [Operator; 18] = {
-    use Operator::*;
-    [
-        Zero,
-        One,
-        Add,
-        Subtract,
-        Multiply,
-        Divide,
-        Reciprocal,
-        AddProduct,
-        SubtractProduct,
-        Length,
-        Direction,
-        Less,
-        LessEqual,
-        Equal,
-        And,
-        Select,
-        Variation,
-        Varying,
-    ]
-};
+words! { struct Recording { nodes, constants } }
+words! { struct History { overflow, is_flipped } }
+words! { enum Overflow { Checked, Symmetric, Wrapping } }
 
 impl Graph {
     /// Returns `roots` as the recording numbers them. Without `keeps_rules`, rules for derivatives are left out.
@@ -111,70 +90,6 @@ impl Recording {
         }
         graph.history = History::default();
         roots.iter().map(|root| moved[root.node].negated_if(root.negated)).collect()
-    }
-
-    pub fn write(&self, writer: &mut Writer) {
-        writer.list(&self.constants, |writer, constant| match constant {
-            Constant::Literal(decimal) => writer.word(format_args!("l{decimal}")),
-            Constant::Wide(decimal) => writer.word(format_args!("w{decimal}")),
-            Constant::SignedMinimum(decimal) => writer.word(format_args!("s{decimal}")),
-            Constant::Epsilon => writer.word("e"),
-            Constant::MinPositive => writer.word("m"),
-        });
-        writer.list(&self.nodes, |writer, (Node { operator, operands }, history)| {
-            let (name, data) = match *operator {
-                Operator::Constant(index) => ("c", vec![index]),
-                Operator::Input(number) => ("i", vec![number]),
-                Operator::Output(k) => ("o", vec![k]),
-                Operator::Call(function) => (function.name(), vec![]),
-                Operator::Routine(Routine::Product(rows, inner, columns)) => ("product", vec![rows, inner, columns]),
-                Operator::Routine(Routine::Inverse(n)) => ("inverse", vec![n]),
-                Operator::Routine(Routine::Determinant(n)) => ("determinant", vec![n]),
-                Operator::Routine(Routine::ClosedDeterminant(n)) => ("closed", vec![n]),
-                Operator::Routine(Routine::Polar(n, is_rotation)) => ("polar", vec![n, is_rotation.into()]),
-                Operator::Routine(Routine::Svd(rows, columns)) => ("svd", vec![rows, columns]),
-                Operator::Routine(Routine::SymmetricEigen(n)) => ("eigen", vec![n]),
-                plain => ("p", PLAIN.iter().position(|&other| other == plain).into_iter().collect()),
-            };
-            writer.word(name);
-            data.iter().for_each(|number| writer.word(number));
-            writer.word(2 * history.overflow as u8 + u8::from(history.is_flipped));
-            writer.values(operands);
-        });
-    }
-
-    pub fn read(reader: &mut Reader) -> Option<Self> {
-        let constants = reader.list(|reader| {
-            Some(match reader.word()?.split_at_checked(1)? {
-                ("l", digits) => Constant::Literal(Decimal::parse(digits)?),
-                ("w", digits) => Constant::Wide(Decimal::parse(digits)?),
-                ("s", digits) => Constant::SignedMinimum(Decimal::parse(digits)?),
-                ("e", _) => Constant::Epsilon,
-                _ => Constant::MinPositive,
-            })
-        })?;
-        let nodes = reader.list(|reader| {
-            let name = reader.word()?;
-            let mut next = || reader.parse::<usize>();
-            let operator = match name {
-                "p" => *PLAIN.get(next()?)?,
-                "c" => Operator::Constant(next()?),
-                "i" => Operator::Input(next()?),
-                "o" => Operator::Output(next()?),
-                "product" => Operator::Routine(Routine::Product(next()?, next()?, next()?)),
-                "inverse" => Operator::Routine(Routine::Inverse(next()?)),
-                "determinant" => Operator::Routine(Routine::Determinant(next()?)),
-                "closed" => Operator::Routine(Routine::ClosedDeterminant(next()?)),
-                "polar" => Operator::Routine(Routine::Polar(next()?, next()? == 1)),
-                "svd" => Operator::Routine(Routine::Svd(next()?, next()?)),
-                "eigen" => Operator::Routine(Routine::SymmetricEigen(next()?)),
-                function => Operator::Call(Function::named(function)?),
-            };
-            let code = next()?;
-            let overflow = *[Overflow::Checked, Overflow::Symmetric, Overflow::Wrapping].get(code / 2)?;
-            Some((Node { operator, operands: reader.values()? }, History { overflow, is_flipped: code % 2 == 1 }))
-        })?;
-        Some(Self { nodes, constants })
     }
 }
 

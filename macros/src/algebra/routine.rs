@@ -1,7 +1,7 @@
 //! The matrix algorithms that a formula leaves to the runtime: what is provable of them, and their derivatives.
 
 use super::residue::Number;
-use super::{Graph, Grid, Layout, NodeId, Operator, Residue, Triangle, Value};
+use super::{Graph, Grid, Layout, NodeId, Operator, Residue, Triangle, Value, Words, words};
 
 /// From this many terms, a dense product is quicker in the runtime's vector code, and far quicker to compile.
 const DELEGATED_TERMS: usize = 1024;
@@ -21,6 +21,11 @@ pub enum Routine {
     /// `values` and `vectors`.
     SymmetricEigen(usize),
 }
+
+words! { enum Routine {
+    Product(r, k, c), Inverse(n), Determinant(n), ClosedDeterminant(n), Polar(n, is_rotation), Svd(r, c),
+    SymmetricEigen(n)
+} }
 
 impl Routine {
     pub fn operand_shapes(self) -> Vec<(usize, usize)> {

@@ -67,9 +67,7 @@ fn proves_exactly_what_is_true() {
         let is_true =
             layouts[0].impose(&result).values.iter().zip(&result.values).all(|(&a, &b)| number(a) == number(b));
         assert_eq!(layouts[0].holds(&result, &graph), is_true);
-        let mut writer = Writer::default();
-        layouts[0].write(&mut writer);
-        assert_eq!(Layout::read(&mut Reader::new(&writer.0)).as_ref(), Some(&layouts[0]));
+        assert_eq!(Layout::read(&mut layouts[0].to_words().split_ascii_whitespace()).as_ref(), Some(&layouts[0]));
         proved += usize::from(is_true);
     }
     assert!((200..1800).contains(&proved), "{proved}");

@@ -1,14 +1,14 @@
 //! The struct's fields, and how to build a value from its stored numbers.
 
 use crate::algebra::{Layout, Value};
-use crate::emit::local;
+use crate::emit::{local, nested};
 use crate::limits::check_size;
 use crate::syntax::{Attributes, Place, Step, bare_type, dense_shape, error, literal_size, text, without_arguments};
 use crate::term::{slot, slot_index};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Error, Ident, Member, Result, Type};
+use syn::{Ident, Member, Result, Type};
 
 pub struct Fields<'a> {
     pub all: Vec<Field<'a>>,
@@ -96,7 +96,7 @@ fn parse_attributes(field: &syn::Field) -> Result<(Role, Option<Layout>)> {
         attribute.parse_nested_meta(|meta| {
             role = match text(&meta.path).as_str() {
                 "skip" | "default" if role != Role::Mapped => {
-                    return Err(error(&meta.path, "a field takes one of `skip` and `default`, once; remove this"));
+                    return fail!(&meta.path, "a field takes one of `skip` and `default`, once; remove this");
                 }
                 "skip" => Role::Skip,
                 "default" => Role::Default,
@@ -105,7 +105,7 @@ fn parse_attributes(field: &syn::Field) -> Result<(Role, Option<Layout>)> {
                 }
                 unknown => {
                     let known = "`skip`, `default`, or the layout of a field that is a derived struct";
-                    return Err(error(&meta.path, format!("unknown field attribute `{unknown}`; expected {known}")));
+                    return fail!(&meta.path, "unknown field attribute `{unknown}`; expected {known}");
                 }
             };
             Ok(())
@@ -125,14 +125,13 @@ fn parse_attributes(field: &syn::Field) -> Result<(Role, Option<Layout>)> {
 /// A field that is a matrix, from its stored numbers in order.
 fn block_literal(layout: &Layout, parts: &[Part], runtime: &TokenStream) -> TokenStream {
     let (grid, element) = (layout.fill(slot), quote!(#runtime::Element));
-    let entry = |&value: &Value| {
+    let entry = |value: Value| {
         let constant = || if value == Value::ZERO { quote!(#element::ZERO) } else { quote!(#element::ONE) };
         let magnitude = slot_index(value).map_or_else(constant, |k| parts[k].1.clone());
         if value.negated { quote!(#element::negate(#magnitude)) } else { magnitude }
     };
-    let rows = grid.values.chunks(grid.columns).map(|row| row.iter().map(entry).collect::<Vec<_>>());
-    let rows = rows.map(|entries| quote!([#(#entries),*]));
-    quote!(#runtime::SmallMatrix::from_matrix(#runtime::Matrix::new([#(#rows),*])))
+    let rows = nested(&grid, entry);
+    quote!(#runtime::SmallMatrix::from_matrix(#runtime::Matrix::new(#rows)))
 }
 
 /// The type of one part of `ty`, where the tokens show it.
@@ -144,41 +143,43 @@ pub fn part_type<'a>(ty: &'a Type, step: &Step) -> Option<&'a Type> {
     }
 }
 
+/// The different steps that the parts start with, and the last index among them.
+pub fn first_steps<'a, V>(parts: &[(&'a [Step], V)]) -> (Vec<&'a Step>, Option<usize>) {
+    let mut steps: Vec<&Step> = Vec::new();
+    for step in parts.iter().filter_map(|(path, _)| path.first()) {
+        steps.extend((!steps.contains(&step)).then_some(step));
+    }
+    let last = steps.iter().filter_map(|step| if let Step::Index(index) = step { Some(*index) } else { None }).max();
+    (steps, last)
+}
+
+/// The parts that start with this step, without it.
+pub fn below<'a, V: Copy>(parts: &[(&'a [Step], V)], step: &Step) -> Vec<(&'a [Step], V)> {
+    parts.iter().filter_map(|&(path, value)| Some((path.strip_prefix(std::slice::from_ref(step))?, value))).collect()
+}
+
 /// Array, tuple and struct literals, or `None` if that needs the name of a type that we cannot see.
 fn literal(ty: Option<&Type>, parts: &[Part], field: &Field) -> Result<Option<TokenStream>> {
-    let mut steps: Vec<&Step> = Vec::new();
-    for (path, value) in parts {
-        match path.first() {
-            None if parts.len() == 1 => return Ok(Some(value.to_token_stream())),
-            None => return Err(error(field.label(), "ambiguous layout: it names both this field and a part of it")),
-            Some(step) if !steps.contains(&step) => steps.push(step),
-            Some(_) => {}
-        }
+    if let Some((_, value)) = parts.iter().find(|(path, _)| path.is_empty()) {
+        let message = "ambiguous layout: it names both this field and a part of it";
+        return if parts.len() == 1 { Ok(Some(value.to_token_stream())) } else { Err(error(field.label(), message)) };
     }
+    let (steps, last_index) = first_steps(parts);
     let inner = |step: &Step| {
-        let below = parts.iter().filter(|(path, _)| path[0] == *step).map(|&(path, value)| (&path[1..], value));
-        let below: Vec<Part> = below.collect();
+        let (below, name) = (below(parts, step), text(step));
         if below.is_empty() {
-            let message = format!(
-                "`{}` of this field is not in the layout; map it, or mark the field `#[matrix(default)]`",
-                text(step)
-            );
-            return Err(error(field.label(), message));
+            let advice = "map it, or mark the field `#[matrix(default)]`";
+            return fail!(field.label(), "`{name}` of this field is not in the layout; {advice}");
         }
         literal(ty.and_then(|ty| part_type(ty, step)), &below, field)
     };
     let all =
         |steps: &mut dyn Iterator<Item = Step>| steps.map(|step| inner(&step)).collect::<Result<Option<Vec<_>>>>();
-    let last_index =
-        steps.iter().filter_map(|step| if let Step::Index(index) = step { Some(*index) } else { None }).max();
     Ok(match (ty.map(bare_type), last_index) {
         (Some(Type::Array(array)), Some(last)) => {
             let length = literal_size(&array.len).unwrap_or(last + 1);
             if last >= length {
-                return Err(Error::new(
-                    array.len.span(),
-                    format!("the layout uses index {last}, but this array has length {length}"),
-                ));
+                return fail!(&array.len, "the layout uses index {last}, but this array has length {length}");
             }
             all(&mut (0..length).map(Step::Index))?.map(|items| quote!([#(#items),*]))
         }

@@ -2,7 +2,7 @@
 
 use super::Derived;
 use super::fields::{Field, Role};
-use crate::algebra::Writer;
+use crate::algebra::Words;
 use crate::item::parts::{Content, Part, Parts, allows_lanes};
 use crate::syntax::{Step, bare_type, names, text, without_arguments};
 use proc_macro2::TokenStream;
@@ -13,9 +13,8 @@ impl Derived<'_> {
         let generics = &self.input.generics;
         let element = &generics.type_params().find(|parameter| parameter.ident == text(&self.storage.element))?.ident;
         let part = |field| Part { content: self.content(field, element), member: field.member.clone(), ty: field.ty };
-        let (fields, mut layout) = (self.fields.all.iter().map(part).collect(), Writer::default());
-        self.layout.write(&mut layout);
-        let parts = Parts { input: self.input, runtime: &self.runtime, element, fields, salt: layout.0 };
+        let (fields, salt) = (self.fields.all.iter().map(part).collect(), self.layout.to_words());
+        let parts = Parts { input: self.input, runtime: &self.runtime, element, fields, salt };
         allows_lanes(generics, element).then(|| parts.implement())
     }
 

@@ -12,7 +12,7 @@ mod structure;
 use crate::algebra::{Graph, Grid, Layout};
 use crate::companion::{Answer, companion};
 use crate::emit::{Emitter, pattern};
-use crate::syntax::{Attributes, error};
+use crate::syntax::{Attributes, error, names};
 use fields::Fields;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -103,6 +103,10 @@ impl Derived<'_> {
                 #bounds
             { #items }
         }
+    }
+
+    fn is_generic(&self) -> bool {
+        self.input.generics.type_params().any(|parameter| names(&self.storage.element).contains(&parameter.ident))
     }
 
     fn requirements(&self) -> Option<TokenStream> {

@@ -128,26 +128,19 @@ impl Derived<'_> {
         let (element, private) = (self.storage.element.to_token_stream(), quote!(#runtime::__private));
         let scaled = self.entrywise(|graph, [a, _, scalar]| graph.multiply(a, scalar));
         let divided = quote!(#private::ops::Div<Output = #element>);
-        let mut tokens =
-            self.binary(Operator::new("Mul", ty, &element), &scaled, quote!(#private::multiply(self, #other)));
+        let (rows, columns, matrix) = (self.layout.rows, self.layout.columns, self.to_matrix(quote!(self)));
+        let finish = |scaled: TokenStream| quote!(#private::keeping_zeros::<#ty, _, #rows, #columns>(#scaled));
+        let mut tokens = self.binary(Operator::new("Mul", ty, &element), &scaled, finish(quote!(#matrix * #other)));
         let division = Operator { bounds: quote!(for<'__sm> #element: #divided), ..Operator::new("Div", ty, &element) };
-        tokens.extend(self.binary(division, &scaled, quote!(#private::divide(self, #other))));
+        tokens.extend(self.binary(division, &scaled, finish(quote!(#matrix / #other))));
         // Coherence allows a scalar on the left only for types that are named.
-        let is_generic = self
-            .input
-            .generics
-            .type_params()
-            .any(|parameter| crate::syntax::names(&element).contains(&parameter.ident));
-        for scalar in
-            if is_generic { vec![quote!(#private::f32), quote!(#private::f64)] } else { vec![element.clone()] }
-        {
-            let same = quote!(#private::SameAs<#element>);
+        let named =
+            if self.is_generic() { vec![quote!(#private::f32), quote!(#private::f64)] } else { vec![element.clone()] };
+        let (same, right) = (quote!(#private::SameAs<#element>), self.to_matrix(&other));
+        for scalar in named {
             let operator = Operator { bounds: quote!(#scalar: #same), ..Operator::new("Mul", &scalar, ty) };
-            tokens.extend(self.binary(
-                operator,
-                &scaled,
-                quote!(#private::multiply_left(<#scalar as #same>::same(self), #other)),
-            ));
+            let left = quote!(#runtime::Matrix::<_, #rows, #columns>::uniform(<#scalar as #same>::same(self)));
+            tokens.extend(self.binary(operator, &scaled, finish(quote!(#left.component_mul(#right)))));
         }
         tokens
     }

@@ -87,10 +87,11 @@ fn in_order(layout: &Layout, attributes: &Attributes, fields: &Fields) -> Result
         let kind = attributes.packing().map_or("matrix".into(), |(kind, _)| format!("{kind} matrix"));
         let padded = if stride == length { String::new() } else { format!(" with a stride of {stride}") };
         let needed = count(lines * stride, "number", "numbers");
-        return Err(error(
+        return fail!(
             fields.owner,
-            format!("a {rows}x{columns} {kind}{padded} stores {needed}, but the fields hold {}", numbers.len()),
-        ));
+            "a {rows}x{columns} {kind}{padded} stores {needed}, but the fields hold {}",
+            numbers.len()
+        );
     }
     if let Some((_, held)) = implied_shape(fields).filter(|&(_, held)| held != stride && lines > 1 && length > 1) {
         let message = format!(
@@ -119,10 +120,10 @@ fn flatten(fields: &Fields, expected: usize) -> Result<Vec<Place>> {
         let mut paths = vec![vec![Step::Member(field.member.clone())]];
         for length in lengths {
             if numbers.len() + paths.len() * length > MAX_NUMBERS {
-                return Err(error(
+                return fail!(
                     field.ty,
-                    format!("this holds too many numbers: a derived matrix is at most {MAX_SIZE}x{MAX_SIZE}"),
-                ));
+                    "this holds too many numbers: a derived matrix is at most {MAX_SIZE}x{MAX_SIZE}"
+                );
             }
             paths = paths
                 .iter()
@@ -186,12 +187,10 @@ fn common_type<'a>(places: &[Place], fields: &Fields<'a>) -> Result<&'a Type> {
         .first()
         .ok_or_else(|| error(fields.owner, "the element type is not known; add `#[matrix(element = ..)]`"))?;
     let Some(other) = types.iter().find(|other| text(other) != text(first)) else { return Ok(first) };
-    Err(error(
+    fail!(
         other,
-        format!(
-            "this field holds `{}`, but the first holds `{}`; give all entries one type, or mark the field `#[matrix(skip)]`",
-            text(other),
-            text(first),
-        ),
-    ))
+        "this field holds `{}`, but the first holds `{}`; give all entries one type, or mark the field `#[matrix(skip)]`",
+        text(other),
+        text(first)
+    )
 }

@@ -1,9 +1,9 @@
 //! What formulas learn of a derived struct: its layout, and which number each field holds.
 
 use super::Derived;
-use super::fields::{Field, Role};
+use super::fields::{Field, Role, below, first_steps};
 use crate::algebra::{Layout, Value};
-use crate::syntax::{Step, names, text};
+use crate::syntax::{Step, text};
 use crate::term::{Instance, Kind, Skipped, Structure, Term, slot};
 use std::rc::Rc;
 
@@ -24,7 +24,6 @@ impl Derived<'_> {
 
     pub(super) fn structure(&self) -> Structure {
         let (name, element) = (self.input.ident.to_string(), &self.storage.element);
-        let is_generic = self.input.generics.type_params().any(|parameter| names(element).contains(&parameter.ident));
         let fields = self.fields.mapped().map(|field| {
             let places = self.storage.places.iter().enumerate().filter(|(_, place)| field.contains(place));
             let parts: Vec<Part> = places.map(|(slot, place)| (&place.steps[1..], slot)).collect();
@@ -42,7 +41,8 @@ impl Derived<'_> {
             };
             (text(&field.member), term)
         });
-        let (fields, element) = (Term::record(&name, fields), if is_generic { "_".into() } else { text(element) });
+        let (fields, element) =
+            (Term::record(&name, fields), if self.is_generic() { "_".into() } else { text(element) });
         let may_skip = self.skipped().next().is_some() || self.blocks_in_use().any(|(_, layout)| !layout.is_dense());
         Structure { name, element, layout: self.layout.clone(), fields, may_skip }
     }
@@ -54,19 +54,7 @@ impl Derived<'_> {
 
 /// Padding reads as zero.
 fn tree(parts: &[Part]) -> Term {
-    let inner = |step: &Step| {
-        let below =
-            parts.iter().filter(|(steps, _)| steps.first() == Some(step)).map(|&(steps, slot)| (&steps[1..], slot));
-        tree(&below.collect::<Vec<_>>())
-    };
-    let mut steps: Vec<&Step> = Vec::new();
-    for step in parts.iter().filter_map(|(steps, _)| steps.first()) {
-        if !steps.contains(&step) {
-            steps.push(step);
-        }
-    }
-    let last_index =
-        steps.iter().filter_map(|step| if let Step::Index(index) = step { Some(*index) } else { None }).max();
+    let ((steps, last_index), inner) = (first_steps(parts), |step: &Step| tree(&below(parts, step)));
     match last_index {
         Some(last) => Term::Group(Kind::Array, (0..=last).map(|index| inner(&Step::Index(index))).collect()),
         None if steps.is_empty() => Term::Scalar(parts.first().map_or(Value::ZERO, |&(_, index)| slot(index))),

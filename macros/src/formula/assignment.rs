@@ -4,7 +4,7 @@ use super::annotation::unknown_layout;
 use super::evaluator::{Evaluator, as_name, key};
 use super::outside::member;
 use crate::algebra::Grid;
-use crate::syntax::{bare, error, text};
+use crate::syntax::{bare, text};
 use crate::term::{Instance, Kind, REST, Skipped, Term};
 use quote::quote;
 use syn::{Expr, ExprAssign, ExprBinary, ExprMethodCall, Result};
@@ -42,16 +42,13 @@ impl<'a> Evaluator<'a> {
 
     pub fn assign(&mut self, ExprAssign { left, right, .. }: &ExprAssign) -> Result<()> {
         if let Expr::Tuple(places) = bare(left) {
-            return match self.evaluate(right)? {
-                Term::Group(Kind::Tuple, values) if values.len() == places.elems.len() => places
-                    .elems
-                    .iter()
-                    .zip(values)
-                    .try_for_each(|(place, value)| self.update(place, &mut |_, _| Ok(value.clone()))),
-                other => Err(error(
-                    right,
-                    format!("expected a tuple of {}, but this is {}", places.elems.len(), other.describe()),
-                )),
+            let (term, count) = (self.evaluate(right)?, places.elems.len());
+            let assign = |(place, value): (&Expr, &Term)| self.update(place, &mut |_, _| Ok(value.clone()));
+            return match &term {
+                Term::Group(Kind::Tuple, all) if all.len() == count => {
+                    places.elems.iter().zip(all).try_for_each(assign)
+                }
+                other => fail!(right, "expected a tuple of {count}, but this is {}", other.describe()),
             };
         }
         self.check_mutable(left)?;
@@ -76,7 +73,7 @@ impl<'a> Evaluator<'a> {
         let (mut whole, name) = (self.grid_of(old.clone(), &call.receiver)?, call.method.to_string());
         let arguments: Vec<&Expr> = call.args.iter().collect();
         let Some((&value, positions)) = arguments.split_last() else {
-            return Err(error(call, "this needs the new value"));
+            return fail!(call, "this needs the new value");
         };
         let mut block = self.line(value)?;
         let (mut sizes, length) = (self.turbofish(call)?, block.values.len());
@@ -97,14 +94,11 @@ impl<'a> Evaluator<'a> {
             _ => {
                 let forms = "`set_slice::<top, left, rows, columns>(block)`, `set_slice_at(top, left, block)`, \
                     `set_row(i, row)` or `set_column(j, column)`";
-                return Err(error(&call.method, format!("write {forms}")));
+                return fail!(&call.method, "write {forms}");
             }
         };
         if block.shape() != (rows, columns) {
-            return Err(error(
-                value,
-                format!("expected {rows}x{columns}, but this is {}x{}", block.rows, block.columns),
-            ));
+            return fail!(value, "expected {rows}x{columns}, but this is {}x{}", block.rows, block.columns);
         }
         super::methods::check_fit(&whole, [top, left, rows, columns], &call.method)?;
         whole.set_slice(top, left, &block);
@@ -115,9 +109,8 @@ impl<'a> Evaluator<'a> {
         match (base(place), self.named(place)) {
             (Some(whole), _) => self.check_mutable(whole),
             (_, Some(binding)) if binding.is_mutable => Ok(()),
-            (_, Some(_)) => Err(error(place, format!("`{}` cannot change; declare it with `mut`", text(place)))),
-            _ => Err(self
-                .refuse(place, "a formula assigns only to its own `let mut` names, and to their entries and fields")),
+            (_, Some(_)) => fail!(place, "`{}` cannot change; declare it with `mut`", text(place)),
+            _ => refuse!(self, place, "a formula assigns only to its own `let mut` names, and to their parts"),
         }
     }
 
@@ -148,11 +141,8 @@ impl<'a> Evaluator<'a> {
                     let is_block = parts[position].instance().is_some();
                     match (Term::Group(kind, parts), whole) {
                         (fields, Term::Struct(instance, _)) => {
-                            let (grid, skipped) = (
-                                instance.matrix_of_fields(&fields),
-                                if is_block { Skipped::Mixed } else { instance.skipped },
-                            );
-                            Term::Struct(Instance { skipped, ..instance }, grid)
+                            let skipped = if is_block { Skipped::Mixed } else { instance.skipped };
+                            Term::Struct(Instance { skipped, ..instance.clone() }, instance.matrix_of_fields(&fields))
                         }
                         (group, _) => group,
                     }
@@ -184,7 +174,7 @@ impl<'a> Evaluator<'a> {
     fn index_below(&mut self, index: &Expr, what: &str, length: usize, whole: &Term) -> Result<usize> {
         let (k, name) = (self.size(index)?, whole.describe());
         let name = if whole.shape().is_some() { format!("a {name} matrix") } else { name };
-        if k < length { Ok(k) } else { Err(error(index, format!("there is no {what} {k} in {name}"))) }
+        if k < length { Ok(k) } else { fail!(index, "there is no {what} {k} in {name}") }
     }
 
     /// Where in `whole` the index or the field of `place` is.
@@ -222,14 +212,10 @@ impl<'a> Evaluator<'a> {
                     _ if whole.shape().is_some() => "; index it, or give it its struct's type with a `let`",
                     _ => "",
                 };
-                position.ok_or_else(|| {
-                    self.refuse(
-                        &field.member,
-                        format!("this is {}, which has no field `{name}` in a formula{advice}", whole.describe()),
-                    )
-                })
+                let message = format!("this is {}, which has no field `{name}` in a formula{advice}", whole.describe());
+                position.ok_or_else(|| self.refuse(&field.member, message))
             }
-            _ => Err(self.refuse(place, format!("cannot index {}", whole.describe()))),
+            _ => refuse!(self, place, "cannot index {}", whole.describe()),
         }
     }
 }
@@ -241,11 +227,8 @@ fn opened(whole: Term, place: &Expr) -> Term {
     if let Term::Group(Kind::Record(_, names), parts) = &mut fields {
         for (name, part) in names.iter().zip(parts) {
             if let Term::Struct(block, _) = part {
-                block.sample = instance
-                    .sample
-                    .as_ref()
-                    .map(|sample| (sample, member(name)))
-                    .map(|(sample, name)| quote!(#sample.#name));
+                let name = member(name);
+                block.sample = instance.sample.as_ref().map(|sample| quote!(#sample.#name));
                 block.skipped = instance.skipped.or(Skipped::Default);
             }
         }

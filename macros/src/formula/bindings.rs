@@ -32,7 +32,7 @@ impl Evaluator<'_> {
         let term = match (ty, attributes.first(), pattern) {
             (Some(ty), None, _) => self.typed(value, ty)?,
             (Some(ty), Some(_), _) => self.typed_as(value, ty, &repeated_layout(attributes, ty)?)?,
-            (None, Some(attribute), _) => return Err(error(attribute, "this describes a type; add one to the `let`")),
+            (None, Some(attribute), _) => return fail!(attribute, "this describes a type; add one to the `let`"),
             (.., Pat::Tuple(_) | Pat::Slice(_)) if !matches!(bare(value), Expr::Tuple(_) | Expr::Array(_)) => {
                 self.evaluate_as(value, Some(&shape_of(pattern)))?
             }
@@ -71,8 +71,10 @@ impl Evaluator<'_> {
             Pat::Tuple(tuple) => (&tuple.elems, Kind::Tuple),
             Pat::Slice(slice) => (&slice.elems, Kind::Array),
             _ => {
-                return Err(
-                    self.refuse(pattern, "a pattern in a formula is a name, `_`, or a tuple or an array of patterns")
+                return refuse!(
+                    self,
+                    pattern,
+                    "a pattern in a formula is a name, `_`, or a tuple or an array of patterns"
                 );
             }
         };
@@ -81,7 +83,7 @@ impl Evaluator<'_> {
                 patterns.iter().zip(parts).try_for_each(|(pattern, part)| self.destructure(pattern, part))
             }
             other => {
-                Err(self.refuse(pattern, format!("this pattern does not fit the value, which is {}", other.describe())))
+                refuse!(self, pattern, "this pattern does not fit the value, which is {}", other.describe())
             }
         }
     }
@@ -232,7 +234,7 @@ impl Evaluator<'_> {
                 Ok(Term::Matrix(self.grid_of(term, at)?).loosely(template.instance().cloned()))
             }
             (_, term) => {
-                Err(error(at, format!("{name} is {}, but the value is {}", template.describe(), term.describe())))
+                fail!(at, "{name} is {}, but the value is {}", template.describe(), term.describe())
             }
         }
     }

@@ -6,7 +6,7 @@ use super::methods::{check_arguments, scalar_method};
 use super::outside::with_samples;
 use crate::algebra::{Constant, Value};
 use crate::companion::{Answer, Callee};
-use crate::syntax::{as_generated, bare, error, text, without_arguments};
+use crate::syntax::{as_generated, bare, text, without_arguments};
 use crate::term::{Skipped, Term};
 use quote::{ToTokens, quote};
 use std::f64::consts;
@@ -160,7 +160,7 @@ impl<'a> Evaluator<'a> {
         let own = self.element.as_ref().map(text).filter(|own| own != "_" && !arguments.is_empty());
         if let Some(own) = own.filter(|own| !["T", "_", own].contains(&callee.element.as_str())) {
             let (theirs, advice) = (&callee.element, "make it generic in its element");
-            return Err(error(at, format!("`{name}` computes in `{theirs}`, but this formula in `{own}`; {advice}")));
+            return fail!(at, "`{name}` computes in `{theirs}`, but this formula in `{own}`; {advice}");
         }
         self.graph.is_field |= callee.is_field;
         let (mut inputs, mut origins) = (Vec::new(), Vec::new());
@@ -179,12 +179,9 @@ impl<'a> Evaluator<'a> {
                 *skipped = origins.get(number).copied().unwrap_or(Skipped::Mixed);
             }
         });
-        let (path, private) = (as_generated(without_arguments(path).into_token_stream()), self.private());
-        let element = self
-            .element
-            .as_ref()
-            .filter(|element| text(element) != "_")
-            .map_or(quote!(#private::f64), ToTokens::to_token_stream);
+        let (path, private) = (as_generated(without_arguments(path)), self.private());
+        let element = self.element.as_ref().filter(|element| text(element) != "_");
+        let element = element.map_or(quote!(#private::f64), ToTokens::to_token_stream);
         let (generics, any) =
             ((callee.element == "T").then(|| quote!(::<#element>)), vec![quote!(#private::any()); arguments.len()]);
         Ok(with_samples(result, &if callee.places.is_some() { path } else { quote!(#path #generics(#(#any),*)) }))
@@ -212,8 +209,10 @@ impl<'a> Evaluator<'a> {
             ("TWO", _) if is_element => self.graph.number(2.0),
             ("HALF", _) if is_element => self.graph.number(0.5),
             ("EPSILON" | "MIN_POSITIVE", _) if is_element && owner.starts_with('f') && !self.has_element(&[&owner]) => {
-                return Err(
-                    self.refuse(written, "write this constant of the formula's own element type, or as a literal")
+                return refuse!(
+                    self,
+                    written,
+                    "write this constant of the formula's own element type, or as a literal"
                 );
             }
             ("EPSILON", _) if is_element => self.graph.constant(Constant::Epsilon),

@@ -8,7 +8,7 @@ use super::outside::{located_at, member};
 use super::program::Code;
 use crate::companion::Callee;
 use crate::emit::local;
-use crate::syntax::{as_generated, text, without_arguments};
+use crate::syntax::{as_generated, respanned, text, without_arguments};
 use crate::term::Term;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -65,19 +65,14 @@ impl Evaluator<'_> {
         // The derive has no operator between two different structs, and no `+=` with a `Matrix`.
         let may_be_matrix =
             |term: &Term| term.instance().is_none_or(|side| side.field_names().is_empty() && side.layout.is_dense());
-        let other = if !may_be_matrix(left) && !may_be_matrix(right) || name.ends_with("Assign") && !right.is_scalar() {
-            &b
-        } else {
-            &own
-        };
+        let are_structs = !may_be_matrix(left) && !may_be_matrix(right);
+        let other = if are_structs || name.ends_with("Assign") && !right.is_scalar() { &b } else { &own };
         let (private, span, operator) = (self.private(), located_at(&at.to_token_stream()), format_ident!("{name}"));
         let kind = if name.starts_with("Index") { quote!(Indexing) } else { quote!(Operators) };
         let operands = quote!(#private::Unless(#private::#kind, #own, #other, #private::Operands(#a, #b)).derived());
         self.check(format!("{name} {a} {b}"), || {
-            let (import, verdict) =
-                (quote!(use #private::{Underived as _, Unimplemented as _};), quote!(#operands.#operator()));
-            let (function, verdict) = (respanned(quote!(#private::unclaimed), span), respanned(verdict, span));
-            quote!(#import #function(#verdict);)
+            let verdict = respanned(quote!(#private::unclaimed(#operands.#operator())), span);
+            quote!(use #private::{Underived as _, Unimplemented as _}; #verdict;)
         });
     }
 
@@ -94,32 +89,19 @@ impl Evaluator<'_> {
             return;
         };
         let (runtime, private, span, ours) = (self.runtime, self.private(), located_at(method), local("ours"));
-        let (key, method) = (format!("{name} {sample}"), as_generated(method.to_token_stream()));
+        let (key, method) = (format!("{name} {sample}"), as_generated(method));
         let any = |count: usize| vec![quote!(#private::any()); count];
         if let (Some(instance), "to_matrix" | "from_matrix") = (receiver.instance(), name.as_str()) {
-            let Some(path) = self
-                .annotations
-                .answers
-                .path_of(&instance.name)
-                .or_else(|| syn::parse_str(&instance.name).ok().filter(|_| instance.name == "Self"))
-            else {
-                return;
-            };
-            let pin = if name == "to_matrix" {
-                quote!(let _ = #ours(#sample);)
-            } else {
-                quote!(let _ = [#ours(#private::any()), #sample];)
-            };
+            let own = || syn::parse_str("Self").ok().filter(|_| instance.name == "Self");
+            let Some(path) = self.annotations.answers.path_of(&instance.name).or_else(own) else { return };
+            let any = quote!(#private::any());
+            let pin = if name == "to_matrix" { quote!(#ours(#sample)) } else { quote!([#ours(#any), #sample]) };
             let same = respanned(quote!(#private::same(#ours, #path::#method)), span);
-            return self.check(
-                key,
-                || quote!(use #runtime::SmallMatrix as _; let #ours = #runtime::SmallMatrix::#method; #pin #same;),
-            );
+            let ours = quote!(use #runtime::SmallMatrix as _; let #ours = #runtime::SmallMatrix::#method;);
+            return self.check(key, || quote!(#ours let _ = #pin; #same;));
         }
-        if let Some(any) = scalar_method(&name)
-            .filter(|_| receiver.is_scalar() && self.may_be_real() && name != "recip" && name != "powi")
-            .map(any)
-        {
+        let is_of_real = receiver.is_scalar() && self.may_be_real() && name != "recip" && name != "powi";
+        if let Some(any) = scalar_method(&name).filter(|_| is_of_real).map(any) {
             // A trait of the user's with this method makes the call ambiguous.
             return self.check(key, || quote!(use #runtime::Real as _; let _ = #sample.#method(#(#any),*);));
         }
@@ -147,14 +129,9 @@ impl Evaluator<'_> {
 
     /// That `owner` in `owner::function(..)` is the type of `ours`.
     pub fn check_owner(&mut self, owner: &Path, ours: Option<TokenStream>) {
-        let private = self.private();
-        if let Some(ours) = ours {
-            self.check_path(
-                owner,
-                &ours.to_string(),
-                |owner| quote!(#private::same(#ours, #private::argument_of(|#owner { .. }| ()))),
-            );
-        }
+        let (private, Some(ours)) = (self.private(), ours) else { return };
+        let check = |owner| quote!(#private::same(#ours, #private::argument_of(|#owner { .. }| ())));
+        self.check_path(owner, &ours.to_string(), check);
     }
 
     pub fn check_function(&mut self, owner: &Path, name: &Ident, ours: TokenStream) {
@@ -165,22 +142,15 @@ impl Evaluator<'_> {
     /// One of our own names needs no import, so it stands in if the user has nothing of that name.
     fn check_path(&mut self, owner: &Path, key: &str, check: impl FnOnce(TokenStream) -> TokenStream) {
         let (runtime, owner, seen) = (self.runtime, without_arguments(owner), local("Seen"));
-        let is_ours = |name: &&Ident| {
-            is_matrix_name(&name.to_string())
-                || ["math", "constants", "Real", "Quaternion"].iter().any(|ours| name == ours)
-        };
-        let (span, name) =
-            (located_at(&owner), owner.get_ident().filter(is_ours).map(|name| as_generated(name.to_token_stream())));
+        let is_ours = |name: &str| is_matrix_name(name) || ["math", "constants", "Real", "Quaternion"].contains(&name);
+        let (span, name) = (located_at(&owner), as_generated(&owner));
         self.check(format!("{} {key}", text(&owner)), || {
-            let check = respanned(
-                check(if name.is_some() { quote!(#seen) } else { as_generated(owner.to_token_stream()) }),
-                span,
-            );
+            if !is_ours(&text(&owner)) {
+                return respanned(check(name), span).into_iter().chain(quote!(;)).collect();
+            }
             // The constant lets the import succeed in any case.
-            name.map_or(
-                quote!(#check;),
-                |name| quote!(use #runtime::#name as #seen; { const #name: () = (); use #name as #seen; #check; }),
-            )
+            let check = respanned(check(quote!(#seen)), span);
+            quote!(use #runtime::#name as #seen; { const #name: () = (); use #name as #seen; #check; })
         });
     }
 
@@ -188,7 +158,7 @@ impl Evaluator<'_> {
     pub fn check_macro(&mut self, path: &Path) {
         let private = self.private();
         self.check(format!("{}!", text(path)), || {
-            let name = as_generated(path.segments.last().to_token_stream());
+            let name = as_generated(path.segments.last());
             let import = path.get_ident().is_none().then(|| as_generated(quote!(use #path as #name;)));
             quote!(#import { use #private::macros::*; #name!(@); })
         });
@@ -196,23 +166,20 @@ impl Evaluator<'_> {
 
     /// That the user has no constant and no variable of this name.
     pub fn check_identity(&mut self, name: &Ident) {
-        let (private, quiet, alias) = (self.private(), as_generated(name.to_token_stream()), local("Alias"));
+        let (private, quiet, alias) = (self.private(), as_generated(name), local("Alias"));
         let advice = self.runtime.clone().into_iter().next().map_or(Span::call_site(), |token| token.span());
         // Only an import can look for a variable without needing one. Its error has no room for advice, so a second is
         // located at the line of `matrix!` that has some.
         let names = [name.clone(), Ident::new(&name.to_string(), name.span().located_at(advice))];
-        let variables = self
-            .is_inline
-            .then(|| quote!(#({ enum #quiet {} use #names as #alias; let _: #private::Option<#alias>; })*));
+        let names = names.iter().filter(|_| self.is_inline);
+        let variables = quote!(#({ enum #quiet {} use #names as #alias; let _: #private::Option<#alias>; })*);
         // As a pattern the name is a new variable, unless it is a constant.
-        self.check(
-            super::evaluator::key(name),
-            || quote_spanned!(located_at(name)=> #private::Check::pattern(|#quiet| ()).is_no_constant(); #variables),
-        );
+        let constants = quote_spanned!(located_at(name)=> #private::Check::pattern(|#quiet| ()).is_no_constant(););
+        self.check(super::evaluator::key(name), || quote!(#constants #variables));
     }
 
     pub fn check_standard(&mut self, path: &Path, value: f64) {
-        let (private, path, bits) = (self.private(), as_generated(path.to_token_stream()), value.to_bits());
+        let (private, path, bits) = (self.private(), as_generated(path), value.to_bits());
         self.check_constant(quote_spanned!(located_at(&path)=> #private::is_standard(#path as _, #bits)));
     }
 
@@ -226,33 +193,17 @@ impl Evaluator<'_> {
     /// An ordinary function or constant hides a formula's value, but not its companion macro.
     pub fn check_callee(&mut self, callee: &Callee, path: &Path) {
         let (private, identity, span) = (self.private(), callee.identity, located_at(path));
-        let (module, written) = (super::calls::owner_of(path), as_generated(path.to_token_stream()));
+        let (module, written) = (super::calls::owner_of(path), as_generated(path));
         if let Some(places) = &callee.places {
             let found = digest(&private, &written, places);
             return self.check_constant(respanned(quote!(#private::is_defined_as::<#identity, _>(#found)), span));
         }
         let (original, ours) = (original_name(identity), local("ours"));
-        let (module, name) = (
-            if module.segments.is_empty() { quote!(self::) } else { as_generated(quote!(#module::)) },
-            path.get_ident(),
-        );
+        let module = if module.segments.is_empty() { quote!(self::) } else { as_generated(quote!(#module::)) };
         let generics = (callee.element == "T").then(|| quote!(::<#private::f64>));
         // A glob brings in what the module has under a name, if it has anything, before what the blocks around us have.
-        let names =
-            [original.clone()].into_iter().chain(name.cloned()).map(|name| as_generated(name.to_token_stream()));
+        let names = [&original].into_iter().chain(path.get_ident()).map(as_generated);
         let verdict = respanned(quote!(#(#private::not_hidden(#ours, { use #module *; #names });)*), span);
         self.check(text(path), || quote!(use #written as #original; let #ours = #written #generics; #verdict));
     }
-}
-
-/// The same code, with its errors at `span`.
-fn respanned(tokens: TokenStream, span: Span) -> TokenStream {
-    let respan = |mut token: proc_macro2::TokenTree| {
-        if let proc_macro2::TokenTree::Group(group) = &token {
-            token = proc_macro2::Group::new(group.delimiter(), respanned(group.stream(), span)).into();
-        }
-        token.set_span(token.span().located_at(span));
-        token
-    };
-    tokens.into_iter().map(respan).collect()
 }

@@ -1,7 +1,7 @@
 //! `#[cfg]` on a part of a formula's result. Only the compiler can test a condition, so the formula
 //! is written out with the part and without it, and the compiler expands one of the two.
 
-use crate::syntax::{error, names, take_cfg, text};
+use crate::syntax::{names, take_cfg, text};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::Parser;
@@ -29,7 +29,7 @@ pub fn refuse_others(tokens: TokenStream) -> Result<()> {
     let mut follows_hash = false;
     tokens.into_iter().try_for_each(|token| match token {
         TokenTree::Group(group) if follows_hash && text(group.stream()).starts_with("cfg") => {
-            Err(error(group, "a formula cannot test this; put the condition on two whole formulas"))
+            fail!(group, "a formula cannot test this; put the condition on two whole formulas")
         }
         TokenTree::Group(group) => {
             follows_hash = false;

@@ -64,9 +64,7 @@ impl Evaluator<'_> {
         let (last, name) = (&owner.segments[owner.segments.len() - 1], method.to_string());
         let Some(&(_, wanted)) = CONSTRUCTORS.iter().find(|(known, _)| name == *known) else {
             let known = CONSTRUCTORS.map(|(name, _)| name).join("`, `");
-            return Err(
-                self.refuse(method, format!("in a formula, `Matrix` has no function `{name}`; it has `{known}`"))
-            );
+            return refuse!(self, method, "in a formula, `Matrix` has no function `{name}`; it has `{known}`");
         };
         check_arguments(method, call.args.len(), wanted).inspect_err(|_| self.is_refused.set(true))?;
         let stated = if is_matrix_name(&last.ident.to_string()) { self.stated_shape(last)? } else { (None, None) };
@@ -97,10 +95,12 @@ impl Evaluator<'_> {
             "from_diagonal" => match self.line(&call.args[0])? {
                 vector if vector.is_vector() => Grid::from_diagonal(&vector.values),
                 other => {
-                    return Err(error(
+                    return fail!(
                         &call.args[0],
-                        format!("a diagonal is a vector, but this is {}x{}", other.rows, other.columns),
-                    ));
+                        "a diagonal is a vector, but this is {}x{}",
+                        other.rows,
+                        other.columns
+                    );
                 }
             },
             "rotation" | "rotation_x" | "rotation_y" | "rotation_z" => {
@@ -125,8 +125,7 @@ impl Evaluator<'_> {
         }
         let (rows, columns) = grid.shape();
         if (stated.0.unwrap_or(rows), stated.1.unwrap_or(columns)) != (rows, columns) {
-            return Err(self
-                .refuse(&call.func, format!("this makes a {rows}x{columns} matrix, which is not a `{}`", text(last))));
+            return refuse!(self, &call.func, "this makes a {rows}x{columns} matrix, which is not a `{}`", text(last));
         }
         self.check_owner(owner, self.sample(&Term::zeros(rows, columns)));
         Ok(grid)
@@ -141,7 +140,7 @@ impl Evaluator<'_> {
         let lines = parts.into_iter().map(|part| self.line_of(part, argument)).collect::<Result<Vec<_>>>()?;
         let columns = lines[0].values.len();
         if lines.iter().any(|line| !line.is_vector() || line.values.len() != columns) {
-            return Err(error(argument, "these must be vectors or arrays of one length"));
+            return fail!(argument, "these must be vectors or arrays of one length");
         }
         Ok(Grid { rows: lines.len(), columns, values: lines.into_iter().flat_map(|line| line.values).collect() })
     }
@@ -184,7 +183,7 @@ impl Evaluator<'_> {
             Answer::Struct(structure) => Ok(Term::of_structure(structure.clone())),
             Answer::Fields(..) if let Some(template) = self.item_template(&path) => template,
             Answer::Geometry(term) if !term.is_rotation() => Ok(term.clone()),
-            _ => Err(self.refuse(written, "a formula cannot build this from fields")),
+            _ => refuse!(self, written, "a formula cannot build this from fields"),
         }
     }
 
@@ -198,7 +197,7 @@ impl Evaluator<'_> {
     ) -> Result<Term> {
         let fields = if let Term::Struct(structure, _) = template { &structure.fields } else { template };
         let Term::Group(kind @ Kind::Record(_, names), templates) = fields else {
-            return Err(self.refuse(at, "a formula cannot build this from fields"));
+            return refuse!(self, at, "a formula cannot build this from fields");
         };
         let mut parts: Vec<Option<Term>> = vec![None; names.len()];
         let list = names.iter().filter(|name| *name != REST).cloned().collect::<Vec<_>>().join("`, `");
@@ -234,8 +233,7 @@ impl Evaluator<'_> {
 
     /// Gives a derived struct the sample that its name leads to.
     pub fn built_by(&self, term: Term, path: &Path) -> Term {
-        let (private, path, arithmetic) =
-            (self.private(), as_generated(path.to_token_stream()), crate::emit::local("arithmetic"));
+        let (private, path, arithmetic) = (self.private(), as_generated(path), crate::emit::local("arithmetic"));
         let sample = quote!(#private::argument_of(|#path { .. }| ()));
         match term.instance() {
             Some(instance) if instance.element != "_" => with_samples(term, &sample),

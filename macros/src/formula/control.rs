@@ -58,13 +58,9 @@ impl Evaluator<'_> {
             match statement {
                 Stmt::Item(Item::Const(constant)) => constants.push(constant),
                 Stmt::Item(Item::Use(item)) => {
-                    let (imports, tokens) = (
-                        imports(item).map_err(|problem| self.refuse(item, problem))?,
-                        as_generated(item.to_token_stream()),
-                    );
-                    self.scope()
-                        .imports
-                        .extend(imports.into_iter().map(|(name, path)| (name.unraw().to_string(), path)));
+                    let (imports, tokens) = (imports(item).map_err(|why| self.refuse(item, why))?, as_generated(item));
+                    let imports = imports.into_iter().map(|(name, path)| (name.unraw().to_string(), path));
+                    self.scope().imports.extend(imports);
                     if self.is_inline && self.scopes.len() == 1 {
                         self.program.items.extend(tokens);
                     } else {
@@ -96,13 +92,9 @@ impl Evaluator<'_> {
             Expr::ForLoop(repeated) => self.repeat(repeated),
             Expr::If(branch) => {
                 let condition = self.condition_of(branch)?;
-                let side = |this: &mut Self, holds: bool| {
-                    if holds {
-                        this.run(&branch.then_branch)
-                    } else {
-                        branch.else_branch.iter().try_for_each(|(_, other)| this.effect(other))
-                    }
-                    .map(|()| Term::UNIT)
+                let side = |this: &mut Self, holds: bool| match &branch.else_branch {
+                    _ if holds => this.run(&branch.then_branch).map(|()| Term::UNIT),
+                    other => other.iter().try_for_each(|(_, other)| this.effect(other)).map(|()| Term::UNIT),
                 };
                 self.branch(condition, side, branch.if_token).map(drop)
             }
@@ -165,13 +157,8 @@ impl Evaluator<'_> {
         if binds(&branch.cond) {
             return Err(self.refusal(&branch.cond));
         } else if !self.may_be_real() {
-            let condition = self.own(&branch.cond, None)?;
-            return condition
-                .numbers()
-                .first()
-                .copied()
-                .filter(|known| known.is_trivial())
-                .ok_or_else(|| self.refusal(&branch.cond));
+            let known = self.own(&branch.cond, None)?.numbers().first().copied().filter(|known| known.is_trivial());
+            return known.ok_or_else(|| self.refusal(&branch.cond));
         }
         self.condition(&branch.cond)
     }
@@ -235,13 +222,7 @@ impl Evaluator<'_> {
 
     pub fn select(&mut self, condition: Value, yes: Term, no: Term, at: impl ToTokens + Copy) -> Result<Term> {
         Ok(match (yes, no) {
-            (a, b) if a.known().is_some() && a.known() == b.known() => {
-                if let Term::Integer(_) = a {
-                    a
-                } else {
-                    b
-                }
-            }
+            (a @ Term::Integer(_), b) | (b, a) if a.known().is_some() && a.known() == b.known() => a,
             (Term::Skipped(a), Term::Skipped(b)) => Term::Skipped(a.or(b)),
             (Term::Condition(a), Term::Condition(b)) if a == b => Term::Condition(a),
             (Term::Condition(a), Term::Condition(b)) => {
@@ -274,10 +255,7 @@ impl Evaluator<'_> {
                 }
             }
             (yes, no) => {
-                return Err(error(
-                    at,
-                    format!("one side of this is {}, but the other is {}", yes.describe(), no.describe()),
-                ));
+                return fail!(at, "one side of this is {}, but the other is {}", yes.describe(), no.describe());
             }
         })
     }

@@ -23,10 +23,7 @@ impl Evaluator<'_> {
             return self.differentiate(&outputs, &variables, Wanted::All, method).map(Term::Matrix);
         }
         if !y.is_scalar() && y.shape() != Some((1, 1)) {
-            return Err(error(
-                method,
-                format!("`{method}` is of a scalar, but this is {}; take its `jacobian`", y.describe()),
-            ));
+            return fail!(method, "`{method}` is of a scalar, but this is {}; take its `jacobian`", y.describe());
         }
         let slopes = self.differentiate(&outputs, &variables, Wanted::All, method)?.values;
         if method == "gradient" {
@@ -52,15 +49,13 @@ impl Evaluator<'_> {
         let is_turn = |value: &Value| self.graph.node(value.node).operator == Operator::Variation;
         if numbers.is_empty() || !numbers.iter().all(|value| is_input(value) || is_turn(value)) {
             let advice = "pass this one to a `#[formula]` function that takes the derivative";
-            return Err(error(
+            return fail!(
                 at,
-                format!(
-                    "a derivative is with respect to arguments, or values brought in by a `let`, as they came; {advice}"
-                ),
-            ));
+                "a derivative is with respect to arguments, or values brought in by a `let`, as they came; {advice}"
+            );
         }
         if numbers.iter().map(|value| value.node).collect::<HashSet<_>>().len() < numbers.len() {
-            return Err(error(at, "this names a variable twice"));
+            return fail!(at, "this names a variable twice");
         }
         Ok(())
     }

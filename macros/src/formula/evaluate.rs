@@ -18,13 +18,8 @@ pub fn macro_name(expression: &Expr) -> Option<String> {
 
 /// The `n` of `In`.
 pub fn identity_size(expression: &Expr) -> Option<usize> {
-    as_name(expression)?
-        .unraw()
-        .to_string()
-        .strip_prefix('I')?
-        .parse()
-        .ok()
-        .filter(|size| (1..=MAX_SIZE).contains(size))
+    let name = as_name(expression)?.unraw().to_string();
+    name.strip_prefix('I')?.parse().ok().filter(|size| (1..=MAX_SIZE).contains(size))
 }
 
 impl Evaluator<'_> {
@@ -72,7 +67,7 @@ impl Evaluator<'_> {
     pub fn grid_of(&mut self, term: Term, at: impl ToTokens) -> Result<Grid> {
         match self.computed(term.plain(), &at)? {
             Term::Matrix(grid) => Ok(grid),
-            other => Err(self.refuse(at, format!("expected a matrix, but this is {}", other.describe()))),
+            other => refuse!(self, at, "expected a matrix, but this is {}", other.describe()),
         }
     }
 

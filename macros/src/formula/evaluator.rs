@@ -178,7 +178,7 @@ impl<'a> Evaluator<'a> {
     pub fn write_out(&mut self, entries: usize, at: impl ToTokens) -> Result<()> {
         self.entries_out += entries;
         if self.entries_out > MAX_TERMS {
-            return Err(error(at, format!("this takes the formula past {MAX_TERMS} entries of results; split it")));
+            return fail!(at, "this takes the formula past {MAX_TERMS} entries of results; split it");
         }
         Ok(())
     }

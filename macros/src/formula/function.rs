@@ -15,7 +15,9 @@ use crate::algebra::Regrouping;
 use crate::companion::{Answer, Callee, companion, unique_number};
 use crate::emit::local;
 use crate::limits::check_nesting;
-use crate::syntax::{as_generated, bare_type, enclose_fragments, error, has_attribute, names, text, visit_calls};
+use crate::syntax::{
+    as_generated, bare_type, enclose_fragments, error, has_attribute, names, refuse_qualifiers, text, visit_calls,
+};
 use crate::term::{Kind, Term};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -24,6 +26,7 @@ use syn::{
     Error, FnArg, GenericParam, Generics, Item, ItemFn, Pat, Path, Result, ReturnType, Signature, Type, parse_quote,
 };
 
+const MISPLACED: &str = "`#[formula]` goes on a function, a `const` or a `type`";
 const FIELD_BOUNDS: [&str; 4] = ["Real", "Scalar", "Field", "RealOrComplex"];
 
 pub struct Options {
@@ -38,7 +41,7 @@ impl Options {
             match text(&meta.path).as_str() {
                 "crate" if runtime.is_none() => runtime = Some(meta.value()?.parse::<Path>()?.into_token_stream()),
                 "regroup" if !regroups => regroups = true,
-                _ => return Err(error(&meta.path, "expected `regroup` or `crate = path`, each at most once")),
+                _ => return fail!(&meta.path, "expected `regroup` or `crate = path`, each at most once"),
             }
             Ok(())
         });
@@ -67,12 +70,7 @@ pub fn resume(input: ParseStream) -> Result<TokenStream> {
 fn advance(heard: &Heard, options: TokenStream, tokens: TokenStream) -> TokenStream {
     let item = match syn::parse2(tokens.clone()) {
         Ok(item @ (Item::Fn(_) | Item::Const(_) | Item::Type(_))) => item,
-        Ok(_) => {
-            return with_error(
-                tokens,
-                Error::new(Span::call_site(), "`#[formula]` goes on a function, a `const` or a `type`"),
-            );
-        }
+        Ok(_) => return with_error(tokens, Error::new(Span::call_site(), MISPLACED)),
         Err(problem) => return problem.into_compile_error(),
     };
     if let Item::Fn(function) = &item
@@ -164,8 +162,9 @@ fn called(item: &Item) -> Vec<Path> {
 
 fn define(item: &Item, options: &Options, annotations: &mut Annotations) -> Result<TokenStream> {
     let parameter = match item {
-        Item::Fn(function) => {
-            check_qualifiers(&function.sig).and_then(|()| element_parameter(&function.sig.generics))?
+        Item::Fn(ItemFn { sig, .. }) => {
+            refuse_qualifiers("formula function", [&sig.constness, &sig.asyncness, &sig.unsafety])?;
+            element_parameter(&sig.generics)?
         }
         Item::Type(alias) => element_parameter(&alias.generics)?,
         _ => None,
@@ -183,24 +182,16 @@ fn define(item: &Item, options: &Options, annotations: &mut Annotations) -> Resu
         }
         Item::Const(constant) => {
             let mut value = evaluator.typed(&constant.expr, &constant.ty)?;
-            let places = places(
-                &mut value,
-                matches!(visibility, syn::Visibility::Inherited),
-                evaluator.has_element(&["f16", "bf16", "Tf32"]),
-            );
+            let is_private = matches!(visibility, syn::Visibility::Inherited);
+            let places = places(&mut value, is_private, evaluator.has_element(&["f16", "bf16", "Tf32"]));
             let (checks, digest, local) =
                 (&evaluator.program.items, digest(&private, &name.to_token_stream(), &places), local("Constant"));
             let tokens = quote! {
                 #item #checks
                 const _: () = { pub enum #local {} impl #private::Defined<#identity, #local> for () { const DIGEST: #private::u64 = #digest; } };
             };
-            (
-                tokens,
-                Answer::Function(Callee {
-                    places: Some(places),
-                    ..evaluator.to_callee("_".into(), Vec::new(), &value, identity)
-                }),
-            )
+            let callee = evaluator.to_callee("_".into(), Vec::new(), &value, identity);
+            (tokens, Answer::Function(Callee { places: Some(places), ..callee }))
         }
         Item::Type(alias) => {
             let element = if parameter.is_some() { "_".into() } else { evaluator.concrete_element(&[&alias.ty])? };
@@ -236,27 +227,15 @@ fn places(value: &mut Term, has_visible_fields: bool, is_narrow: bool) -> Vec<St
     found.into_iter().map(|place| place.replace(' ', "")).collect()
 }
 
-fn check_qualifiers(signature: &Signature) -> Result<()> {
-    let qualifiers = [
-        signature.constness.to_token_stream(),
-        signature.asyncness.to_token_stream(),
-        signature.unsafety.to_token_stream(),
-    ];
-    if let Some(qualifier) = qualifiers.iter().find(|qualifier| !qualifier.is_empty()) {
-        return Err(error(qualifier, "a formula function is a plain safe function; remove this"));
-    }
-    Ok(())
-}
-
 fn element_parameter(generics: &Generics) -> Result<Option<&Ident>> {
     let mut parameters = generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
     match (parameters.next(), parameters.next()) {
         (None, _) => Ok(None),
         (Some(GenericParam::Type(element)), None) => Ok(Some(&element.ident)),
-        (Some(first), second) => Err(error(
+        (Some(first), second) => fail!(
             second.unwrap_or(first),
-            "a formula function is unrolled before generics are known, so it is generic only in its element; write sizes as literals",
-        )),
+            "a formula function is unrolled before generics are known, so it is generic only in its element; write sizes as literals"
+        ),
     }
 }
 
@@ -269,7 +248,7 @@ impl Evaluator<'_> {
     ) -> Result<(TokenStream, Callee)> {
         let ItemFn { attrs, vis, mut sig, block } = function.clone();
         let ReturnType::Type(_, output) = &function.sig.output else {
-            return Err(error(&sig.ident, "a formula function returns its result; add a return type"));
+            return fail!(&sig.ident, "a formula function returns its result; add a return type");
         };
         refuse_others(quote!(#sig #block))?;
         let element = self.find_element(&function.sig, output, parameter)?;
@@ -279,10 +258,10 @@ impl Evaluator<'_> {
             if self.graph.is_field
                 && let Some(integer) = leaves(&argument.ty).into_iter().find(|leaf| is_integer_type(leaf))
             {
-                return Err(error(
+                return fail!(
                     integer,
-                    "a formula function is unrolled before its arguments are known, so none is an integer; use a `const`",
-                ));
+                    "a formula function is unrolled before its arguments are known, so none is an integer; use a `const`"
+                );
             }
             let name =
                 if let Pat::Ident(name) = &*argument.pat { name.ident.clone() } else { local(format!("argument{k}")) };
@@ -291,9 +270,8 @@ impl Evaluator<'_> {
             self.spend(template.size(), &argument.ty)?;
             let place = if let Type::Reference(_) = bare_type(&argument.ty) { quote!((*#name)) } else { quote!(#name) };
             let (term, loads) = self.load(&template, &place, &Source::default(), true);
-            self.program
-                .statements
-                .extend(loads.into_iter().map(|(pattern, value)| Code::fixed(quote!(let #pattern = #value;))));
+            let loads = loads.into_iter().map(|(pattern, value)| Code::fixed(quote!(let #pattern = #value;)));
+            self.program.statements.extend(loads);
             self.destructure(&pattern, term)?;
             parameters.push(template);
         }
@@ -340,14 +318,7 @@ impl Evaluator<'_> {
 
     fn to_callee(&self, element: String, parameters: Vec<Term>, result: &Term, identity: u64) -> Callee {
         let (recording, numbers) = self.graph.record(&result.numbers(), true);
-        Callee {
-            identity,
-            places: None,
-            element,
-            is_field: self.graph.is_field,
-            parameters,
-            result: result.with_numbers(numbers),
-            recording,
-        }
+        let (is_field, result) = (self.graph.is_field, result.with_numbers(numbers));
+        Callee { identity, places: None, element, is_field, parameters, result, recording }
     }
 }

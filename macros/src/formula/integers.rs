@@ -44,7 +44,7 @@ impl Evaluator<'_> {
             Term::Scalar(value) | Term::Whole(Whole::Chosen(value)) => Ok(value),
             Term::Whole(Whole::Truncated(_)) if !self.has_integers() => Err(error(at, TRUNCATED)),
             _ if let Some(number) = term.known().and_then(Number::of) => Ok(self.constant_of(&number)),
-            other => Err(error(at, format!("expected a scalar, but this is {}", other.describe()))),
+            other => fail!(at, "expected a scalar, but this is {}", other.describe()),
         }
     }
 
@@ -127,10 +127,11 @@ impl Evaluator<'_> {
             (_, &Term::Scalar(value)) if (name == "f32" || name == "f64") && is_constant(value) => {
                 Ok(self.rounded_as(term, ty))
             }
-            _ => Err(self.refuse(
+            _ => refuse!(
+                self,
                 at,
-                "a formula computes in one type, so `as` is only for integers and constants; convert outside it",
-            )),
+                "a formula computes in one type, so `as` is only for integers and constants; convert outside it"
+            ),
         }
     }
 

@@ -15,13 +15,9 @@ const SOURCE: &str = include_str!("library.formula");
 
 /// The text of one function. Finding it by its indentation spares parsing all the others.
 fn source(owner: &str, name: &str) -> Option<&'static str> {
-    let functions = SOURCE
-        .split_once(&format!("\nimpl {} {{", if owner.is_empty() { "Free" } else { owner }))?
-        .1
-        .split("\n}")
-        .next()?;
-    let rest = &functions
-        [functions.find(&format!("\n    pub fn {name}(")).or(functions.find(&format!("\n    fn {name}(")))?..];
+    let start = format!("\nimpl {} {{", if owner.is_empty() { "Free" } else { owner });
+    let all = SOURCE.split_once(&start)?.1.split("\n}").next()?;
+    let rest = &all[all.find(&format!("\n    pub fn {name}(")).or(all.find(&format!("\n    fn {name}(")))?..];
     Some(&rest[..rest.find("\n    }")? + 6])
 }
 
@@ -45,12 +41,12 @@ impl Evaluator<'_> {
             return outcome;
         }
         if !self.is_library && !has(owner, name) {
-            return Err(self.refuse(name, format!("in a formula, `{owner}` has no function `{name}`")));
+            return refuse!(self, name, "in a formula, `{owner}` has no function `{name}`");
         }
         let definition = self.definition(owner, &name.to_string(), name)?;
         let mut terms = Vec::from_iter(receiver);
         if !terms.is_empty() && definition.sig.receiver().is_none() {
-            return Err(error(name, format!("this is no method; write `{owner}::{name}(..)`")));
+            return fail!(name, "this is no method; write `{owner}::{name}(..)`");
         }
         check_arguments(name, arguments.len(), definition.sig.inputs.len() - terms.len())?;
         for (argument, parameter) in arguments.iter().zip(definition.sig.inputs.iter().skip(terms.len())) {

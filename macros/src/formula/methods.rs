@@ -70,11 +70,7 @@ pub fn scalar_method(name: &str) -> Option<usize> {
 }
 
 pub fn check_arguments(name: &Ident, given: usize, wanted: usize) -> Result<()> {
-    if given == wanted {
-        Ok(())
-    } else {
-        Err(error(name, format!("`{name}` takes {}", count(wanted, "argument", "arguments"))))
-    }
+    if given == wanted { Ok(()) } else { fail!(name, "`{name}` takes {}", count(wanted, "argument", "arguments")) }
 }
 
 impl Evaluator<'_> {
@@ -107,10 +103,9 @@ impl Evaluator<'_> {
             ref receiver if let Some(owner) = receiver.record_name() => {
                 self.library_call(owner, &call.method, Some(receiver.clone()), &arguments)
             }
-            other => Err(self.refuse(
-                &call.method,
-                format!("this is {}, which has no method `{name}` in a formula", other.describe()),
-            )),
+            other => {
+                refuse!(self, &call.method, "this is {}, which has no method `{name}` in a formula", other.describe())
+            }
         }
     }
 
@@ -128,25 +123,18 @@ impl Evaluator<'_> {
             self.graph.is_field |= exponent < 0;
             return Ok(Term::Scalar(self.graph.power(x, exponent)));
         }
-        let terms: Vec<Term> = [Ok(x)]
-            .into_iter()
-            .chain(arguments.iter().map(|argument| self.evaluate(argument)))
-            .collect::<Result<_>>()?;
+        let others = arguments.iter().map(|argument| self.evaluate(argument));
+        let terms: Vec<Term> = [Ok(x)].into_iter().chain(others).collect::<Result<_>>()?;
         let is_whole = terms.iter().all(Term::is_whole) && ["abs", "min", "max", "clamp"].contains(&name.as_str());
         if let Some(known) = terms.iter().map(Term::known).collect::<Option<Vec<_>>>().filter(|_| is_whole) {
             return Ok(Term::Integer(match known[..] {
                 [x, low, high] => x.max(low).min(high),
-                [a, b] => {
-                    if name == "min" {
-                        a.min(b)
-                    } else {
-                        a.max(b)
-                    }
-                }
+                [a, b] if name == "min" => a.min(b),
+                [a, b] => a.max(b),
                 _ => known[0].saturating_abs(),
             }));
         } else if !self.may_be_real() || matches!(terms[0], Term::Integer(_)) && self.is_inline {
-            return Err(self.refuse(method, format!("in a formula, `{name}` needs a real number")));
+            return refuse!(self, method, "in a formula, `{name}` needs a real number");
         }
         let operands = terms.into_iter().map(|term| self.scalar_of(term, method)).collect::<Result<Vec<_>>>()?;
         let (x, graph) = (operands[0], &mut self.graph);
@@ -178,7 +166,7 @@ impl Evaluator<'_> {
         check_arguments(method, call.args.len(), wanted)?;
         if NEED_A_SQUARE.contains(&name.as_str()) {
             if rows != columns {
-                return Err(error(method, format!("`{name}` needs a square matrix, but this is {rows}x{columns}")));
+                return fail!(method, "`{name}` needs a square matrix, but this is {rows}x{columns}");
             }
             let cubes = match name.as_str() {
                 "assume_symmetric" | "solve_lower" | "solve_upper" => 0,
@@ -192,7 +180,7 @@ impl Evaluator<'_> {
             name.starts_with("solve_") || ["cholesky_lower", "magnitude", "normalize"].contains(&name.as_str());
         let mut line = |what: &str, length: usize| match self.size(&call.args[0])? {
             k if k < length => Ok(k),
-            k => Err(error(&call.args[0], format!("there is no {what} {k} in a {rows}x{columns} matrix"))),
+            k => fail!(&call.args[0], "there is no {what} {k} in a {rows}x{columns} matrix"),
         };
         Ok(Term::Matrix(match name.as_str() {
             "to_matrix" => m,
@@ -201,14 +189,16 @@ impl Evaluator<'_> {
             "row" => m.slice(line("row", rows)?, 0, 1, columns),
             "column" => m.slice(0, line("column", columns)?, rows, 1),
             "slice" | "slice_at" => self.slice(&m, call)?,
-            "inverse" => m.inverse(&mut self.graph).ok_or_else(|| singular(method))?,
+            "inverse" => m
+                .inverse(&mut self.graph)
+                .ok_or_else(|| error(method, "this matrix is singular whatever its entries are"))?,
             "assume_symmetric" => Layout::symmetric(rows, Triangle::Upper).impose(&m),
             "cholesky_lower" => m.cholesky_lower(&mut self.graph),
             "trace" => return Ok(Term::Scalar(m.diagonal().sum(&mut self.graph))),
             "sum" => return Ok(Term::Scalar(m.sum(&mut self.graph))),
             "determinant" => return Ok(Term::Scalar(m.safe_determinant(&mut self.graph))),
             "norm_squared" | "magnitude" | "normalize" if self.has_element(&["Complex"]) => {
-                return Err(self.refuse(method, format!("in a formula, `{name}` needs real numbers")));
+                return refuse!(self, method, "in a formula, `{name}` needs real numbers");
             }
             "norm_squared" => {
                 // Complex numbers would need conjugates.
@@ -218,21 +208,7 @@ impl Evaluator<'_> {
             }
             "magnitude" => return Ok(Term::Scalar(m.magnitude(&mut self.graph))),
             "normalize" => m.normalize(&mut self.graph),
-            "polar" | "polar_rotation" => {
-                return Ok(self.factors(
-                    m,
-                    Routine::Polar(rows, name != "polar"),
-                    "Polar",
-                    &["orthogonal", "symmetric"],
-                ));
-            }
-            "svd" => {
-                self.spend(2 * m.values.len() * rows.min(columns), method)?;
-                return Ok(self.factors(m, Routine::Svd(rows, columns), "Svd", &["u", "values", "v"]));
-            }
-            "symmetric_eigen" => {
-                return Ok(self.factors(m, Routine::SymmetricEigen(rows), "SymmetricEigen", &["values", "vectors"]));
-            }
+            "polar" | "polar_rotation" | "svd" | "symmetric_eigen" => return self.factors(m, method),
             _ => return self.method_of_two(m, call),
         }))
     }
@@ -253,17 +229,23 @@ impl Evaluator<'_> {
             "solve_upper" if rows == other.rows => m.solve_triangular(Triangle::Upper, &other, graph),
             _ => {
                 let shapes = format!("{rows}x{columns} and {}x{}", other.rows, other.columns);
-                return Err(error(&call.method, format!("cannot take the `{name}` of {shapes}")));
+                return fail!(&call.method, "cannot take the `{name}` of {shapes}");
             }
         };
         let advice = "a pivot of this matrix is zero whatever its entries are, and this solve does not exchange rows";
         result.map(Term::Matrix).ok_or_else(|| error(&call.method, advice))
     }
 
-    fn factors(&mut self, m: Grid, routine: Routine, name: &str, fields: &[&str]) -> Term {
+    fn factors(&mut self, m: Grid, method: &Ident) -> Result<Term> {
+        let (routine, name, fields): (_, _, &[&str]) = match method.to_string().as_str() {
+            "svd" => (Routine::Svd(m.rows, m.columns), "Svd", &["u", "values", "v"]),
+            "symmetric_eigen" => (Routine::SymmetricEigen(m.rows), "SymmetricEigen", &["values", "vectors"]),
+            polar => (Routine::Polar(m.rows, polar != "polar"), "Polar", &["orthogonal", "symmetric"]),
+        };
+        self.spend(if method == "svd" { 2 * m.values.len() * m.rows.min(m.columns) } else { 0 }, method)?;
         self.graph.is_field = true;
         let results = Grid::split(&self.graph.routine(routine, m.values), &routine.result_shapes());
-        Term::record(name, fields.iter().zip(results.into_iter().map(Term::Matrix)))
+        Ok(Term::record(name, fields.iter().zip(results.into_iter().map(Term::Matrix))))
     }
 
     /// The sizes in `method::<1, 2>`. `None` stands for `_`.
@@ -280,26 +262,19 @@ impl Evaluator<'_> {
         let positions = call.args.iter().map(|position| self.size(position).map(Some)).collect::<Result<Vec<_>>>()?;
         let &[Some(top), Some(left), Some(rows), Some(columns)] = &[positions, self.turbofish(call)?].concat()[..]
         else {
-            return Err(error(
+            return fail!(
                 &call.method,
-                "write `slice::<top, left, rows, columns>()` or `slice_at::<rows, columns>(top, left)`",
-            ));
+                "write `slice::<top, left, rows, columns>()` or `slice_at::<rows, columns>(top, left)`"
+            );
         };
         check_size(rows, columns, call.turbofish.span())?;
         check_fit(m, [top, left, rows, columns], &call.turbofish).map(|()| m.slice(top, left, rows, columns))
     }
 }
 
-fn singular(at: &Ident) -> syn::Error {
-    error(at, "this matrix is singular whatever its entries are")
-}
-
 pub fn check_fit(m: &Grid, [top, left, rows, columns]: [usize; 4], at: impl ToTokens) -> Result<()> {
     if top + rows <= m.rows && left + columns <= m.columns {
         return Ok(());
     }
-    Err(error(
-        at,
-        format!("a {rows}x{columns} slice at ({top}, {left}) does not fit in a {}x{} matrix", m.rows, m.columns),
-    ))
+    fail!(at, "a {rows}x{columns} slice at ({top}, {left}) does not fit in a {}x{} matrix", m.rows, m.columns)
 }

@@ -4,6 +4,11 @@
 //! answer is in, the body is evaluated into one graph, and that is emitted. Both forms go through the same evaluator;
 //! what it refuses in a function, an inline formula leaves to plain Rust.
 
+/// Like `fail!`, for Rust that formulas do not have.
+macro_rules! refuse {
+    ($evaluator:ident, $at:expr, $($message:tt)*) => { Err($evaluator.refuse($at, format!($($message)*))) };
+}
+
 mod annotation;
 mod answers;
 mod assignment;

@@ -63,7 +63,7 @@ impl Evaluator<'_> {
             (term, _) if is_number(&term) || term.shape().is_some() => {
                 Ok(term.map(&mut |value| -value).loosely(source))
             }
-            (other, _) => Err(error(operand, format!("cannot negate {}", other.describe()))),
+            (other, _) => fail!(operand, "cannot negate {}", other.describe()),
         }
     }
 
@@ -139,9 +139,9 @@ impl Evaluator<'_> {
                 let refusal = || error(at, format!("cannot multiply {first} by {second}"));
                 return self.library(name, function, vec![a.clone(), b.clone()], at).map_err(|_| refusal());
             }
-            (Multiply, ..) => return Err(error(at, format!("cannot multiply {first} by {second}"))),
+            (Multiply, ..) => return fail!(at, "cannot multiply {first} by {second}"),
             (Divide, ..) => {
-                return Err(error(at, format!("cannot divide {first} by {second}; multiply by its `.inverse()`")));
+                return fail!(at, "cannot divide {first} by {second}; multiply by its `.inverse()`");
             }
             _ => {
                 let problem = match operation {
@@ -181,7 +181,7 @@ impl Evaluator<'_> {
     pub fn condition(&mut self, expression: &Expr) -> Result<Value> {
         match self.evaluate_as(expression, Some(&Term::Condition(Value::TRUE)))? {
             Term::Condition(condition) => Ok(condition),
-            other => Err(self.refuse(expression, format!("expected a condition, but this is {}", other.describe()))),
+            other => refuse!(self, expression, "expected a condition, but this is {}", other.describe()),
         }
     }
 
@@ -197,8 +197,10 @@ impl Evaluator<'_> {
         let is_own = |name: &syn::Ident| self.binding(name).is_some_and(|binding| !binding.term.numbers().is_empty());
         let is_foreign = self.reads > reads && !names(binary).iter().any(is_own);
         if is_foreign || !self.may_be_real() || !a.is_scalar() || !b.is_scalar() {
-            return Err(
-                self.refuse(binary, "a formula compares only real numbers, and integers that it knows at compile time")
+            return refuse!(
+                self,
+                binary,
+                "a formula compares only real numbers, and integers that it knows at compile time"
             );
         }
         let (a, b) = (self.scalar_of(a, binary)?, self.scalar_of(b, binary)?);

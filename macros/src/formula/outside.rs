@@ -36,27 +36,19 @@ impl Evaluator<'_> {
     pub fn load(&mut self, template: &Term, place: &TokenStream, source: &Source, lasts: bool) -> (Term, Vec<Load>) {
         let (mut term, mut loads, arithmetic) = (self.instantiate(template, source), Vec::new(), local("arithmetic"));
         each_part(&mut term, place, &mut |part, place| {
-            match &*part {
-                Term::Scalar(input) => {
-                    loads.push((
-                        name(&self.graph, *input).into_token_stream(),
-                        quote!(#arithmetic.typed_scalar(#place)),
-                    ));
-                }
+            let (graph, span) = (&self.graph, located_at(place));
+            loads.extend(match &*part {
+                Term::Scalar(x) => Some((name(graph, *x).to_token_stream(), quote!(#arithmetic.typed_scalar(#place)))),
                 Term::Matrix(grid) | Term::Struct(_, grid) => {
-                    let arguments = layout_arguments(&quote_spanned!(located_at(place)=> _), part);
-                    loads.push((
-                        pattern(&self.graph, grid),
-                        quote_spanned!(located_at(place)=> #arithmetic.load::<#arguments>(#place)),
-                    ));
+                    let arguments = layout_arguments(&quote_spanned!(span=> _), part);
+                    Some((pattern(graph, grid), quote_spanned!(span=> #arithmetic.load::<#arguments>(#place))))
                 }
                 Term::Group(Kind::Record(record, _), _) => {
                     let ty = self.record_type(record);
-                    loads
-                        .push((pattern(&self.graph, &self.stored(part)), quote!(#arithmetic.unpack::<#ty, _>(#place))));
+                    Some((pattern(graph, &self.stored(part)), quote!(#arithmetic.unpack::<#ty, _>(#place))))
                 }
-                _ => {}
-            }
+                _ => None,
+            });
             part.each_skipped(&mut |skipped| {
                 *skipped = if lasts { Skipped::From(self.origins.len()) } else { Skipped::Mixed };
                 self.origins.push(place.clone());
@@ -183,11 +175,8 @@ impl Evaluator<'_> {
             (Term::Scalar(value), None) => (Code::scalar(*value), quote!(scalar_result)),
             (Term::Matrix(grid) | Term::Struct(_, grid), _) => {
                 self.write_out(grid.values.len(), at)?;
-                let arguments = ty.map(|ty| layout_arguments(ty, term));
-                (
-                    Code::grid(grid.clone()),
-                    arguments.map_or(quote!(matrix_result), |arguments| quote!(store::<#arguments>)),
-                )
+                let typed = ty.map(|ty| layout_arguments(ty, term)).map(|arguments| quote!(store::<#arguments>));
+                (Code::grid(grid.clone()), typed.unwrap_or(quote!(matrix_result)))
             }
             (Term::Group(Kind::Record(name, _), _), _) if Term::geometry(name).is_some() => {
                 let record = self.record_type(name);
@@ -226,10 +215,7 @@ impl Evaluator<'_> {
             }
             (Term::Cost, _) => return Ok(Code::cost().wrap(move |counts| quote!(#runtime::__private::cost(#counts)))),
             _ => {
-                return Err(error(
-                    at,
-                    format!("{} cannot leave a formula; take a scalar or a matrix from it", term.describe()),
-                ));
+                return fail!(at, "{} cannot leave a formula; take a scalar or a matrix from it", term.describe());
             }
         };
         Ok(code.wrap(move |value| quote!(#arithmetic.#conversion(#value))))

@@ -7,7 +7,7 @@ use super::places::place_key;
 use super::program::Code;
 use crate::algebra::{Grid, Operator, Value};
 use crate::emit::local;
-use crate::syntax::{bare, error, names, visit_calls};
+use crate::syntax::{bare, names, visit_calls};
 use crate::term::Term;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
@@ -201,10 +201,9 @@ impl Evaluator<'_> {
         }
         let hand_over = |binding: Binding| match binding.term.known() {
             Some(integer) => self.materialise(Binding { term: Term::Integer(integer), ..binding }, expression),
-            None if binding.term.is_whole() => Err(error(
-                expression,
-                "plain Rust cannot take a whole number that an `if` chose; write its values as `1.0`",
-            )),
+            None if binding.term.is_whole() => {
+                fail!(expression, "plain Rust cannot take a whole number that an `if` chose; write its values as `1.0`")
+            }
             None => self.materialise(binding, expression),
         };
         let values = bindings.into_iter().map(hand_over).collect::<Result<_>>()?;

@@ -6,12 +6,12 @@
 use crate::emit::local;
 use crate::syntax::as_generated;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::Path;
 
 /// `question` is the input of the companion macro, or of `no_layout` if the type has none.
 pub fn ask(runtime: &TokenStream, path: &Path, is_hidden: bool, question: TokenStream) -> TokenStream {
-    let (probe, imported) = (local("probe"), as_generated(path.to_token_stream()));
+    let (probe, imported) = (local("probe"), as_generated(path));
     // The inner `use` shadows the outer one only if the type has a companion macro.
     let (carried, decoy) = match path.get_ident().filter(|_| is_hidden) {
         Some(name) => {

@@ -1,6 +1,5 @@
 //! The outline of a formula, and what can be seen in it before it is evaluated.
 
-use crate::syntax::error;
 use proc_macro2::Ident;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Block, Expr, ItemUse, Local, Pat, Path, Result, Stmt, Type, UseTree};
@@ -23,7 +22,7 @@ impl Parse for Formula {
         let mut statements = Block::parse_within(input)?;
         match statements.pop() {
             Some(ref last) if let Some(result) = tail(last) => Ok(Self { result: result.into_owned(), statements }),
-            last => Err(error(last, "a formula ends with its result, without a `;`")),
+            last => fail!(last, "a formula ends with its result, without a `;`"),
         }
     }
 }
@@ -43,11 +42,11 @@ pub fn tail(statement: &Stmt) -> Option<std::borrow::Cow<'_, Expr>> {
 impl<'a> Let<'a> {
     pub fn parse(local: &'a Local) -> Result<Self> {
         if let Some(other) = local.attrs.iter().find(|attribute| !attribute.path().is_ident("matrix")) {
-            return Err(error(other, "only `#[matrix(..)]` is allowed on a `let` in a formula"));
+            return fail!(other, "only `#[matrix(..)]` is allowed on a `let` in a formula");
         }
         let value = match &local.init {
             Some(init) if init.diverge.is_none() => &*init.expr,
-            _ => return Err(error(&local.pat, "a `let` in a formula needs a value, and takes no `else`")),
+            _ => return fail!(&local.pat, "a `let` in a formula needs a value, and takes no `else`"),
         };
         let (pattern, ty) = match &local.pat {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
@@ -81,7 +80,7 @@ pub fn imports(item: &ItemUse) -> Result<Vec<(Ident, Path)>> {
                 return walk(&inner.tree, path, found);
             }
             UseTree::Group(group) => return group.items.iter().try_for_each(|tree| walk(tree, path.clone(), found)),
-            UseTree::Glob(glob) => return Err(error(glob, "a formula cannot see what `*` brings in; list the names")),
+            UseTree::Glob(glob) => return fail!(glob, "a formula cannot see what `*` brings in; list the names"),
             UseTree::Name(name) => (&name.ident, &name.ident),
             UseTree::Rename(renamed) => (&renamed.ident, &renamed.rename),
         };

@@ -9,7 +9,7 @@ use super::function::{Options, stub};
 use crate::companion::unique_name;
 use crate::syntax::{as_generated, error, text};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use syn::parse::ParseStream;
 use syn::{Path, Result};
@@ -30,15 +30,9 @@ fn open_questions() -> MutexGuard<'static, Vec<Question>> {
 
 /// `rest` is the options in brackets, and the item.
 pub fn ask(runtime: &TokenStream, asker: &Ident, path: &Path, heard: TokenStream, rest: TokenStream) -> TokenStream {
-    let (guard, alias, imported) =
-        (unique_name("guard", asker), unique_name("question", asker), as_generated(path.to_token_stream()));
-    let about = path.segments.last().map(text).unwrap_or_default();
-    open_questions().push(Question {
-        guard: guard.to_string(),
-        asker: asker.to_string(),
-        about,
-        is_bare: path.segments.len() == 1,
-    });
+    let (guard, alias, imported) = (unique_name("guard", asker), unique_name("question", asker), as_generated(path));
+    let (about, is_bare) = (path.segments.last().map(text).unwrap_or_default(), path.segments.len() == 1);
+    open_questions().push(Question { guard: guard.to_string(), asker: asker.to_string(), about, is_bare });
     quote! {
         #[#guard]
         #[#runtime::__private::unanswered_formula(#guard #alias #path, #rest)]
@@ -57,10 +51,8 @@ pub fn unanswered(input: ParseStream) -> Result<TokenStream> {
     let (guard, alias, path): (Ident, Ident, Path) = (input.parse()?, input.parse()?, input.parse()?);
     input.parse::<syn::Token![,]>()?;
     let runtime = Options::parse(input.parse::<proc_macro2::Group>()?.stream())?.runtime;
-    let (item, problem) = (
-        stub(&input.parse()?),
-        diagnose(&guard.to_string(), &path).map(|message| error(&path, message).into_compile_error()),
-    );
+    let item = stub(&input.parse()?);
+    let problem = diagnose(&guard.to_string(), &path).map(|message| error(&path, message).into_compile_error());
     Ok(quote! {
         use #runtime::__private::discard as #guard;
         macro_rules! #alias { ($($ignored:tt)*) => {}; }

@@ -17,16 +17,16 @@ pub const CONTAINERS: [&str; 5] = ["Option", "Result", "Vec", "Box", "Complex"];
 pub fn expand(input: ParseStream) -> Result<TokenStream> {
     let input: DeriveInput = input.parse()?;
     let (Data::Struct(data), name) = (&input.data, &input.ident) else {
-        return Err(error(&input.ident, "`Item` can only be derived for a struct"));
+        return fail!(&input.ident, "`Item` can only be derived for a struct");
     };
     let Some(element) = input.generics.type_params().next().map(|parameter| &parameter.ident) else {
-        return Err(error(
+        return fail!(
             name,
-            format!("an item is rebuilt over vector lanes, so make it generic in its element, as in `{name}<T>`"),
-        ));
+            "an item is rebuilt over vector lanes, so make it generic in its element, as in `{name}<T>`"
+        );
     };
     if !allows_lanes(&input.generics, element) {
-        return Err(error(element, "vector lanes do not meet this parameter's bounds; use at most `Real`"));
+        return fail!(element, "vector lanes do not meet this parameter's bounds; use at most `Real`");
     }
     let mut runtime = quote!(::smallmatrix);
     for_each_option(&input.attrs, "crate", "`crate = path`", |meta| {
@@ -37,7 +37,7 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     let parts =
         Parts { input: &input, runtime: &runtime, element, fields: parts.collect::<Result<_>>()?, salt: String::new() };
     if parts.fields.iter().all(|part| matches!(part.content, Content::Skipped { .. })) {
-        return Err(error(name, "an item needs a field with numbers"));
+        return fail!(name, "an item needs a field with numbers");
     }
     let described = parts.fields.iter().filter(|part| matches!(part.content, Content::Item));
     let fields = described.map(|part| (text(&part.member), replaced(part.ty.to_token_stream(), element).to_string()));
@@ -55,7 +55,7 @@ fn for_each_option(
 ) -> Result<()> {
     attributes.iter().filter(|attribute| attribute.path().is_ident("item")).try_for_each(|attribute| {
         attribute.parse_nested_meta(|meta| {
-            if meta.path.is_ident(name) { take(&meta) } else { Err(error(&meta.path, format!("expected {form}"))) }
+            if meta.path.is_ident(name) { take(&meta) } else { fail!(&meta.path, "expected {form}") }
         })
     })
 }

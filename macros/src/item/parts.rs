@@ -74,9 +74,7 @@ impl Parts<'_> {
         let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         let others = generics.type_params().map(|parameter| &parameter.ident);
         let is_known = self.fields.iter().all(|part| !matches!(part.content, Content::Opaque));
-        let (fingerprint, conversions) =
-            (self.fingerprint(), is_known.then(|| [self.conversions(), self.flat_conversions()]));
-        let conversions = conversions.into_iter().flatten();
+        let (fingerprint, conversions) = (self.fingerprint(), is_known.then(|| self.conversions()));
         quote! {
             impl #parameters #runtime::batch::Item for #name #own
             where #(#predicates,)* #element: #runtime::Real, #(#others: #runtime::__private::Copy,)*
@@ -84,7 +82,7 @@ impl Parts<'_> {
                 type Number = #element;
                 type With<#lanes: #runtime::Real> = #name<#(#arguments),*>;
                 const FINGERPRINT: #runtime::__private::Fingerprint = #fingerprint;
-                #(#conversions)*
+                #conversions
             }
         }
     }
@@ -126,7 +124,7 @@ impl Parts<'_> {
 
     fn conversions(&self) -> TokenStream {
         let (runtime, element, private) = (self.runtime, self.element, self.private());
-        let [lanes, value, visit, old] = ["Lanes", "value", "visit", "old"].map(local);
+        let [lanes, value, at, visit, old] = ["Lanes", "value", "at", "visit", "old"].map(local);
         let (items, paths): (Vec<_>, Vec<_>) = self.items().into_iter().unzip();
         let skipped = self.fields.iter().filter_map(|part| match part.content {
             Content::Skipped { is_kept } => Some(is_kept),
@@ -134,56 +132,34 @@ impl Parts<'_> {
         });
         let kept: Vec<bool> = skipped.collect();
         let (has_skipped, keeps) = (!kept.is_empty(), kept.contains(&true));
-        let lifted =
-            self.literal(|item, path| quote!(#item::lift(#value.#path, #visit)), |member| quote!(#value.#member));
+        let lifted = self.literal(
+            |item, path| quote!(#item::lift(#value.#path, #at + #private::offset_of!(Self, #path), #visit)),
+            |member| quote!(#value.#member),
+        );
         let rebuilt = self.literal(
             |item, path| quote!(#item::rebuild(#value.map(|#old| #old.#path), #visit)),
             |member| quote!(#value.expect("a skipped field needs a template").#member),
         );
+        let types = self.fields.iter().filter(|part| matches!(part.content, Content::Item)).map(|part| part.ty);
         quote! {
+            // Sound because `lift` compiles only if its literal fills every field, and each has only numbers.
+            const ONLY_NUMBERS: #private::OnlyNumbers<Self> =
+                unsafe { #private::OnlyNumbers::when(!#has_skipped #(&& #private::has_only_numbers::<#types>())*) };
             const WORDS: #private::usize = 0 #(+ #items::WORDS)*;
             const HAS_LANES: #private::bool = true #(&& #items::HAS_LANES)*;
             const HAS_SKIPPED: #private::bool = #has_skipped #(|| #items::HAS_SKIPPED)*;
             const KEEPS_SKIPPED: #private::bool = #keeps #(|| #items::KEEPS_SKIPPED)*;
             #[inline(always)]
-            fn lift<#lanes: #runtime::Real>(#value: Self, #visit: &mut impl #private::ops::FnMut(#element) -> #lanes) -> Self::With<#lanes> {
+            fn lift<#lanes: #runtime::Real>(#value: Self, #at: #private::usize, #visit: &mut impl #private::ops::FnMut(#private::usize, #element) -> #lanes) -> Self::With<#lanes> {
                 #lifted
             }
             #[inline(always)]
-            fn lower<#lanes: #runtime::Real>(#value: Self::With<#lanes>, #visit: &mut impl #private::ops::FnMut(#lanes)) {
-                #(#items::lower::<#lanes>(#value.#paths, #visit);)*
+            fn lower<#lanes: #runtime::Real>(#value: Self::With<#lanes>, #at: #private::usize, #visit: &mut impl #private::ops::FnMut(#private::usize, #lanes)) {
+                #(#items::lower::<#lanes>(#value.#paths, #at + #private::offset_of!(Self, #paths), #visit);)*
             }
             #[inline(always)]
-            fn rebuild(#value: #private::Option<Self>, #visit: &mut impl #private::ops::FnMut(()) -> #element) -> Self {
+            fn rebuild(#value: #private::Option<Self>, #visit: &mut impl #private::ops::FnMut(#private::usize, ()) -> #element) -> Self {
                 #rebuilt
-            }
-        }
-    }
-
-    /// Nothing if a field is skipped.
-    fn flat_conversions(&self) -> TokenStream {
-        if self.fields.iter().any(|part| matches!(part.content, Content::Skipped { .. })) {
-            return quote!();
-        }
-        let (runtime, private, [lanes, words, at, value]) =
-            (self.runtime, self.private(), ["Lanes", "words", "at", "value"].map(local));
-        let (items, paths): (Vec<_>, Vec<_>) = self.items().into_iter().unzip();
-        let types = self.fields.iter().filter(|part| matches!(part.content, Content::Item)).map(|part| part.ty);
-        let built = self.literal(
-            |item, path| quote!(#item::from_words::<#lanes>(#words, #at + #private::offset_of!(Self, #path))),
-            |_| quote!(),
-        );
-        quote! {
-            // Sound because `from_words` compiles only if its literal fills every field, and each has only numbers.
-            const ONLY_NUMBERS: #private::OnlyNumbers<Self> =
-                unsafe { #private::OnlyNumbers::when(true #(&& #private::has_only_numbers::<#types>())*) };
-            #[inline(always)]
-            fn from_words<#lanes: #runtime::Real>(#words: &[#lanes], #at: #private::usize) -> Self::With<#lanes> {
-                #built
-            }
-            #[inline(always)]
-            fn to_words<#lanes: #runtime::Real>(#value: Self::With<#lanes>, #words: &mut [#lanes], #at: #private::usize) {
-                #(#items::to_words::<#lanes>(#value.#paths, #words, #at + #private::offset_of!(Self, #paths));)*
             }
         }
     }

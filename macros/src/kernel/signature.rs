@@ -2,7 +2,7 @@
 
 use crate::emit::local;
 use crate::item::CONTAINERS;
-use crate::syntax::{bare_type, error, names, text};
+use crate::syntax::{bare_type, names, refuse_qualifiers, text};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
@@ -67,10 +67,10 @@ impl Options {
                         names.push(name);
                         Ok(())
                     }
-                    _ => Err(error(&element.path, "expected `f32`, `f64`, `f16`, `bf16` or `Tf32`, each at most once")),
+                    _ => fail!(&element.path, "expected `f32`, `f64`, `f16`, `bf16` or `Tf32`, each at most once"),
                 })
             }
-            _ => Err(error(&meta.path, "expected `gpu(f32, ..)`, `run` or `crate = path`, each at most once")),
+            _ => fail!(&meta.path, "expected `gpu(f32, ..)`, `run` or `crate = path`, each at most once"),
         });
         parser.parse2(tokens)?;
         let runtime = runtime.unwrap_or(quote!(::smallmatrix));
@@ -95,30 +95,23 @@ pub fn parse_function(item: TokenStream) -> Result<ItemFn> {
 impl<'a> Kernel<'a> {
     pub fn check(options: Options, function: &'a ItemFn) -> Result<Self> {
         let signature = &function.sig;
-        let qualifiers = [
-            signature.asyncness.to_token_stream(),
-            signature.unsafety.to_token_stream(),
-            signature.abi.to_token_stream(),
-        ];
-        if let Some(qualifier) = qualifiers.iter().find(|qualifier| !qualifier.is_empty()) {
-            return Err(error(qualifier, "a kernel is a plain safe function; remove this"));
-        }
+        refuse_qualifiers("kernel", [&signature.asyncness, &signature.unsafety, &signature.abi])?;
         let element = element_parameter(signature)?;
         let arguments = signature.inputs.iter().enumerate().map(|(position, argument)| match argument {
             FnArg::Receiver(receiver) => {
-                Err(error(receiver, "a kernel is a free function; pass the value as an ordinary argument"))
+                fail!(receiver, "a kernel is a free function; pass the value as an ordinary argument")
             }
             _ if position == MAX_ARGUMENTS => {
-                Err(error(argument, format!("a kernel takes at most {MAX_ARGUMENTS} arguments; group some in a tuple")))
+                fail!(argument, "a kernel takes at most {MAX_ARGUMENTS} arguments; group some in a tuple")
             }
             FnArg::Typed(argument) => check_argument(argument, position, element, &signature.ident),
         });
         let arguments: Vec<Argument> = arguments.collect::<Result<_>>()?;
         if arguments.iter().all(|argument| argument.role != Role::Item) {
-            return Err(error(&signature.ident, "a kernel needs at least one argument that is not `#[uniform]`"));
+            return fail!(&signature.ident, "a kernel needs at least one argument that is not `#[uniform]`");
         }
         let ReturnType::Type(_, output) = &signature.output else {
-            return Err(error(&signature.ident, "a kernel returns its result; add a return type"));
+            return fail!(&signature.ident, "a kernel returns its result; add a return type");
         };
         check_item(output, element, "")?;
         Ok(Self { options, name: &signature.ident, element, arguments, output })
@@ -130,10 +123,10 @@ fn element_parameter(signature: &syn::Signature) -> Result<&Ident> {
     let (1, Some(GenericParam::Type(element))) = (generics.params.len(), generics.params.first()) else {
         let at =
             if generics.params.is_empty() { signature.ident.to_token_stream() } else { generics.to_token_stream() };
-        return Err(error(
+        return fail!(
             at,
-            "a kernel has one generic parameter, its element, so that it can run on lanes: write `<T: Real>`",
-        ));
+            "a kernel has one generic parameter, its element, so that it can run on lanes: write `<T: Real>`"
+        );
     };
     let mut bounds: Vec<&TypeParamBound> = element.bounds.iter().collect();
     for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
@@ -141,15 +134,15 @@ fn element_parameter(signature: &syn::Signature) -> Result<&Ident> {
             WherePredicate::Type(predicate) if element.ident == text(&predicate.bounded_ty) => {
                 bounds.extend(&predicate.bounds)
             }
-            _ => return Err(error(predicate, "a kernel can bound only its element; remove this")),
+            _ => return fail!(predicate, "a kernel can bound only its element; remove this"),
         }
     }
     let is_allowed = |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| BOUNDS.contains(&text(last).as_str())));
     match bounds.into_iter().find(|bound| !is_allowed(bound)) {
-        Some(bound) => Err(error(
+        Some(bound) => fail!(
             bound,
-            "vector lanes do not meet this bound; use `Real`, with `select`, `when` and the `_masked` methods for branches",
-        )),
+            "vector lanes do not meet this bound; use `Real`, with `select`, `when` and the `_masked` methods for branches"
+        ),
         None => Ok(&element.ident),
     }
 }
@@ -179,20 +172,14 @@ fn check_item(ty: &Type, element: &Ident, alternative: &str) -> Result<()> {
             tuple.elems.iter().try_for_each(|part| check_item(part, element, alternative))
         }
         Type::Reference(_) | Type::Ptr(_) | Type::ImplTrait(_) => {
-            Err(error(ty, "a kernel takes and returns plain values; name the type and pass it by value"))
+            fail!(ty, "a kernel takes and returns plain values; name the type and pass it by value")
         }
         Type::Path(path)
             if path.path.segments.last().is_some_and(|last| CONTAINERS.iter().any(|name| last.ident == name)) =>
         {
-            Err(error(
-                ty,
-                "this has no form for lanes; items are `T`, matrices, quaternions, and arrays and tuples of them",
-            ))
+            fail!(ty, "this has no form for lanes; items are `T`, matrices, quaternions, and arrays and tuples of them")
         }
         _ if names(ty).contains(element) => Ok(()),
-        _ => Err(error(
-            ty,
-            format!("`{}` cannot be spread over lanes; make it generic in `{element}`{alternative}", text(ty)),
-        )),
+        _ => fail!(ty, "`{}` cannot be spread over lanes; make it generic in `{element}`{alternative}", text(ty)),
     }
 }

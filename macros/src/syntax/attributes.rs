@@ -1,7 +1,7 @@
 //! `#[matrix(..)]`, on a derived struct or on a `let` in a formula.
 
 use super::entries::{Place, Step, explicit_layout};
-use super::{Rows, error, literal_size, text};
+use super::{Rows, literal_size, text};
 use crate::algebra::{Layout, Triangle};
 use crate::limits::check_size;
 use proc_macro2::Span;
@@ -118,14 +118,12 @@ impl Attributes {
                 syn::bracketed!(entries in value);
                 set(&mut self.layout, entries.parse()?, meta)
             }
-            unknown => Err(error(
+            unknown => fail!(
                 &meta.path,
-                format!(
-                    "unknown attribute `{unknown}`; expected `rows`, `columns`, `column_major`, `stride`, `symmetric`, \
+                "unknown attribute `{unknown}`; expected `rows`, `columns`, `column_major`, `stride`, `symmetric`, \
                  `triangular`, `diagonal`, `layout`, `element`, `crate`, `index`, `from`, `display`, \
                  `reference_operators`, `no_operators` or `no_methods`"
-                ),
-            )),
+            ),
         }
     }
 
@@ -150,7 +148,7 @@ impl Attributes {
 fn set<T>(setting: &mut Setting<T>, value: T, meta: &ParseNestedMeta) -> Result<()> {
     match setting.replace((value, meta.path.span())) {
         None => Ok(()),
-        Some(_) => Err(error(&meta.path, format!("`{}` is given twice; remove one", text(&meta.path)))),
+        Some(_) => fail!(&meta.path, "`{}` is given twice; remove one", text(&meta.path)),
     }
 }
 

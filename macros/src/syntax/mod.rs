@@ -56,7 +56,7 @@ pub fn bare_type(mut ty: &Type) -> &Type {
 pub fn literal_size(expression: &Expr) -> Result<usize> {
     match bare(expression) {
         Expr::Lit(syn::ExprLit { lit: Lit::Int(integer), .. }) => integer.base10_parse::<u16>().map(usize::from),
-        _ => Err(error(expression, "expected an integer literal: a macro cannot see the value of a name")),
+        _ => fail!(expression, "expected an integer literal: a macro cannot see the value of a name"),
     }
 }
 
@@ -102,17 +102,27 @@ fn captures(literal: &Lit) -> Vec<Ident> {
 }
 
 /// The same tokens, at the same place, as lints see a macro's own. An `#[allow]` would clash with a `forbid`.
-pub fn as_generated(tokens: TokenStream) -> TokenStream {
-    let respanned = tokens.into_iter().map(|mut token| {
+pub fn as_generated(tokens: impl ToTokens) -> TokenStream {
+    let is_crate = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if name == "$crate");
+    with_spans(tokens.into_token_stream(), &|token| {
+        if is_crate(token) { token.span() } else { Span::call_site().located_at(token.span()) }
+    })
+}
+
+/// The same code, with its errors at `span`.
+pub fn respanned(tokens: TokenStream, span: Span) -> TokenStream {
+    with_spans(tokens, &|token| token.span().located_at(span))
+}
+
+fn with_spans(tokens: TokenStream, span: &dyn Fn(&TokenTree) -> Span) -> TokenStream {
+    let respan = |mut token: TokenTree| {
         if let TokenTree::Group(group) = &token {
-            token = proc_macro2::Group::new(group.delimiter(), as_generated(group.stream())).into();
+            token = proc_macro2::Group::new(group.delimiter(), with_spans(group.stream(), span)).into();
         }
-        if !matches!(&token, TokenTree::Ident(name) if name == "$crate") {
-            token.set_span(Span::call_site().located_at(token.span()));
-        }
+        token.set_span(span(&token));
         token
-    });
-    respanned.collect()
+    };
+    tokens.into_iter().map(respan).collect()
 }
 
 /// Removes the first `#[cfg(..)]`, and returns its condition.
@@ -131,4 +141,9 @@ pub fn without_arguments(path: &syn::Path) -> syn::Path {
 /// Whether one of the attributes has this last name.
 pub fn has_attribute(attributes: &[Attribute], name: &str) -> bool {
     attributes.iter().any(|attribute| attribute.path().segments.last().is_some_and(|last| last.ident == name))
+}
+
+pub fn refuse_qualifiers(what: &str, qualifiers: [&dyn ToTokens; 3]) -> Result<()> {
+    let found = qualifiers.iter().find(|qualifier| !qualifier.to_token_stream().is_empty());
+    found.map_or(Ok(()), |qualifier| fail!(qualifier, "a {what} is a plain safe function; remove this"))
 }

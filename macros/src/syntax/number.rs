@@ -1,6 +1,6 @@
 //! Number literals.
 
-use super::{bare, error};
+use super::bare;
 use crate::algebra::{Constant, Decimal};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -42,7 +42,7 @@ impl Number {
         };
         let unsigned = digits.trim_start_matches('-');
         let Some(magnitude) = Decimal::parse(unsigned).filter(|magnitude| magnitude.nearest().is_finite()) else {
-            return Err(error(expression, "this number is out of range for every element type"));
+            return fail!(expression, "this number is out of range for every element type");
         };
         Ok(Some(Self { negative: unsigned != digits, is_integer, magnitude, suffix: suffix.into(), span }))
     }

@@ -101,10 +101,9 @@ impl Header {
     /// Sizes that are names are left to the type checker.
     pub fn check_shape(&self, (rows, columns): (usize, usize)) -> Result<()> {
         match self.sizes.as_ref().map(|sizes| sizes.each_ref().map(literal_size)) {
-            Some([Ok(r), Ok(c)]) if (r, c) != (rows, columns) => Err(error(
-                &self.tokens,
-                format!("the header says {r}x{c}, but the entries make a {rows}x{columns} matrix"),
-            )),
+            Some([Ok(r), Ok(c)]) if (r, c) != (rows, columns) => {
+                fail!(&self.tokens, "the header says {r}x{c}, but the entries make a {rows}x{columns} matrix")
+            }
             _ => Ok(()),
         }
     }

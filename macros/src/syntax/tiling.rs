@@ -1,6 +1,6 @@
 //! Fits a grid of blocks together.
 
-use super::{Rows, count, error};
+use super::{Rows, count};
 use crate::algebra::{Grid, Value};
 use crate::limits::check_size_at;
 use proc_macro2::Span;
@@ -33,7 +33,7 @@ pub fn assemble(rows: &Rows, blocks: Vec<Tile>, span: impl Fn() -> Span) -> Resu
         let size = heights[i].or(widths[j]).unwrap_or(1);
         let shape = (*heights[i].get_or_insert(size), *widths[j].get_or_insert(size));
         if shape != (size, size) {
-            return Err(error(entry, format!("an identity block is square, but this gap is {}x{}", shape.0, shape.1)));
+            return fail!(entry, "an identity block is square, but this gap is {}x{}", shape.0, shape.1);
         }
     }
 
@@ -45,7 +45,7 @@ pub fn assemble(rows: &Rows, blocks: Vec<Tile>, span: impl Fn() -> Span) -> Resu
             Ok(Grid::from_fn(rows, columns, |i, j| if i == j { value } else { Value::ZERO }))
         }
         (Tile::Constant(_), None) => {
-            Err(error(entry, "the size of this zero block is not known; write it as in `0 * I3`"))
+            fail!(entry, "the size of this zero block is not known; write it as in `0 * I3`")
         }
     });
     let sized: Vec<Grid> = sized.collect::<Result<_>>()?;
@@ -63,9 +63,6 @@ fn agree(
 ) -> Result<()> {
     match *known.get_or_insert(size) {
         known if known == size => Ok(()),
-        known => Err(error(
-            entry,
-            format!("this block has {}, but the one {relation} it has {known}", count(size, one, many)),
-        )),
+        known => fail!(entry, "this block has {}, but the one {relation} it has {known}", count(size, one, many)),
     }
 }

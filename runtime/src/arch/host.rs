@@ -16,20 +16,6 @@ pub fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
 #[inline(always)]
 pub fn keep_rolled() {}
 
-/// Expands to a kernel's entry point on a GPU.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __gpu_entry {
-    ($($ignored:tt)*) => {};
-}
-
-/// Expands to the entry points for gathers, scatters and sums on a GPU.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __gpu_runner {
-    ($($ignored:tt)*) => {};
-}
-
 /// Expands to the entry point of a batched operation on a GPU.
 #[doc(hidden)]
 #[macro_export]
@@ -37,13 +23,6 @@ macro_rules! __gpu_batched {
     ($operation:ident $name:ident $number:ty, $($size:literal)*) => {
         let _: $number;
     };
-}
-
-/// Expands to a panic handler on a GPU.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __gpu_panic_handler {
-    () => {};
 }
 
 macro_rules! math {

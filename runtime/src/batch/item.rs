@@ -51,32 +51,22 @@ pub trait Item: Copy {
     #[doc(hidden)]
     const TENSOR_AXES: Option<[usize; 2]> = None;
 
-    /// Replaces each number, in the order of the fields, and copies the skipped fields.
+    /// Replaces each number, in the order of the fields, and copies the skipped fields. `word` is also told at which byte
+    /// the number is, if the item is at byte `at`.
     #[doc(hidden)]
-    fn lift<U: Real>(_item: Self, _word: &mut impl FnMut(Self::Number) -> U) -> Self::With<U> {
+    fn lift<U: Real>(_item: Self, _at: usize, _word: &mut impl FnMut(usize, Self::Number) -> U) -> Self::With<U> {
         unreachable!("this item has no form for lanes")
     }
 
     #[doc(hidden)]
-    fn lower<U: Real>(_value: Self::With<U>, _visit: &mut impl FnMut(U)) {
+    fn lower<U: Real>(_value: Self::With<U>, _at: usize, _visit: &mut impl FnMut(usize, U)) {
         unreachable!("this item has no form for lanes")
     }
 
     /// Takes new numbers, and the skipped fields of `template`.
     #[doc(hidden)]
-    fn rebuild(_template: Option<Self>, _number: &mut impl FnMut(()) -> Self::Number) -> Self {
+    fn rebuild(_template: Option<Self>, _number: &mut impl FnMut(usize, ()) -> Self::Number) -> Self {
         unreachable!("this item has no form for lanes")
-    }
-
-    /// For a flat item, `words[k]` stands for the `k`th number in memory, and this value starts at byte `at`.
-    #[doc(hidden)]
-    fn from_words<U: Real>(_words: &[U], _at: usize) -> Self::With<U> {
-        unreachable!("only flat items go into lanes")
-    }
-
-    #[doc(hidden)]
-    fn to_words<U: Real>(_value: Self::With<U>, _words: &mut [U], _at: usize) {
-        unreachable!("only flat items come out of lanes")
     }
 }
 
@@ -118,28 +108,18 @@ impl<T: Real> Item for T {
     const HAS_LANES: bool = true;
 
     #[inline(always)]
-    fn lift<U: Real>(item: T, word: &mut impl FnMut(T) -> U) -> U {
-        word(item)
+    fn lift<U: Real>(item: T, at: usize, word: &mut impl FnMut(usize, T) -> U) -> U {
+        word(at, item)
     }
 
     #[inline(always)]
-    fn lower<U: Real>(value: U, visit: &mut impl FnMut(U)) {
-        visit(value);
+    fn lower<U: Real>(value: U, at: usize, visit: &mut impl FnMut(usize, U)) {
+        visit(at, value);
     }
 
     #[inline(always)]
-    fn rebuild(_: Option<T>, number: &mut impl FnMut(()) -> T) -> T {
-        number(())
-    }
-
-    #[inline(always)]
-    fn from_words<U: Real>(words: &[U], at: usize) -> U {
-        words[at / size_of::<T>()]
-    }
-
-    #[inline(always)]
-    fn to_words<U: Real>(value: U, words: &mut [U], at: usize) {
-        words[at / size_of::<T>()] = value;
+    fn rebuild(_: Option<T>, number: &mut impl FnMut(usize, ()) -> T) -> T {
+        number(0, ())
     }
 }
 
@@ -157,28 +137,18 @@ impl<I: Item, const N: usize> Item for [I; N] {
     const CORNERS: usize = N;
 
     #[inline(always)]
-    fn lift<U: Real>(item: Self, word: &mut impl FnMut(I::Number) -> U) -> Self::With<U> {
-        build!(k < N, I::lift(item[k], word))
+    fn lift<U: Real>(item: Self, at: usize, word: &mut impl FnMut(usize, I::Number) -> U) -> Self::With<U> {
+        build!(k < N, I::lift(item[k], at + k * size_of::<I>(), word))
     }
 
     #[inline(always)]
-    fn lower<U: Real>(value: Self::With<U>, visit: &mut impl FnMut(U)) {
-        each!(k < N, { I::lower(value[k], visit) });
+    fn lower<U: Real>(value: Self::With<U>, at: usize, visit: &mut impl FnMut(usize, U)) {
+        each!(k < N, { I::lower(value[k], at + k * size_of::<I>(), visit) });
     }
 
     #[inline(always)]
-    fn rebuild(template: Option<Self>, number: &mut impl FnMut(()) -> I::Number) -> Self {
+    fn rebuild(template: Option<Self>, number: &mut impl FnMut(usize, ()) -> I::Number) -> Self {
         build!(k < N, I::rebuild(template.filter(|_| I::HAS_SKIPPED).map(|template| template[k]), number))
-    }
-
-    #[inline(always)]
-    fn from_words<U: Real>(words: &[U], at: usize) -> Self::With<U> {
-        build!(k < N, I::from_words(words, at + k * size_of::<I>()))
-    }
-
-    #[inline(always)]
-    fn to_words<U: Real>(value: Self::With<U>, words: &mut [U], at: usize) {
-        each!(k < N, { I::to_words(value[k], words, at + k * size_of::<I>()) });
     }
 }
 
@@ -197,28 +167,18 @@ macro_rules! like_array {
             const HAS_LANES: bool = true;
 
             #[inline(always)]
-            fn lift<U: Real>(item: Self, word: &mut impl FnMut(T) -> U) -> $with {
-                $from(<$array>::lift($to(item), word))
+            fn lift<U: Real>(item: Self, at: usize, word: &mut impl FnMut(usize, T) -> U) -> $with {
+                $from(<$array>::lift($to(item), at, word))
             }
 
             #[inline(always)]
-            fn lower<U: Real>(value: $with, visit: &mut impl FnMut(U)) {
-                <$array>::lower($to(value), visit);
+            fn lower<U: Real>(value: $with, at: usize, visit: &mut impl FnMut(usize, U)) {
+                <$array>::lower($to(value), at, visit);
             }
 
             #[inline(always)]
-            fn rebuild(_: Option<Self>, number: &mut impl FnMut(()) -> T) -> Self {
+            fn rebuild(_: Option<Self>, number: &mut impl FnMut(usize, ()) -> T) -> Self {
                 $from(<$array>::rebuild(None, number))
-            }
-
-            #[inline(always)]
-            fn from_words<U: Real>(words: &[U], at: usize) -> $with {
-                $from(<$array>::from_words(words, at))
-            }
-
-            #[inline(always)]
-            fn to_words<U: Real>(value: $with, words: &mut [U], at: usize) {
-                <$array>::to_words($to(value), words, at);
             }
         }
     )*};
@@ -252,30 +212,19 @@ macro_rules! tuples {
             const KEEPS_SKIPPED: bool = A::KEEPS_SKIPPED $(|| $name::KEEPS_SKIPPED)*;
 
             #[inline(always)]
-            fn lift<U: Real>(item: Self, word: &mut impl FnMut(A::Number) -> U) -> Self::With<U> {
-                (A::lift(item.0, word), $($name::lift(item.$index, word)),*)
+            fn lift<U: Real>(item: Self, at: usize, word: &mut impl FnMut(usize, A::Number) -> U) -> Self::With<U> {
+                (A::lift(item.0, at + offset_of!(Self, 0), word), $($name::lift(item.$index, at + offset_of!(Self, $index), word)),*)
             }
 
             #[inline(always)]
-            fn lower<U: Real>(value: Self::With<U>, visit: &mut impl FnMut(U)) {
-                A::lower(value.0, visit);
-                $($name::lower(value.$index, visit);)*
+            fn lower<U: Real>(value: Self::With<U>, at: usize, visit: &mut impl FnMut(usize, U)) {
+                A::lower(value.0, at + offset_of!(Self, 0), visit);
+                $($name::lower(value.$index, at + offset_of!(Self, $index), visit);)*
             }
 
             #[inline(always)]
-            fn rebuild(template: Option<Self>, number: &mut impl FnMut(()) -> A::Number) -> Self {
+            fn rebuild(template: Option<Self>, number: &mut impl FnMut(usize, ()) -> A::Number) -> Self {
                 (A::rebuild(template.map(|old| old.0), number), $($name::rebuild(template.map(|old| old.$index), number)),*)
-            }
-
-            #[inline(always)]
-            fn from_words<U: Real>(words: &[U], at: usize) -> Self::With<U> {
-                (A::from_words(words, at + offset_of!(Self, 0)), $($name::from_words(words, at + offset_of!(Self, $index))),*)
-            }
-
-            #[inline(always)]
-            fn to_words<U: Real>(value: Self::With<U>, words: &mut [U], at: usize) {
-                A::to_words(value.0, words, at + offset_of!(Self, 0));
-                $($name::to_words(value.$index, words, at + offset_of!(Self, $index));)*
             }
         }
     )*};

@@ -28,14 +28,14 @@ pub fn numbers_mut<I: Item>(items: &mut [I]) -> &mut [I::Number] {
 pub fn assemble<I: Item, U: Real>(fill: impl FnOnce(&mut [U])) -> I::With<U> {
     with_words::<I, U, _>(inlined!(|words| {
         fill(words);
-        I::from_words(words, 0)
+        I::lift(zero(), 0, &mut as_visitor(inlined!(|at, _| words[at / size_of::<I::Number>()])))
     }))
 }
 
 #[inline(always)]
 pub fn disassemble<I: Item, U: Real>(value: I::With<U>, drain: impl FnOnce(&[U])) {
     with_words::<I, U, _>(inlined!(|words| {
-        I::to_words(value, words, 0);
+        I::lower(value, 0, &mut as_visitor(inlined!(|at, word| words[at / size_of::<I::Number>()] = word)));
         drain(words);
     }));
 }
@@ -67,39 +67,32 @@ fn advance(position: &mut usize) -> usize {
 
 #[inline(always)]
 pub fn each_number<I: Item>(item: I, mut visit: impl FnMut(usize, I::Number)) {
-    let mut k = 0;
-    I::lift(
-        item,
-        &mut inlined_value(inlined!(|number| {
-            visit(advance(&mut k), number);
-            number
-        })),
-    );
+    lifted(item, inlined!(|k, number| (visit(k, number), number).1));
 }
 
 #[inline(always)]
 pub fn each_word<I: Item, U: Real>(value: I::With<U>, mut visit: impl FnMut(usize, U)) {
     let mut k = 0;
-    I::lower(value, &mut inlined_value(inlined!(|word| visit(advance(&mut k), word))));
+    I::lower(value, 0, &mut as_visitor(inlined!(|_, word| visit(advance(&mut k), word))));
 }
 
 /// Any skipped fields are those of `template`.
 #[inline(always)]
 pub fn from_numbers<I: Item>(template: Option<I>, mut number: impl FnMut(usize) -> I::Number) -> I {
     let mut k = 0;
-    I::rebuild(template, &mut inlined_value(inlined!(|()| number(advance(&mut k)))))
+    I::rebuild(template, &mut as_visitor(inlined!(|_, ()| number(advance(&mut k)))))
 }
 
 /// `word` is given each position, and the number that `template` has there.
 #[inline(always)]
 pub fn lifted<I: Item, U: Real>(template: I, mut word: impl FnMut(usize, I::Number) -> U) -> I::With<U> {
     let mut k = 0;
-    I::lift(template, &mut inlined_value(inlined!(|number| word(advance(&mut k), number))))
+    I::lift(template, 0, &mut as_visitor(inlined!(|_, number| word(advance(&mut k), number))))
 }
 
 /// An attribute on a closure is stable only where that is an argument.
 #[inline(always)]
-fn inlined_value<A, O>(closure: impl FnMut(A) -> O) -> impl FnMut(A) -> O {
+fn as_visitor<A, O>(closure: impl FnMut(usize, A) -> O) -> impl FnMut(usize, A) -> O {
     closure
 }
 

@@ -2,9 +2,7 @@
 
 use crate::Element;
 use core::fmt;
-use core::ops::{
-    Add, AddAssign, BitAnd, BitOr, BitXor, Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Not, Sub, SubAssign,
-};
+use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Index, IndexMut, Mul, Neg, Not, Sub};
 
 /// `N` lanes of `T`. Every operation works lane by lane, and no lane affects another.
 ///
@@ -66,54 +64,17 @@ macro_rules! lanes {
 }
 pub(crate) use lanes;
 
-macro_rules! on_the_left {
-    ($operator:ident $method:ident, $scalar:ty, $($part:ident)?) => {
-        impl<$($part,)? const N: usize> $operator<Array<$scalar, N>> for $scalar
-        where
-            $scalar: Element + $operator<Output = $scalar>,
-        {
-            type Output = Array<$scalar, N>;
-            #[inline(always)]
-            fn $method(self, array: Array<$scalar, N>) -> Array<$scalar, N> {
-                <Array<$scalar, N> as $operator>::$method(Array::uniform(self), array)
-            }
-        }
-    };
-}
-
 macro_rules! arithmetic {
-    ($($operator:ident $method:ident $assignment:ident $assign:ident $operation:ident,)*) => {$(
-        impl<T: Element + $operator<Output = T>, const N: usize> $operator for Array<T, N> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, b: Self) -> Self {
-                let a = self;
-                lanes!($operation, |a, b| a.$method(b))
-            }
-        }
-
-        impl<T: Element + $operator<Output = T>, const N: usize> $operator<T> for Array<T, N> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, scalar: T) -> Self {
-                self.$method(Self::uniform(scalar))
-            }
-        }
-
-        impl<T: Copy, Other, const N: usize> $assignment<Other> for Array<T, N>
-        where
-            Self: $operator<Other, Output = Self>,
-        {
-            #[inline(always)]
-            fn $assign(&mut self, other: Other) {
-                *self = self.$method(other);
-            }
+    ($($operator:ident $method:ident $operation:ident),*) => {$(
+        operators! {
+            [T: Element + $operator<Output = T>, const N: usize]
+            $operator $method(a: Array<T, N>, b: Self) -> Self = lanes!($operation, |a, b| a.$method(b));
+            [T: Element + $operator<Output = T>, const N: usize]
+            $operator $method(a: Array<T, N>, scalar: T) -> Self = a.$method(Self::uniform(scalar));
         }
 
         macro_rules! scalar_on_the_left {
-            ($scalar:ty) => {
-                on_the_left!($operator $method, $scalar,);
-            };
+            ($scalar:ty) => { on_the_left!($operator $method, $scalar,); };
         }
         crate::element::for_each_number!(scalar_on_the_left);
         on_the_left!($operator $method, crate::Complex<T>, T);
@@ -121,43 +82,24 @@ macro_rules! arithmetic {
     )*};
 }
 
-arithmetic! {
-    Add add AddAssign add_assign Add,
-    Sub sub SubAssign sub_assign Subtract,
-    Mul mul MulAssign mul_assign Multiply,
-    Div div DivAssign div_assign Divide,
-}
-
-impl<T: Element + Neg<Output = T>, const N: usize> Neg for Array<T, N> {
-    type Output = Self;
-    #[inline(always)]
-    fn neg(self) -> Self {
-        let a = self;
-        lanes!(Negate, |a| -a)
-    }
-}
-
-macro_rules! bitwise {
-    ($($operator:ident $method:ident,)*) => {$(
-        impl<T: Copy + $operator<Output = T>, const N: usize> $operator for Array<T, N> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, b: Self) -> Self {
-                let a = self;
-                lanes!(|a, b| a.$method(b))
-            }
+macro_rules! on_the_left {
+    ($operator:ident $method:ident, $scalar:ty, $($part:ident)?) => {
+        operators! {
+            [$($part,)? const N: usize] $operator $method(scalar: $scalar, array: Array<$scalar, N>) -> Array<$scalar, N>,
+            where [$scalar: Element + $operator<Output = $scalar>] = <Array<$scalar, N> as $operator>::$method(Array::uniform(scalar), array);
         }
-    )*};
+    };
 }
 
-bitwise!(BitAnd bitand, BitOr bitor, BitXor bitxor,);
+arithmetic!(Add add Add, Sub sub Subtract, Mul mul Multiply, Div div Divide);
+assignments!([T: Copy, Other, const N: usize] Array<T, N>, Other);
 
-impl<T: Copy + Not<Output = T>, const N: usize> Not for Array<T, N> {
-    type Output = Self;
-    #[inline(always)]
-    fn not(self) -> Self {
-        self.map(T::not)
-    }
+operators! {
+    [T: Element + Neg<Output = T>, const N: usize] Neg neg(a: Array<T, N>) -> Self = lanes!(Negate, |a| -a);
+    [T: Copy + Not<Output = T>, const N: usize] Not not(a: Array<T, N>) -> Self = a.map(T::not);
+    [T: Copy + BitAnd<Output = T>, const N: usize] BitAnd bitand(a: Array<T, N>, b: Self) -> Self = lanes!(|a, b| a & b);
+    [T: Copy + BitOr<Output = T>, const N: usize] BitOr bitor(a: Array<T, N>, b: Self) -> Self = lanes!(|a, b| a | b);
+    [T: Copy + BitXor<Output = T>, const N: usize] BitXor bitxor(a: Array<T, N>, b: Self) -> Self = lanes!(|a, b| a ^ b);
 }
 
 impl<T, const N: usize> Index<usize> for Array<T, N> {
@@ -181,16 +123,9 @@ impl<T: Copy + Default, const N: usize> Default for Array<T, N> {
     }
 }
 
-impl<T, const N: usize> From<[T; N]> for Array<T, N> {
-    fn from(lanes: [T; N]) -> Self {
-        Self(lanes)
-    }
-}
-
-impl<T, const N: usize> From<Array<T, N>> for [T; N] {
-    fn from(array: Array<T, N>) -> Self {
-        array.0
-    }
+conversions! {
+    [T, const N: usize] |lanes: [T; N]| -> Array<T, N> = Self(lanes);
+    [T, const N: usize] |array: Array<T, N>| -> [T; N] = array.0;
 }
 
 impl<T, const N: usize> IntoIterator for Array<T, N> {

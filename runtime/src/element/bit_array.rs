@@ -1,7 +1,5 @@
 //! Bits packed into bytes.
 
-use core::ops::{BitAnd, BitOr, BitXor, Not};
-
 /// `N` bits in `BYTES` bytes, the first in the lowest bit of the first byte.
 ///
 /// Stable Rust cannot compute a field's size from `N`, so the second parameter gives it. The
@@ -94,31 +92,11 @@ impl<const N: usize, const BYTES: usize> Default for BitArray<N, BYTES> {
     }
 }
 
-impl<const N: usize, const BYTES: usize> From<[bool; N]> for BitArray<N, BYTES> {
-    #[inline]
-    fn from(bits: [bool; N]) -> Self {
-        Self::from_fn(|index| bits[index])
-    }
-}
+conversions! { [const N: usize, const BYTES: usize] |bits: [bool; N]| -> BitArray<N, BYTES> = Self::from_fn(|k| bits[k]); }
 
-macro_rules! bitwise {
-    ($($operator:ident $method:ident,)*) => {$(
-        impl<const N: usize, const BYTES: usize> $operator for BitArray<N, BYTES> {
-            type Output = Self;
-            #[inline]
-            fn $method(self, other: Self) -> Self {
-                Self(build!(k < BYTES, self.0[k].$method(other.0[k])))
-            }
-        }
-    )*};
-}
-
-bitwise!(BitAnd bitand, BitOr bitor, BitXor bitxor,);
-
-impl<const N: usize, const BYTES: usize> Not for BitArray<N, BYTES> {
-    type Output = Self;
-    #[inline]
-    fn not(self) -> Self {
-        Self::from_bytes(build!(k < BYTES, !self.0[k]))
-    }
+operators! {
+    [const N: usize, const B: usize] BitAnd bitand(a: BitArray<N, B>, b: Self) -> Self = Self(build!(k < B, a.0[k] & b.0[k]));
+    [const N: usize, const B: usize] BitOr bitor(a: BitArray<N, B>, b: Self) -> Self = Self(build!(k < B, a.0[k] | b.0[k]));
+    [const N: usize, const B: usize] BitXor bitxor(a: BitArray<N, B>, b: Self) -> Self = Self(build!(k < B, a.0[k] ^ b.0[k]));
+    [const N: usize, const B: usize] Not not(a: BitArray<N, B>) -> Self = Self::from_bytes(build!(k < B, !a.0[k]));
 }

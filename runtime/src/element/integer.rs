@@ -6,7 +6,6 @@ use crate::element;
 use crate::grid::entrywise::Operation;
 use crate::matrix::determinant;
 use core::num::Wrapping;
-use core::ops::{Add, Mul, Sub};
 
 element! {
     impl Element for Wrapping<i128> {
@@ -29,22 +28,10 @@ impl Residue {
     }
 }
 
-macro_rules! residue_operators {
-    ($($operator:ident $method:ident |$a:ident, $b:ident| $value:expr;)*) => {$(
-        impl $operator for Residue {
-            type Output = Self;
-            fn $method(self, Self($b): Self) -> Self {
-                let $a = self.0;
-                Self($value % Self::PRIME)
-            }
-        }
-    )*};
-}
-
-residue_operators! {
-    Add add |a, b| a + b;
-    Sub sub |a, b| a + Self::PRIME - b;
-    Mul mul |a, b| a * b;
+operators! {
+    [] Add add(a: Residue, b: Self) -> Self = Self((a.0 + b.0) % Self::PRIME);
+    [] Sub sub(a: Residue, b: Self) -> Self = Self((a.0 + Self::PRIME - b.0) % Self::PRIME);
+    [] Mul mul(a: Residue, b: Self) -> Self = Self(a.0 * b.0 % Self::PRIME);
 }
 
 element! {

@@ -2,7 +2,6 @@
 
 use super::rounding::f64_to_odd_f32;
 use core::fmt;
-use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
 
 /// A float with the range of `f32` and the 10 fraction bits of `f16`.
 ///
@@ -83,53 +82,21 @@ impl Tf32 {
 }
 
 // Through `f64`, because through `f32` a subnormal result would round twice.
-macro_rules! arithmetic {
-    ($($operator:ident $method:ident $assignment:ident $assign:ident,)*) => {$(
-        impl $operator for Tf32 {
-            type Output = Self;
-            #[inline]
-            fn $method(self, other: Self) -> Self {
-                Self::from_f64(self.to_f64().$method(other.to_f64()))
-            }
-        }
-
-        impl $assignment for Tf32 {
-            #[inline]
-            fn $assign(&mut self, other: Self) {
-                *self = self.$method(other);
-            }
-        }
-    )*};
+operators! {
+    [] Add add(a: Tf32, b: Self) -> Self = Self::from_f64(a.to_f64() + b.to_f64());
+    [] Sub sub(a: Tf32, b: Self) -> Self = Self::from_f64(a.to_f64() - b.to_f64());
+    [] Mul mul(a: Tf32, b: Self) -> Self = Self::from_f64(a.to_f64() * b.to_f64());
+    [] Div div(a: Tf32, b: Self) -> Self = Self::from_f64(a.to_f64() / b.to_f64());
+    [] Rem rem(a: Tf32, b: Self) -> Self = Self::from_f64(a.to_f64() % b.to_f64());
+    [] Neg neg(a: Tf32) -> Self = Self(-a.0);
 }
 
-arithmetic! {
-    Add add AddAssign add_assign,
-    Sub sub SubAssign sub_assign,
-    Mul mul MulAssign mul_assign,
-    Div div DivAssign div_assign,
-    Rem rem RemAssign rem_assign,
-}
+assignments!([] Tf32, Tf32);
+assignments!([] Tf32, Tf32: RemAssign rem_assign Rem rem);
 
-impl Neg for Tf32 {
-    type Output = Self;
-    #[inline]
-    fn neg(self) -> Self {
-        Self(-self.0)
-    }
-}
-
-impl From<Tf32> for f32 {
-    #[inline]
-    fn from(value: Tf32) -> Self {
-        value.0
-    }
-}
-
-impl From<Tf32> for f64 {
-    #[inline]
-    fn from(value: Tf32) -> Self {
-        value.to_f64()
-    }
+conversions! {
+    [] |value: Tf32| -> f32 = value.0;
+    [] |value: Tf32| -> f64 = value.to_f64();
 }
 
 impl fmt::Debug for Tf32 {

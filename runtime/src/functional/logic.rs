@@ -73,38 +73,21 @@ pub fn logical_not<T: Logical>(value: T) -> T {
     T::from_truth(!T::truth(value))
 }
 
-/// `a & b`.
-#[inline(always)]
-pub fn bit_and<T: BitAnd<Output = T>>(a: T, b: T) -> T {
-    a & b
+macro_rules! bitwise {
+    ($($name:ident($($operand:ident),*) where $($bound:ident),* = $result:expr;)*) => {$(
+        #[doc = concat!("`", stringify!($result), "`.")]
+        #[inline(always)]
+        pub fn $name<T: $($bound<Output = T> +)*>($($operand: T),*) -> T {
+            $result
+        }
+    )*};
 }
 
-/// `a | b`.
-#[inline(always)]
-pub fn bit_or<T: BitOr<Output = T>>(a: T, b: T) -> T {
-    a | b
-}
-
-/// `a ^ b`.
-#[inline(always)]
-pub fn bit_xor<T: BitXor<Output = T>>(a: T, b: T) -> T {
-    a ^ b
-}
-
-/// `!value`.
-#[inline(always)]
-pub fn bit_not<T: Not<Output = T>>(value: T) -> T {
-    !value
-}
-
-/// `(a & b) + c`.
-#[inline(always)]
-pub fn and_add<T: BitAnd<Output = T> + Add<Output = T>>(a: T, b: T, c: T) -> T {
-    (a & b) + c
-}
-
-/// `(a ^ b) + c`.
-#[inline(always)]
-pub fn xor_add<T: BitXor<Output = T> + Add<Output = T>>(a: T, b: T, c: T) -> T {
-    (a ^ b) + c
+bitwise! {
+    bit_and(a, b) where BitAnd = a & b;
+    bit_or(a, b) where BitOr = a | b;
+    bit_xor(a, b) where BitXor = a ^ b;
+    bit_not(value) where Not = !value;
+    and_add(a, b, c) where BitAnd, Add = (a & b) + c;
+    xor_add(a, b, c) where BitXor, Add = (a ^ b) + c;
 }

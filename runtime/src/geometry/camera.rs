@@ -1,7 +1,6 @@
 //! Views and projections. A camera looks along its -z axis, with x to the right and y up.
 
 use super::directions::unit_cross;
-use crate::__private::Record;
 use crate::{Element, Matrix, Real, Vector};
 
 /// The depths that a projection gives to its near and far planes.
@@ -114,24 +113,3 @@ impl<T: Real> Matrix<T, 4, 4> {
         Self::narrow(view)
     }
 }
-
-macro_rules! record {
-    ($type:ident $count:literal: $($field:ident)*) => {
-        impl<T: Copy> Record<$count> for $type<T> {
-            type Number = T;
-
-            #[inline(always)]
-            fn to_numbers(self) -> [T; $count] {
-                [$(self.$field),*]
-            }
-
-            #[inline(always)]
-            fn from_numbers([$($field),*]: [T; $count]) -> Self {
-                Self { $($field),* }
-            }
-        }
-    };
-}
-
-record!(Perspective 4: fov_y aspect near far);
-record!(Orthographic 6: left right bottom top near far);

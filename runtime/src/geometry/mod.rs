@@ -14,11 +14,7 @@
 //! assert!((pose.inverse() * pose).log().magnitude() < 1e-15);
 //! ```
 
-// The methods expand from the macros' own definitions, so that formulas and plain Rust agree. Within this crate, the
-// compiler reports the imports that an expansion does not need.
-#![allow(unused_imports)]
-
-/// The methods that all four types have.
+/// The methods that all four types have. They expand from the macros' own definitions, so that formulas and plain Rust agree.
 macro_rules! group {
     ($type:ident, tangent: $tangent:ty, point: $point:ty, matrix: $matrix:ty, adjoint: $adjoint:ty) => {
         impl<T: Real> $type<T> {
@@ -84,29 +80,12 @@ macro_rules! group {
             }
         }
 
-        /// `other` acts first.
-        impl<T: Real> core::ops::Mul for $type<T> {
-            type Output = Self;
-            #[inline(always)]
-            fn mul(self, other: Self) -> Self {
-                matrix! { let a: $type<T> = self; let b: $type<T> = other; a * b }
-            }
+        operators! {
+            /// The right one acts first.
+            [T: Real] Mul mul(a: $type<T>, b: Self) -> Self = matrix! { let a: $type<T> = a; let b: $type<T> = b; a * b };
+            [T: Real] Mul mul(x: $type<T>, point: $point) -> $point = matrix! { let x: $type<T> = x; let p: $point = point; x * p };
         }
-
-        impl<T: Real> core::ops::MulAssign for $type<T> {
-            #[inline(always)]
-            fn mul_assign(&mut self, other: Self) {
-                *self = *self * other;
-            }
-        }
-
-        impl<T: Real> core::ops::Mul<$point> for $type<T> {
-            type Output = $point;
-            #[inline(always)]
-            fn mul(self, point: $point) -> $point {
-                matrix! { let x: $type<T> = self; let point: $point = point; x * point }
-            }
-        }
+        assignments!([T: Real] $type<T>, $type<T>: MulAssign mul_assign Mul mul);
     };
 }
 

@@ -7,8 +7,8 @@ use crate::{Matrix, Real, Vector, matrix};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Rotation2<T> {
-    cos: T,
-    sin: T,
+    pub(crate) cos: T,
+    pub(crate) sin: T,
 }
 
 /// A rotation, and then a translation, of the plane. Its tangent is the angle, then x and y.
@@ -54,34 +54,5 @@ impl<T> Pose2<T> {
     #[must_use]
     pub const fn new(rotation: Rotation2<T>, translation: Vector<T, 2>) -> Self {
         Self { rotation, translation }
-    }
-}
-
-impl<T: Copy> Record<2> for Rotation2<T> {
-    type Number = T;
-
-    #[inline(always)]
-    fn to_numbers(self) -> [T; 2] {
-        [self.cos, self.sin]
-    }
-
-    #[inline(always)]
-    fn from_numbers([cos, sin]: [T; 2]) -> Self {
-        Self { cos, sin }
-    }
-}
-
-impl<T: Copy> Record<4> for Pose2<T> {
-    type Number = T;
-
-    #[inline(always)]
-    fn to_numbers(self) -> [T; 4] {
-        let Matrix([[x], [y]]) = self.translation;
-        [self.rotation.cos, self.rotation.sin, x, y]
-    }
-
-    #[inline(always)]
-    fn from_numbers([cos, sin, x, y]: [T; 4]) -> Self {
-        Self::new(Rotation2 { cos, sin }, Matrix([[x], [y]]))
     }
 }

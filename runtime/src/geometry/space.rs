@@ -1,6 +1,5 @@
 //! Rotations and rigid motions of space.
 
-use crate::__private::Record;
 use crate::{Matrix, Quaternion, Real, Vector, matrix};
 
 /// A rotation of space, stored as a unit quaternion. Its tangent is its axis times its angle in radians.
@@ -9,7 +8,7 @@ use crate::{Matrix, Quaternion, Real, Vector, matrix};
 /// `Rotation3::from_quaternion(r.to_quaternion())` restores it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(transparent)]
-pub struct Rotation3<T>(pub(super) Quaternion<T>);
+pub struct Rotation3<T>(pub(crate) Quaternion<T>);
 
 /// A rotation, and then a translation, of space. Its tangent is three numbers of rotation, then three of translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,34 +67,5 @@ impl<T> Pose3<T> {
     #[must_use]
     pub const fn new(rotation: Rotation3<T>, translation: Vector<T, 3>) -> Self {
         Self { rotation, translation }
-    }
-}
-
-impl<T: Copy> Record<4> for Rotation3<T> {
-    type Number = T;
-
-    #[inline(always)]
-    fn to_numbers(self) -> [T; 4] {
-        self.0.to_array()
-    }
-
-    #[inline(always)]
-    fn from_numbers(numbers: [T; 4]) -> Self {
-        Self(numbers.into())
-    }
-}
-
-impl<T: Copy> Record<7> for Pose3<T> {
-    type Number = T;
-
-    #[inline(always)]
-    fn to_numbers(self) -> [T; 7] {
-        let (Quaternion { x, y, z, w }, Matrix([[a], [b], [c]])) = (self.rotation.0, self.translation);
-        [x, y, z, w, a, b, c]
-    }
-
-    #[inline(always)]
-    fn from_numbers([x, y, z, w, a, b, c]: [T; 7]) -> Self {
-        Self::new(Rotation3(Quaternion::new(x, y, z, w)), Matrix([[a], [b], [c]]))
     }
 }

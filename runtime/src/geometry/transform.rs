@@ -2,9 +2,8 @@
 
 use super::Rotation3;
 use super::directions::unit_cross;
-use crate::__private::Record;
 use crate::element::Peek;
-use crate::{Element, Mask, Matrix, Quaternion, Real, Vector};
+use crate::{Element, Matrix, Quaternion, Real, Vector};
 
 /// Scales along the axes, then rotates, then translates, as a node of a glTF scene does.
 ///
@@ -69,25 +68,5 @@ impl<T: Real> Default for Transform<T> {
     #[inline(always)]
     fn default() -> Self {
         Self { translation: Matrix::zero(), rotation: Rotation3::identity(), scale: Matrix::ones() }
-    }
-}
-
-impl<T: Copy> Record<10> for Transform<T> {
-    type Number = T;
-
-    #[inline(always)]
-    fn to_numbers(self) -> [T; 10] {
-        let ([[a], [b], [c]], Quaternion { x, y, z, w }, [[d], [e], [f]]) =
-            (self.translation.0, self.rotation.0, self.scale.0);
-        [a, b, c, x, y, z, w, d, e, f]
-    }
-
-    #[inline(always)]
-    fn from_numbers([a, b, c, x, y, z, w, d, e, f]: [T; 10]) -> Self {
-        Self {
-            translation: [a, b, c].into(),
-            rotation: Rotation3(Quaternion::new(x, y, z, w)),
-            scale: [d, e, f].into(),
-        }
     }
 }

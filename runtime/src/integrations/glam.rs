@@ -4,7 +4,7 @@ use super::{both_ways, nearest_rotation};
 use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 use crate::{Matrix, Quaternion, Vector};
 
-macro_rules! conversions {
+macro_rules! dense {
     ($number:ty: $($vector:ident $length:literal),*; $($matrix:ident $size:literal),*; $($quaternion:ident)?) => {
         $(both_ways!([] |v: Vector<$number, $length>| Self::from_array(v.into()), |v: glam::$vector| v.to_array().into());)*
         $(both_ways!(
@@ -40,8 +40,8 @@ macro_rules! versions {
         const _: () = {
             use ::$name as glam;
 
-            conversions!(f32: Vec2 2, Vec3 3, Vec3A 3, Vec4 4; Mat2 2, Mat3 3, Mat3A 3, Mat4 4; Quat);
-            conversions!(f64: DVec2 2, DVec3 3, DVec4 4; DMat2 2, DMat3 3, DMat4 4; DQuat);
+            dense!(f32: Vec2 2, Vec3 3, Vec3A 3, Vec4 4; Mat2 2, Mat3 3, Mat3A 3, Mat4 4; Quat);
+            dense!(f64: DVec2 2, DVec3 3, DVec4 4; DMat2 2, DMat3 3, DMat4 4; DQuat);
             geometry!(f32: Quat Mat2 Affine2; Affine3 Affine3A);
             geometry!(f64: DQuat DMat2 DAffine2; DAffine3);
         };

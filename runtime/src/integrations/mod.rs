@@ -23,20 +23,8 @@ mod serde;
 /// `From` in both directions.
 #[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032", feature = "mint", feature = "nalgebra"))]
 macro_rules! both_ways {
-    ([$($generics:tt)*] |$a:ident: $ours:ty| $to_theirs:expr, |$b:ident: $theirs:ty| $to_ours:expr) => {
-        impl<$($generics)*> From<$ours> for $theirs {
-            #[inline]
-            fn from($a: $ours) -> Self {
-                $to_theirs
-            }
-        }
-
-        impl<$($generics)*> From<$theirs> for $ours {
-            #[inline]
-            fn from($b: $theirs) -> Self {
-                $to_ours
-            }
-        }
+    ($generics:tt |$a:ident: $ours:ty| $to_theirs:expr, |$b:ident: $theirs:ty| $to_ours:expr) => {
+        conversions! { $generics |$a: $ours| -> $theirs = $to_theirs; $generics |$b: $theirs| -> $ours = $to_ours; }
     };
 }
 #[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032", feature = "mint", feature = "nalgebra"))]

@@ -56,49 +56,23 @@ impl Bounded for Tf32 {
     }
 }
 
-impl ToPrimitive for Tf32 {
-    fn to_i64(&self) -> Option<i64> {
-        Self::to_f32(*self).to_i64()
-    }
+macro_rules! primitives {
+    ($($number:ident $to:ident $from:ident),*) => {
+        impl ToPrimitive for Tf32 {$(
+            fn $to(&self) -> Option<$number> {
+                Self::to_f32(*self).$to()
+            }
+        )*}
 
-    fn to_u64(&self) -> Option<u64> {
-        Self::to_f32(*self).to_u64()
-    }
-
-    fn to_i128(&self) -> Option<i128> {
-        Self::to_f32(*self).to_i128()
-    }
-
-    fn to_u128(&self) -> Option<u128> {
-        Self::to_f32(*self).to_u128()
-    }
-
-    fn to_f64(&self) -> Option<f64> {
-        Some(Self::to_f64(*self))
-    }
+        impl FromPrimitive for Tf32 {$(
+            fn $from(value: $number) -> Option<Self> {
+                Some(value.cast())
+            }
+        )*}
+    };
 }
 
-impl FromPrimitive for Tf32 {
-    fn from_i64(value: i64) -> Option<Self> {
-        Some(value.cast())
-    }
-
-    fn from_u64(value: u64) -> Option<Self> {
-        Some(value.cast())
-    }
-
-    fn from_i128(value: i128) -> Option<Self> {
-        Some(value.cast())
-    }
-
-    fn from_u128(value: u128) -> Option<Self> {
-        Some(value.cast())
-    }
-
-    fn from_f64(value: f64) -> Option<Self> {
-        Some(value.cast())
-    }
-}
+primitives!(i64 to_i64 from_i64, u64 to_u64 from_u64, i128 to_i128 from_i128, u128 to_u128 from_u128, f64 to_f64 from_f64);
 
 impl NumCast for Tf32 {
     fn from<T: ToPrimitive>(value: T) -> Option<Self> {

@@ -109,30 +109,9 @@ impl<T: Element, const R: usize, const C: usize> Default for Matrix<T, R, C> {
     }
 }
 
-impl<T, const R: usize, const C: usize> From<[[T; C]; R]> for Matrix<T, R, C> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn from(rows: [[T; C]; R]) -> Self {
-        Self(rows)
-    }
-}
-
-impl<T, const R: usize, const C: usize> From<Matrix<T, R, C>> for [[T; C]; R] {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn from(matrix: Matrix<T, R, C>) -> Self {
-        matrix.0
-    }
-}
-
-impl<T: Copy, const N: usize> From<[T; N]> for Vector<T, N> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn from(entries: [T; N]) -> Self {
-        Self(build!(k < N, [entries[k]]))
-    }
-}
-
-impl<T: Copy, const N: usize> From<Vector<T, N>> for [T; N] {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn from(vector: Vector<T, N>) -> Self {
-        build!(k < N, vector.0[k][0])
-    }
+conversions! {
+    [T, const R: usize, const C: usize] |rows: [[T; C]; R]| -> Matrix<T, R, C> = Self(rows);
+    [T, const R: usize, const C: usize] |matrix: Matrix<T, R, C>| -> [[T; C]; R] = matrix.0;
+    [T: Copy, const N: usize] |entries: [T; N]| -> Vector<T, N> = Self(build!(k < N, [entries[k]]));
+    [T: Copy, const N: usize] |vector: Vector<T, N>| -> [T; N] = build!(k < N, vector.0[k][0]);
 }

@@ -1,9 +1,8 @@
 //! Transforms. They act on column vectors, turn counterclockwise, and take angles in radians.
 
 use super::Matrix;
-use crate::element::parts::is_finite;
 use crate::shape::Spatial;
-use crate::{Element, Real, Vector};
+use crate::{Element, Real, Vector, matrix};
 
 impl<T: Real> Matrix<T, 2, 2> {
     /// The rotation of the plane by `angle`.
@@ -50,12 +49,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     where
         (): Spatial<N>,
     {
-        let (axis, (sine, cosine), zero) = (axis.widen().normalize(), angle.widen().sin_cos(), Element::ZERO);
-        // 1 - cos, without the cancellation that small angles would suffer.
-        let versine =
-            Real::select(cosine.greater(zero), sine * sine / (cosine + Element::ONE), <T::Wide>::ONE - cosine);
-        let Matrix([[x], [y], [z]]) = axis * sine;
-        Self::embed(axis * axis.transpose() * versine + Matrix([[cosine, -z, y], [z, cosine, -x], [-y, x, cosine]]))
+        Self::embed(matrix! { let axis: Vector<T, 3> = axis; Matrix::rotation_about(angle, axis) })
     }
 
     /// The 3x3 or 4x4 reflection in the plane through the origin with this normal, which may have
@@ -65,8 +59,7 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     where
         (): Spatial<N>,
     {
-        let normal = normal.widen().normalize();
-        Self::embed(Matrix::<_, 3, 3>::identity() - (normal + normal) * normal.transpose())
+        Self::embed(matrix! { let normal: Vector<T, 3> = normal; Matrix::reflection(normal) })
     }
 
     /// Turns axis `from` towards axis `to`.
@@ -78,9 +71,9 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn embed(linear: Matrix<T::Wide, 3, 3>) -> Self {
+    fn embed(linear: Matrix<T, 3, 3>) -> Self {
         let mut m = Self::identity();
-        m.set_slice_at(0, 0, Matrix::narrow(linear));
+        m.set_slice_at(0, 0, linear);
         m
     }
 
@@ -115,23 +108,6 @@ impl<T: Element> Matrix<T, 4, 4> {
     where
         T: Real,
     {
-        let (near, far, zero, one) = (near.widen(), far.widen(), <T::Wide>::ZERO, <T::Wide>::ONE);
-        let [x, y] = build!(k < 2, {
-            let (sine, cosine) = ([fov_x, fov_y][k].widen() * <T::Wide>::HALF).sin_cos();
-            cosine / sine
-        });
-        let (depth, select) = (near - far, <T::Wide>::select);
-        let (is_bounded, is_reversed) = (is_finite(near) & is_finite(far), near.greater(far));
-        // With one plane at infinity these are the limits. A NaN stays one.
-        let (sign, finite) = (select(is_reversed, one, -one), select(is_reversed, far, near));
-        let is_open = !is_bounded & is_finite(finite) & (is_reversed | near.less(far));
-        let slope = select(is_open, sign, (near + far) / depth);
-        let offset = select(is_open, sign * (finite + finite), (near + near) * (far / depth));
-        Self::narrow(Matrix([
-            [x, zero, zero, zero],
-            [zero, y, zero, zero],
-            [zero, zero, slope, offset],
-            [zero, zero, -one, zero],
-        ]))
+        matrix! { let near: T = near; Matrix::perspective(near, far, fov_x, fov_y) }
     }
 }

@@ -6,6 +6,7 @@ mod constant;
 pub(crate) mod determinant;
 mod fields;
 mod format;
+#[allow(unused_imports, reason = "within this crate, those of a formula's expansion are reported")]
 mod geometry;
 pub(crate) mod inverse;
 mod iterate;

@@ -4,7 +4,7 @@ use super::Matrix;
 use crate::arch::{Lanes, Register};
 use crate::shape::{Multiplies, SameShape};
 use crate::{Array, Complex, Element, Quaternion};
-use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+use core::ops::{Add, Div, Mul, Neg, Sub};
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// Multiplies corresponding entries.
@@ -41,20 +41,10 @@ macro_rules! operator {
                 $body
             }
         }
-        operator!(@by [$($generics)*] $operator $method $left, $right, $output, [$($bounds)*], [&] [*] [] []);
-        operator!(@by [$($generics)*] $operator $method $left, $right, $output, [$($bounds)*], [] [] [&] [*]);
-        operator!(@by [$($generics)*] $operator $method $left, $right, $output, [$($bounds)*], [&] [*] [&] [*]);
-    };
-    (
-        @by [$($generics:tt)*] $operator:ident $method:ident $left:ty, $right:ty, $output:ty, [$($bounds:tt)*],
-        [$($left_reference:tt)?] [$($left_value:tt)?] [$($right_reference:tt)?] [$($right_value:tt)?]
-    ) => {
-        impl<$($generics)*> $operator<$($right_reference)? $right> for $($left_reference)? $left where $($bounds)* {
-            type Output = $output;
-            #[cfg_attr(not(unoptimised), inline(always))]
-            fn $method(self, other: $($right_reference)? $right) -> $output {
-                <$left as $operator<$right>>::$method($($left_value)? self, $($right_value)? other)
-            }
+        operators! {
+            [$($generics)*] $operator $method(a: &$left, b: $right) -> $output, where [$($bounds)*] = <$left as $operator<$right>>::$method(*a, b);
+            [$($generics)*] $operator $method(a: $left, b: &$right) -> $output, where [$($bounds)*] = <$left as $operator<$right>>::$method(a, *b);
+            [$($generics)*] $operator $method(a: &$left, b: &$right) -> $output, where [$($bounds)*] = <$left as $operator<$right>>::$method(*a, *b);
         }
     };
 }
@@ -113,26 +103,7 @@ scalar_on_the_left!(Quaternion<T>, T);
 scalar_on_the_left!(Array<T, N>, T, const N: usize);
 scalar_on_the_left!(Lanes<V>, V: Register);
 
-macro_rules! assignments {
-    ($($assignment:ident $assign:ident $operator:ident $method:ident,)*) => {$(
-        impl<T: Copy, Other, const R: usize, const C: usize> $assignment<Other> for Matrix<T, R, C>
-        where
-            Self: $operator<Other, Output = Self>,
-        {
-            #[cfg_attr(not(unoptimised), inline(always))]
-            fn $assign(&mut self, other: Other) {
-                *self = (*self).$method(other);
-            }
-        }
-    )*};
-}
-
-assignments! {
-    AddAssign add_assign Add add,
-    SubAssign sub_assign Sub sub,
-    MulAssign mul_assign Mul mul,
-    DivAssign div_assign Div div,
-}
+assignments!([T: Copy, Other, const R: usize, const C: usize] Matrix<T, R, C>, Other);
 
 impl<T: Element + Neg<Output = T>, const R: usize, const C: usize> Neg for Matrix<T, R, C> {
     type Output = Self;
@@ -143,10 +114,4 @@ impl<T: Element + Neg<Output = T>, const R: usize, const C: usize> Neg for Matri
     }
 }
 
-impl<T: Element + Neg<Output = T>, const R: usize, const C: usize> Neg for &Matrix<T, R, C> {
-    type Output = Matrix<T, R, C>;
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn neg(self) -> Matrix<T, R, C> {
-        -*self
-    }
-}
+operators! { [T: Element + Neg<Output = T>, const R: usize, const C: usize] Neg neg(m: &Matrix<T, R, C>) -> Matrix<T, R, C> = -*m; }

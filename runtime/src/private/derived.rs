@@ -1,7 +1,6 @@
 //! The parts of a derived struct's operations that need no expansion.
 
 use crate::{Element, Entry, Matrix, RealOrComplex, SmallMatrix};
-use core::ops::Div;
 
 type Wide<M, const R: usize, const C: usize> = <<M as SmallMatrix<R, C>>::Element as Element>::Wide;
 
@@ -42,37 +41,9 @@ pub fn narrow<M: SmallMatrix<R, C>, const R: usize, const C: usize>(entries: [[W
     M::from_matrix(Matrix(Element::narrow_all(entries)))
 }
 
-#[inline(always)]
-pub fn multiply<M, O, const R: usize, const C: usize>(matrix: M, scalar: M::Element) -> O
-where
-    M: SmallMatrix<R, C>,
-    O: SmallMatrix<R, C, Element = M::Element>,
-{
-    keeping_zeros::<M, O, R, C>(matrix.to_matrix() * scalar)
-}
-
-#[inline(always)]
-pub fn multiply_left<M, O, const R: usize, const C: usize>(scalar: M::Element, matrix: M) -> O
-where
-    M: SmallMatrix<R, C>,
-    O: SmallMatrix<R, C, Element = M::Element>,
-{
-    keeping_zeros::<M, O, R, C>(Matrix::<_, R, C>::uniform(scalar).component_mul(matrix.to_matrix()))
-}
-
-#[inline(always)]
-pub fn divide<M, O, const R: usize, const C: usize>(matrix: M, scalar: M::Element) -> O
-where
-    M: SmallMatrix<R, C>,
-    M::Element: Div<Output = M::Element>,
-    O: SmallMatrix<R, C, Element = M::Element>,
-{
-    keeping_zeros::<M, O, R, C>(matrix.to_matrix() / scalar)
-}
-
 /// A known zero stays zero, whatever it was scaled by.
 #[inline(always)]
-fn keeping_zeros<M: SmallMatrix<R, C>, O: SmallMatrix<R, C>, const R: usize, const C: usize>(
+pub fn keeping_zeros<M: SmallMatrix<R, C>, O: SmallMatrix<R, C>, const R: usize, const C: usize>(
     scaled: Matrix<O::Element, R, C>,
 ) -> O {
     let layout = const { &M::LAYOUT };

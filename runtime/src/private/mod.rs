@@ -51,11 +51,12 @@ pub mod macros {
     pub use crate::{block, matrix, vector};
 }
 
-pub use crate::{
-    __always as always, __gpu_batched as gpu_batched, __gpu_entry as gpu_entry,
-    __gpu_panic_handler as gpu_panic_handler, __gpu_runner as gpu_runner, __literal as literal,
-    __no_layout as no_layout, __ordered_field as ordered_field, __own_wide as own_wide, __single_part as single_part,
-};
+pub use crate::{__always as always, __gpu_batched as gpu_batched, __literal as literal, __no_layout as no_layout};
+#[cfg(target_arch = "nvptx64")]
+pub use crate::{__gpu_entry as gpu_entry, __gpu_panic_handler as gpu_panic_handler, __gpu_runner as gpu_runner};
+#[cfg(not(target_arch = "nvptx64"))]
+pub use crate::{__never as gpu_entry, __never as gpu_panic_handler, __never as gpu_runner};
+pub use crate::{__ordered_field as ordered_field, __own_wide as own_wide, __single_part as single_part};
 
 #[cfg(feature = "rayon")]
 pub use crate::__always as with_rayon;

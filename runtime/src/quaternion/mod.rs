@@ -1,12 +1,13 @@
 //! Quaternions as numbers.
 
+#[allow(unused_imports, reason = "within this crate, those of a formula's expansion are reported")]
 mod rotation;
 
+use crate::__private::SameAs;
 use crate::element::literal::{Convert, Text, Value, whole};
 use crate::element::parts;
 use crate::{Element, Field, Matrix, Real, Vector};
 use core::fmt;
-use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 /// `w + xi + yj + zk`, stored in the order x, y, z, w.
 ///
@@ -131,60 +132,27 @@ impl<T: Real> Quaternion<T> {
     }
 }
 
-macro_rules! arithmetic {
-    ($($operator:ident<$right:ty> $method:ident $assignment:ident $assign:ident |$a:ident, $b:ident| $result:expr;)*) => {$(
-        impl<T: Real> $operator<$right> for Quaternion<T> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, $b: $right) -> Self {
-                let $a = self;
-                Self::from_vector($result)
-            }
-        }
-
-        impl<T: Real> $assignment<$right> for Quaternion<T> {
-            #[inline(always)]
-            fn $assign(&mut self, other: $right) {
-                *self = self.$method(other);
-            }
-        }
-    )*};
+operators! {
+    [T: Real] Add add(a: Quaternion<T>, b: Self) -> Self = Self::from_vector(a.to_vector() + b.to_vector());
+    [T: Real] Sub sub(a: Quaternion<T>, b: Self) -> Self = Self::from_vector(a.to_vector() - b.to_vector());
+    [T: Real] Mul mul(a: Quaternion<T>, b: Self) -> Self = Self::from_vector(a.left_factor() * b.to_vector());
+    [T: Real] Div div(a: Quaternion<T>, b: Self) -> Self = Self::narrow(parts::quotient(a.widen(), b.widen()));
+    [T: Real] Mul mul(a: Quaternion<T>, scalar: T) -> Self = Self::from_vector(a.to_vector() * scalar);
+    [T: Real] Div div(a: Quaternion<T>, scalar: T) -> Self = Self::from_vector(a.to_vector() / scalar);
+    [T: Real] Neg neg(a: Quaternion<T>) -> Self = Self::from_vector(-a.to_vector());
 }
 
-arithmetic! {
-    Add<Self> add AddAssign add_assign |a, b| a.to_vector() + b.to_vector();
-    Sub<Self> sub SubAssign sub_assign |a, b| a.to_vector() - b.to_vector();
-    Mul<Self> mul MulAssign mul_assign |a, b| a.left_factor() * b.to_vector();
-    Div<Self> div DivAssign div_assign |a, b| Self::narrow(parts::quotient(a.widen(), b.widen())).to_vector();
-    Mul<T> mul MulAssign mul_assign |a, b| a.to_vector() * b;
-    Div<T> div DivAssign div_assign |a, b| a.to_vector() / b;
-}
+assignments!([T: Real] Quaternion<T>, Quaternion<T>);
+assignments!([T: Real] Quaternion<T>, T: MulAssign mul_assign Mul mul, DivAssign div_assign Div div);
 
 macro_rules! scalar_on_the_left {
     ($scalar:ty) => {
-        impl<T: Real> Mul<Quaternion<T>> for $scalar
-        where
-            Self: crate::__private::SameAs<T>,
-        {
-            type Output = Quaternion<T>;
-            #[inline(always)]
-            fn mul(self, quaternion: Quaternion<T>) -> Quaternion<T> {
-                quaternion * crate::__private::SameAs::<T>::same(self)
-            }
-        }
+        operators! { [T: Real] Mul mul(s: $scalar, q: Quaternion<T>) -> Quaternion<T>, where [Self: SameAs<T>] = q * SameAs::<T>::same(s); }
     };
 }
 crate::element::for_each_number!(scalar_on_the_left: f32, f64, crate::Tf32);
 #[cfg(feature = "half")]
 crate::element::for_each_number!(scalar_on_the_left: crate::f16, crate::bf16);
-
-impl<T: Real> Neg for Quaternion<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self::from_vector(-self.to_vector())
-    }
-}
 
 impl<T: Real> Element for Quaternion<T> {
     type Wide = Quaternion<T::Wide>;
@@ -253,18 +221,9 @@ impl<T: Real> Field for Quaternion<T> {
     }
 }
 
-impl<T> From<[T; 4]> for Quaternion<T> {
-    #[inline(always)]
-    fn from([x, y, z, w]: [T; 4]) -> Self {
-        Self::new(x, y, z, w)
-    }
-}
-
-impl<T> From<Quaternion<T>> for [T; 4] {
-    #[inline(always)]
-    fn from(Quaternion { x, y, z, w }: Quaternion<T>) -> Self {
-        [x, y, z, w]
-    }
+conversions! {
+    [T] |numbers: [T; 4]| -> Quaternion<T> = { let [x, y, z, w] = numbers; Self { x, y, z, w } };
+    [T] |q: Quaternion<T>| -> [T; 4] = [q.x, q.y, q.z, q.w];
 }
 
 impl<T: fmt::Display + Copy> fmt::Display for Quaternion<T> {

@@ -2,7 +2,7 @@
 
 use super::Quaternion;
 use crate::math::atan;
-use crate::{Element, Matrix, Real, Vector};
+use crate::{Element, Matrix, Real, Vector, matrix};
 
 impl<T: Real> Quaternion<T> {
     /// The right-handed rotation by `angle` radians about `axis`, which may have any length but zero.
@@ -37,24 +37,13 @@ impl<T: Real> Quaternion<T> {
     /// The matrix of this rotation. The quaternion must have unit length.
     #[inline(always)]
     pub fn to_rotation_matrix(self) -> Matrix<T, 3, 3> {
-        let Quaternion { x, y, z, w } = self.widen();
-        let (x2, y2, z2, one) = (x + x, y + y, z + z, <T::Wide>::ONE);
-        let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
-        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-        Matrix::narrow(Matrix([
-            [one - (yy + zz), xy - wz, xz + wy],
-            [xy + wz, one - (xx + zz), yz - wx],
-            [xz - wy, yz + wx, one - (xx + yy)],
-        ]))
+        matrix! { let unit: Quaternion<T> = self; unit.to_rotation_matrix() }
     }
 
     /// Rotates a vector. The quaternion must have unit length.
     #[inline(always)]
     pub fn rotate(self, vector: Vector<T, 3>) -> Vector<T, 3> {
-        let (Quaternion { x, y, z, w }, vector) = (self.widen(), vector.widen());
-        let axis = Vector::from([x, y, z]);
-        let across = axis.cross(vector + vector);
-        Matrix::narrow(vector + across * w + axis.cross(across))
+        matrix! { let unit: Quaternion<T> = self; let point: Vector<T, 3> = vector; unit.rotate(point) }
     }
 
     /// Turns from `self` at `t = 0` to `other` at `t = 1`, at constant speed and the short way

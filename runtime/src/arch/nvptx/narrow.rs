@@ -65,76 +65,48 @@ mod sixteen_bits {
         };
     }
 
-    trait Packed: Copy {
-        fn bits(self) -> u16;
-        fn with_bits(bits: u16) -> Self;
-        /// The operation on two values in each word, if the target has an instruction for it.
-        fn pair(operation: Operation, operands: [u32; 3]) -> Option<u32>;
+    /// The operation on two values in each word, if the target has an instruction for it.
+    #[inline(always)]
+    fn f16_pair(operation: Operation, [a, b, c]: [u32; 3]) -> Option<u32> {
+        Some(pair!("f16x2", operation, a, b, c))
     }
 
-    impl Packed for f16 {
-        #[inline(always)]
-        fn bits(self) -> u16 {
-            self.to_bits()
-        }
-
-        #[inline(always)]
-        fn with_bits(bits: u16) -> Self {
-            Self::from_bits(bits)
-        }
-
-        #[inline(always)]
-        fn pair(operation: Operation, [a, b, c]: [u32; 3]) -> Option<u32> {
-            Some(pair!("f16x2", operation, a, b, c))
-        }
-    }
-
-    impl Packed for bf16 {
-        #[inline(always)]
-        fn bits(self) -> u16 {
-            self.to_bits()
-        }
-
-        #[inline(always)]
-        fn with_bits(bits: u16) -> Self {
-            Self::from_bits(bits)
-        }
-
-        #[inline(always)]
-        fn pair(operation: Operation, [a, b, c]: [u32; 3]) -> Option<u32> {
-            let twice = |value: bf16| u32::from(value.to_bits()) * 0x1_0001;
-            // Before sm_90 these three are a multiply-add with an exact extra step.
-            let (operation, [a, b, c]) = match operation {
-                _ if !SM_80 => return None,
-                Operation::Add if !SM_90 => (Operation::MultiplyAdd, [a, twice(bf16::ONE), b]),
-                Operation::Subtract if !SM_90 => (Operation::MultiplyAdd, [b, twice(bf16::NEG_ONE), a]),
-                Operation::Multiply if !SM_90 => (Operation::MultiplyAdd, [a, b, twice(bf16::NEG_ZERO)]),
-                _ => (operation, [a, b, c]),
-            };
-            Some(pair!("bf16x2", operation, a, b, c))
-        }
+    #[inline(always)]
+    fn bf16_pair(operation: Operation, [a, b, c]: [u32; 3]) -> Option<u32> {
+        let twice = |value: bf16| u32::from(value.to_bits()) * 0x1_0001;
+        // Before sm_90 these three are a multiply-add with an exact extra step.
+        let (operation, [a, b, c]) = match operation {
+            _ if !SM_80 => return None,
+            Operation::Add if !SM_90 => (Operation::MultiplyAdd, [a, twice(bf16::ONE), b]),
+            Operation::Subtract if !SM_90 => (Operation::MultiplyAdd, [b, twice(bf16::NEG_ONE), a]),
+            Operation::Multiply if !SM_90 => (Operation::MultiplyAdd, [a, b, twice(bf16::NEG_ZERO)]),
+            _ => (operation, [a, b, c]),
+        };
+        Some(pair!("bf16x2", operation, a, b, c))
     }
 
     /// Pairs the entries in reading order; an odd last one is paired with itself. Words are put
     /// together in registers, so the alignment of the grid does not matter.
     #[inline(always)]
-    fn in_pairs<T: Packed, const R: usize, const C: usize>(
+    fn in_pairs<T: Copy, const R: usize, const C: usize>(
         operation: Operation,
         operands: [&[[T; C]; R]; 3],
+        pair: impl Fn(Operation, [u32; 3]) -> Option<u32>,
+        (to_bits, from_bits): (impl Fn(T) -> u16, impl Fn(u16) -> T),
     ) -> Option<[[T; C]; R]> {
         // Asking first, with any operands, keeps the code below out of kernels that cannot use it.
-        T::pair(operation, [0; 3])?;
+        pair(operation, [0; 3])?;
         let mut result = *operands[0];
         each!(i < R, j < C, {
             let (low, high) = (i * C + j, (i * C + j + 1).min(R * C - 1));
             if low.is_multiple_of(2) {
                 let words = build!(k < 3, {
                     let entries = operands[k].as_flattened();
-                    u32::from(entries[low].bits()) | u32::from(entries[high].bits()) << 16
+                    u32::from(to_bits(entries[low])) | u32::from(to_bits(entries[high])) << 16
                 });
-                let word = T::pair(operation, words).unwrap_or(0);
-                result.as_flattened_mut()[high] = T::with_bits((word >> 16) as u16);
-                result.as_flattened_mut()[low] = T::with_bits(word as u16);
+                let word = pair(operation, words).unwrap_or(0);
+                result.as_flattened_mut()[high] = from_bits((word >> 16) as u16);
+                result.as_flattened_mut()[low] = from_bits(word as u16);
             }
         });
         Some(result)
@@ -156,7 +128,7 @@ mod sixteen_bits {
             operation: Operation,
             operands: [&[[Self; C]; R]; 3],
         ) -> Option<[[Self; C]; R]> {
-            in_pairs(operation, operands)
+            in_pairs(operation, operands, f16_pair, (Self::to_bits, Self::from_bits))
         }
     }
 
@@ -180,7 +152,7 @@ mod sixteen_bits {
             operation: Operation,
             operands: [&[[Self; C]; R]; 3],
         ) -> Option<[[Self; C]; R]> {
-            in_pairs(operation, operands)
+            in_pairs(operation, operands, bf16_pair, (Self::to_bits, Self::from_bits))
         }
     }
 }

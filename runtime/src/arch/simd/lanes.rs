@@ -9,7 +9,6 @@ use crate::grid::flat;
 use crate::math::{Binary, Elementary, binary_sin_cos};
 use crate::matrix::determinant;
 use crate::{Commutative, Element, Field, Mask, Real, RealOrComplex};
-use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 const MAX_WIDTH: usize = 16;
 
@@ -82,55 +81,18 @@ impl<R: Register> Lanes<R> {
     }
 }
 
-macro_rules! operators {
-    ($($type:ident: $operator:ident $method:ident $instruction:ident,)*) => {$(
-        impl<R: Register> $operator for $type<R> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(R::$instruction(self.0, other.0))
-            }
-        }
-    )*};
-}
-
 operators! {
-    Lanes: Add add add,
-    Lanes: Sub sub subtract,
-    Lanes: Mul mul multiply,
-    Lanes: Div div divide,
-    LaneMask: BitAnd bitand both,
-    LaneMask: BitOr bitor either,
+    [R: Register] Add add(a: Lanes<R>, b: Self) -> Self = Self(R::add(a.0, b.0));
+    [R: Register] Sub sub(a: Lanes<R>, b: Self) -> Self = Self(R::subtract(a.0, b.0));
+    [R: Register] Mul mul(a: Lanes<R>, b: Self) -> Self = Self(R::multiply(a.0, b.0));
+    [R: Register] Div div(a: Lanes<R>, b: Self) -> Self = Self(R::divide(a.0, b.0));
+    [R: Register] Neg neg(a: Lanes<R>) -> Self = Self(R::xor(a.0, Self::sign_bit()));
+    [R: Register] BitAnd bitand(a: LaneMask<R>, b: Self) -> Self = Self(R::both(a.0, b.0));
+    [R: Register] BitOr bitor(a: LaneMask<R>, b: Self) -> Self = Self(R::either(a.0, b.0));
+    [R: Register] Not not(a: LaneMask<R>) -> Self = Self(R::differ(a.0, Self::uniform(true).0));
 }
 
-macro_rules! assignments {
-    ($($assignment:ident $assign:ident $method:ident,)*) => {$(
-        impl<R: Register> core::ops::$assignment for Lanes<R> {
-            #[inline(always)]
-            fn $assign(&mut self, other: Self) {
-                *self = self.$method(other);
-            }
-        }
-    )*};
-}
-
-assignments! { AddAssign add_assign add, SubAssign sub_assign sub, MulAssign mul_assign mul, DivAssign div_assign div, }
-
-impl<R: Register> Neg for Lanes<R> {
-    type Output = Self;
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self(R::xor(self.0, Self::sign_bit()))
-    }
-}
-
-impl<R: Register> Not for LaneMask<R> {
-    type Output = Self;
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(R::differ(self.0, Self::uniform(true).0))
-    }
-}
+assignments!([R: Register] Lanes<R>, Lanes<R>);
 
 impl<R: Register> Sealed for LaneMask<R> {
     #[inline(always)]

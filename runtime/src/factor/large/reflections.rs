@@ -82,8 +82,11 @@ pub fn accumulate<'a, F: Float>(
 ) {
     let count = rows.len();
     for (k, (v, weight)) in reflections.enumerate().rev().filter(|(k, _)| k + 1 < count) {
-        // Before column `k` these rows hold zeros, which stay as they are.
         reflect(&mut rows[k..], &v[k..], weight, k..columns);
+        // Before column `k` these rows hold zeros, but a register that reaches them brings any NaN along.
+        if k > 0 && rows[k][k - 1] != F::ZERO {
+            rows[k..].iter_mut().for_each(|row| row[..k].fill(F::ZERO));
+        }
     }
 }
 
