@@ -1,4 +1,4 @@
-"""Runs a benchmark's default and native builds row by row, and ranks each contender at its better one."""
+"""Runs a benchmark's default and native builds row by row. The times are those of the default build."""
 
 import subprocess
 import sys
@@ -20,13 +20,12 @@ def ratio(row: dict[str, float]) -> str:
 
 
 def main(default: str, native: str, wanted: str = "") -> None:
-    print("| Work | Ours, ns | Peers, ns | Ratio | Default flags | Native flags |\n|---|---|---|---|---|---|")
+    print("| Work | Ours, ns | Peers, ns | Ratio | With native flags |\n|---|---|---|---|---|")
     for title in (title for title in lines(default) if wanted in title):
         builds = [times(binary, title) for binary in (default, native)]
-        best = {name: min(build[name] for build in builds if name in build) for name in builds[0] | builds[1]}
-        (_, ours), *peers = best.items()
+        (_, ours), *peers = builds[0].items()
         shown = ", ".join(f"{name} {time:.1f}" for name, time in peers).replace("*", "\\*")
-        print(f"| {title} | {ours:.1f} | {shown} | {' | '.join(map(ratio, [best, *builds]))} |", flush=True)
+        print(f"| {title} | {ours:.1f} | {shown} | {' | '.join(map(ratio, builds))} |", flush=True)
 
 
 if __name__ == "__main__":

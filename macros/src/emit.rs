@@ -93,11 +93,13 @@ impl<'a> Emitter<'a> {
         while self.pending.len() <= value.node {
             self.emit_next();
         }
-        let tokens = self.take(value.node).tokens;
+        let Pending { tokens, is_infix, .. } = self.take(value.node);
         let element = &self.element;
         match value.negated {
             true if self.graph.history(value.node).is_flipped => self.flipped_if(true, &tokens),
             true => quote!(#element::negate(#tokens)),
+            // In an array, clippy would take a bare operator for a missing comma.
+            false if is_infix => quote!((#tokens)),
             false => tokens,
         }
     }

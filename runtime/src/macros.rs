@@ -62,8 +62,8 @@ pub use smallmatrix_macros::SmallMatrix;
 /// ```
 ///
 /// The struct's first type parameter is its element. A field that holds anything else is marked `#[item(skip)]`, and
-/// `update` leaves it as it was. Lanes share one value of such a field, so a function that the kernel calls must not
-/// compute numbers from it. If the kernel's own body does, it runs one item at a time.
+/// `update` leaves it as it was. Such a field has no lanes, so the kernel runs one item at a time unless it is also a
+/// [`formula`](macro@crate::formula), which cannot read it.
 ///
 /// `#[item(crate = path)]` on the struct says where this crate is.
 pub use smallmatrix_macros::Item;
@@ -136,9 +136,6 @@ pub use smallmatrix_macros::formula;
 /// `#[kernel(run)]` also builds the entry points that gathers, scatters and sums on a GPU need.
 /// `#[kernel(crate = path)]` says where this crate is.
 ///
-/// An item's result must not depend on [`Mask::any`](crate::Mask::any) or `all`, which look at its
-/// neighbours too. Choose with `select`.
-///
 /// Mark every helper that a kernel calls `#[inline(always)]`. One that is not inlined is compiled
 /// without the chosen vector instructions, and can run tens of times slower.
 pub use smallmatrix_macros::kernel;
@@ -162,7 +159,7 @@ pub use smallmatrix_macros::kernel;
 /// In an operand, a `const` or generic code, write the header.
 ///
 /// # Formulas
-/// A `matrix!` that starts with `let` becomes straight-line scalar code. Zeros, ones, signs and
+/// A `matrix!` that starts with `let` is the body of a [`formula`](macro@crate::formula), in place. Zeros, ones, signs and
 /// shared terms carry through the block, and only the entries of the results are computed.
 ///
 /// ```

@@ -2,7 +2,6 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// Items per pass: few enough to stay in cache.
@@ -40,8 +39,7 @@ pub fn items<I>(item: impl FnMut() -> I) -> Vec<I> {
 
 pub struct Contender {
     name: &'static str,
-    /// Forms of one loop, of which the fastest counts.
-    passes: Vec<Box<dyn FnMut()>>,
+    pass: Box<dyn FnMut()>,
     /// The numbers of each item's result.
     results: Vec<Vec<f64>>,
 }
@@ -55,12 +53,12 @@ impl Contender {
         read: impl Fn(&Out) -> Vec<Vec<f64>>,
     ) -> Self {
         pass(&mut out);
-        Self { name, results: read(&out), passes: vec![Box::new(move || pass(black_box(&mut out)))] }
+        Self { name, results: read(&out), pass: Box::new(move || pass(black_box(&mut out))) }
     }
 
     /// `results` are those of an earlier pass.
     pub fn checked(name: &'static str, results: Vec<Vec<f64>>, pass: impl FnMut() + 'static) -> Self {
-        Self { name, results, passes: vec![Box::new(pass)] }
+        Self { name, results, pass: Box::new(pass) }
     }
 
     pub fn results(&self) -> &[Vec<f64>] {
@@ -71,8 +69,7 @@ impl Contender {
         Self { name, ..self }
     }
 
-    /// A loop that calls `work` on each pair of inputs, with and without a barrier to the loop
-    /// vectoriser, which helps on some processors and harms on others.
+    /// The plain loop that a user would write, which calls `work` on each pair of inputs.
     pub fn each<A: 'static, B: 'static, Out: Copy + 'static>(
         name: &'static str,
         inputs: (Vec<A>, Vec<B>),
@@ -80,31 +77,14 @@ impl Contender {
         read: impl Fn(Out) -> Vec<f64>,
     ) -> Self {
         #[inline(never)]
-        fn pass<const BARRIER: bool, A, B, Out>(a: &[A], b: &[B], out: &mut [Out], work: &impl Fn(&A, &B) -> Out) {
+        fn pass<A, B, Out>(a: &[A], b: &[B], out: &mut [Out], work: &impl Fn(&A, &B) -> Out) {
             for ((a, b), out) in a.iter().zip(b).zip(out) {
-                if BARRIER {
-                    // SAFETY: it is empty.
-                    unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) }
-                }
                 *out = work(a, b);
             }
         }
-        let mut out = vec![work(&inputs.0[0], &inputs.1[0]); inputs.0.len()];
-        let (first, mut other_out) = (Rc::new((inputs, work)), out.clone());
-        let second = Rc::clone(&first);
-        pass::<false, _, _, _>(&first.0.0, &first.0.1, &mut out, &first.1);
-        Self {
-            name,
-            results: out.iter().map(|&result| read(result)).collect(),
-            passes: vec![
-                Box::new(move || {
-                    pass::<false, _, _, _>(black_box(&first.0.0), &first.0.1, black_box(&mut out), &first.1)
-                }),
-                Box::new(move || {
-                    pass::<true, _, _, _>(black_box(&second.0.0), &second.0.1, black_box(&mut other_out), &second.1)
-                }),
-            ],
-        }
+        let out = vec![work(&inputs.0[0], &inputs.1[0]); inputs.0.len()];
+        let all = move |out: &mut Vec<Out>| pass(black_box(&inputs.0), &inputs.1, out, &work);
+        Self::new(name, out, all, |out| out.iter().map(|&result| read(result)).collect())
     }
 }
 
@@ -137,17 +117,15 @@ pub fn compare(title: &str, tolerance: f64, contenders: impl FnOnce() -> Vec<Con
             assert!(agrees, "{title}: {} gives {theirs:?}, and we give {ours:?}", peer.name);
         }
     }
-    let mut samples: Vec<Vec<Vec<f64>>> =
-        contenders.iter().map(|contender| vec![Vec::new(); contender.passes.len()]).collect();
+    let mut samples: Vec<Vec<f64>> = vec![Vec::new(); contenders.len()];
     for _ in 0..ROUNDS {
-        let passes = contenders.iter_mut().flat_map(|contender| &mut contender.passes);
-        for (pass, samples) in passes.zip(samples.iter_mut().flatten()) {
-            sample(pass);
-            samples.push(sample(pass));
+        for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
+            sample(&mut contender.pass);
+            samples.push(sample(&mut contender.pass));
         }
     }
-    for (contender, forms) in contenders.iter().zip(&mut samples) {
-        let medians = forms.iter_mut().map(|samples| *samples.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
-        println!("{}\t{}", contender.name, medians.fold(f64::INFINITY, f64::min) / count as f64);
+    for (contender, samples) in contenders.iter().zip(&mut samples) {
+        let median = *samples.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
+        println!("{}\t{}", contender.name, median / count as f64);
     }
 }

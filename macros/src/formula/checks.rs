@@ -103,7 +103,8 @@ impl Evaluator<'_> {
         let is_of_real = receiver.is_scalar() && self.may_be_real() && name != "recip" && name != "powi";
         if let Some(any) = scalar_method(&name).filter(|_| is_of_real).map(any) {
             // A trait of the user's with this method makes the call ambiguous.
-            return self.check(key, || quote!(use #runtime::Real as _; let _ = #sample.#method(#(#any),*);));
+            let call = respanned(quote!(#sample.#method(#(#any),*)), span);
+            return self.check(key, || quote!(use #runtime::Real as _; let _ = #call;));
         }
         let setters = [("set_slice", 1), ("set_slice_at", 3), ("set_row", 2), ("set_column", 2)];
         let count = matrix_method(&name).or(setters.iter().find(|known| known.0 == name).map(|known| known.1));

@@ -13,6 +13,8 @@ const OVERFLOW: &str = "this overflows or divides by zero";
 const TRUNCATED: &str = "Rust truncates a quotient of two whole numbers; write `1.0 / 2` for a fraction, or \
     `(7 / 2) as f64` to truncate numbers that are known at compile time";
 
+type Checked = fn(i64, i64) -> Option<i64>;
+
 pub fn is_integer_type(ty: &Type) -> bool {
     text(ty).strip_prefix(['i', 'u']).is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
 }
@@ -70,7 +72,7 @@ impl Evaluator<'_> {
 
     /// Rust's operator on two whole numbers.
     pub fn on_whole_numbers(&mut self, left: Term, right: Term, operator: BinOp) -> Result<Term> {
-        let (operation, divides): (fn(i64, i64) -> Option<i64>, bool) = match operator {
+        let (operation, divides): (Checked, bool) = match operator {
             BinOp::Add(_) | BinOp::AddAssign(_) => (i64::checked_add, false),
             BinOp::Sub(_) | BinOp::SubAssign(_) => (i64::checked_sub, false),
             BinOp::Mul(_) | BinOp::MulAssign(_) => (i64::checked_mul, false),

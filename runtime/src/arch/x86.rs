@@ -28,7 +28,7 @@ fn prevent_gathers(entries: usize) {
     }
 }
 
-/// The methods of `Register` that are only hints.
+/// The methods of `Register` that are only hints. Miri runs no assembly.
 macro_rules! hints {
     ($register:ty, $class:ident, $feature:literal) => {
         #[inline(always)]
@@ -37,6 +37,7 @@ macro_rules! hints {
             unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
         }
 
+        #[cfg(not(miri))]
         #[inline(always)]
         fn pinned(a: Self) -> Self {
             #[target_feature(enable = $feature)]
@@ -50,6 +51,7 @@ macro_rules! hints {
             unsafe { through_register(a) }
         }
 
+        #[cfg(not(miri))]
         #[inline(always)]
         fn pinned_integer(mut value: i64) -> i64 {
             // SAFETY: it is only a comment.

@@ -80,7 +80,7 @@ impl<I: Item> Sink<I> for Sum<'_, I> {
     #[inline(always)]
     fn put<const IS_IN_PLACE: bool>(&mut self, columns: &mut Columns<I>, index: usize, item: I) {
         let (rows, column) = (columns.rows(), index % COLUMNS);
-        each_number(item, inlined!(|k, number| rows[k].0[column] = rows[k].0[column] + number.widen()));
+        each_number(item, inlined!(|k, number| rows[k].0[column] += number.widen()));
     }
 
     #[inline(always)]
@@ -119,7 +119,7 @@ impl<I: Item> Sink<I> for Sum<'_, I> {
     fn join(first: Self::Partial, second: Self::Partial) -> Self::Partial {
         with_words::<I, Wide<I>, _>(|sums| {
             each_word::<I, _>(first, |k, word| sums[k] = word);
-            each_word::<I, _>(second, |k, word| sums[k] = sums[k] + word);
+            each_word::<I, _>(second, |k, word| sums[k] += word);
             lifted(zero::<I>(), |k, _| sums[k])
         })
     }

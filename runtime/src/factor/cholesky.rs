@@ -191,7 +191,7 @@ impl<T: RealOrComplex, const N: usize> Cholesky<T, N> {
             let sine = divided(v[k], self.root(k));
             let cosine = (one - square(sine)).sqrt();
             // The product is the share of the determinant that is left.
-            kept = kept * (one - square(sine));
+            kept *= one - square(sine);
             valid = valid & (<WidePart<T>>::from_f64(N as f64) * <WidePart<T>>::EPSILON).less(kept);
             columns[k][k] = from_real(self.root(k) * cosine);
             each!(i < N, {

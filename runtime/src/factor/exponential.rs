@@ -64,7 +64,7 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
     }
     while <T::Part>::ZERO.less(halvings).anywhere() {
         sum = Matrix::select(<T::Part>::ZERO.less(halvings), sum * sum, sum);
-        halvings = halvings - one;
+        halvings -= one;
     }
     sum
 }

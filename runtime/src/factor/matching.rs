@@ -41,7 +41,7 @@ pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>
     // The row that each column is matched to.
     let (mut owners, mut start) = ([P::ZERO; N], P::ZERO);
     for _ in 0..N {
-        start = start + P::ONE;
+        start += P::ONE;
         let (mut column, sources) = search(a, is_transposed, &mut scales, owners, P::select(is_wanted, start, P::ZERO));
         // Back along the path, each row takes the column that it reached and gives up its own.
         for _ in 0..N {

@@ -113,7 +113,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
     fn has_large_transversal<T: Element<Part = P>>(&self, a: &[[T; N]; N]) -> P::Mask {
         const MIN_PRODUCT: f64 = 1.0 / 1024.0;
         let (enough, mut diagonal) = (P::from_f64(MIN_PRODUCT), P::ONE);
-        each!(k < N, { diagonal = diagonal * smaller(peak(self.entry(a, k, k)), P::ONE) });
+        each!(k < N, { diagonal *= smaller(peak(self.entry(a, k, k)), P::ONE) });
         if enough.less(diagonal).everywhere() {
             return Mask::uniform(true);
         }
@@ -122,7 +122,7 @@ impl<P: Real, const N: usize> Scales<P, N> {
             let (best, column) =
                 matching::largest(build!(j < N, P::select(is_taken[j], P::ZERO, peak(self.entry(a, i, j)))));
             is_taken = build!(j < N, is_taken[j] | column.equal(matching::index(j)));
-            greedy = greedy * smaller(best, P::ONE);
+            greedy *= smaller(best, P::ONE);
         });
         enough.less(diagonal) | enough.less(greedy)
     }

@@ -34,7 +34,7 @@ pub fn or_regular<T: RealOrComplex, const N: usize>(
 fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Part {
     let (reciprocals, mut sum) = (build!(k < N, T::reciprocal(factors[k][k])), <T::Part>::ZERO);
     // Each pivot cancels its reciprocal below, so one that is zero or infinite is caught here.
-    each!(k < N, { sum = sum + size(factors[k][k] * reciprocals[k]) * <T::Part>::ZERO });
+    each!(k < N, { sum += size(factors[k][k] * reciprocals[k]) * <T::Part>::ZERO });
     // One column of the inverse at a time, so that a GPU does not hold them all.
     for at in 0..N {
         keep_rolled();
@@ -46,12 +46,12 @@ fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Pa
             each!(j < N, {
                 if j > k {
                     value = T::subtract_product(value, factors[k][j], x[j][0]);
-                    terms = terms + size(factors[k][j]) * size(x[j][0]);
+                    terms += size(factors[k][j]) * size(x[j][0]);
                     lower = if j == at { factors[j][k] } else { lower };
                 }
             });
             x[k][0] = value * reciprocals[k];
-            sum = sum + size(lower) * (terms + size(value));
+            sum += size(lower) * (terms + size(value));
         });
     }
     sum
@@ -61,7 +61,7 @@ fn sensitivity<T: RealOrComplex, const N: usize>(factors: &[[T; N]; N]) -> T::Pa
 #[cfg_attr(not(unoptimised), inline(always))]
 fn squared_bound_on_minors<T: RealOrComplex, const N: usize>(a: &[[T; N]; N]) -> T::Part {
     let mut bound = <T::Part>::ONE;
-    each!(i < N, { bound = bound * larger(Matrix([a[i]]).map(parts::square).sum(), Element::ONE) });
+    each!(i < N, { bound *= larger(Matrix([a[i]]).map(parts::square).sum(), Element::ONE) });
     bound
 }
 

@@ -46,6 +46,36 @@ fn one_checksum_on_every_target() {
     assert_eq!(checksum, 0x97a4_5a31_7a84_222f);
 }
 
+#[kernel]
+#[formula]
+fn spring<T: Real>(ends: [Vector<T, 3>; 2], #[uniform] rest: T) -> (T, [Vector<T, 3>; 2]) {
+    let turned = Matrix::rotation_about(rest, ends[0]) * ends[1];
+    let energy = ((turned - ends[0]).magnitude() - rest).powi(2).tanh();
+    (energy, energy.gradient(ends))
+}
+
+/// The same for elementary functions, for a formula with its derivative, and for sums.
+#[test]
+fn one_checksum_of_functions_formulas_and_sums_on_every_target() {
+    fn workload<T: Scalar + Cast<f64>>() -> u64 {
+        let number = |k: u64| T::from_f64((k.pow(3) % 100_003) as f64 / 50_000.0 - 1.0);
+        let mut results = Vec::new();
+        for x in (1..500).map(number) {
+            let (large, (sine, cosine)) = (x * T::from_f64(60.0), (x * T::from_f64(1e6)).sin_cos());
+            results.extend([large.exp(), large.abs().ln(), sine, cosine, large.tan(), x.tanh(), x.asin(), x.acos()]);
+            results.extend([large.atan(), sine.atan2(x), large.floor(), x.powi(-7)]);
+        }
+        let point = |k: u64| Vector::from_fn(|i, _| number(3 * k + i as u64 + 1));
+        let ends: Vec<_> = (0..2500).map(|k| [point(2 * k), point(2 * k + 1)]).collect();
+        for (energy, [first, second]) in [spring(ends[0], T::HALF), spring::sum(&ends, T::HALF).unwrap()] {
+            results.extend(first.into_iter().chain(second).chain([energy]));
+        }
+        let numbers = results.into_iter().map(|number| Cast::<f64>::cast(number).to_bits());
+        numbers.fold(0, |sum, number| (sum ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(23))
+    }
+    assert_eq!(workload::<f32>() ^ workload::<f64>(), 0x587a_45fa_8d32_8cb8);
+}
+
 /// The same for the algorithms of large sizes, which each target runs on its own registers.
 #[test]
 fn one_checksum_of_large_sizes_on_every_target() {

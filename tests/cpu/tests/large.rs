@@ -130,3 +130,13 @@ fn kernels_of_the_largest_size_fit_a_thread() {
         assert_eq!(out, [0.5; 8]);
     });
 }
+
+#[test]
+fn a_nan_reaches_only_the_columns_of_q_from_its_own_on() {
+    let clean = random::<f32, 9, 9>();
+    let mut spoilt = clean;
+    spoilt[(7, 5)] = f32::NAN;
+    let (expected, found) = (clean.qr::<9>().q(), spoilt.qr::<9>().q());
+    assert_eq!(found.slice::<0, 0, 9, 5>(), expected.slice::<0, 0, 9, 5>());
+    assert!(found[(7, 5)].is_nan());
+}

@@ -25,7 +25,7 @@ fn sizes_with<V: Pack>(rows: &[Row<V::Float>], weights: &Row<V::Float>, columns:
     for j in registers::<V>(0..columns) {
         let mut sum = V::ZERO;
         for (row, &weight) in rows.iter().zip(weights.iter()) {
-            sum = sum + row.get::<V>(j).abs() * V::splat(weight);
+            sum += row.get::<V>(j).abs() * V::splat(weight);
         }
         sums.set(j, sum);
     }
@@ -132,7 +132,7 @@ fn proved_solution<F: Float, const N: usize, const K: usize>(n: usize, a: &[F], 
             step
         };
         let mut add = |k: usize, i: usize, step: F| {
-            x[k][i] = x[k][i] + step * (scaling.columns[i] * scaling.columns[i]);
+            x[k][i] += step * (scaling.columns[i] * scaling.columns[i]);
             solution[i * columns + k] = x[k][i];
             is_in_range(x[k][i], x[k][i])
         };

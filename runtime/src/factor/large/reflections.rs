@@ -24,7 +24,7 @@ impl<F: Float> Reflection<F> {
         let is_done = tail < F::MIN_POSITIVE / F::EPSILON;
         let length = if is_done { head.abs() } else { (head * head + tail).sqrt() };
         let scale = if is_done { F::ZERO } else { phase * (F::ONE / (head.abs() + length)) };
-        v[1..].iter_mut().for_each(|x| *x = *x * scale);
+        v[1..].iter_mut().for_each(|x| *x *= scale);
         if is_done {
             Self { weight: F::ZERO, length, phase }
         } else {

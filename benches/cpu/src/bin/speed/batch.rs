@@ -116,6 +116,12 @@ fn splat(uses_map: bool) -> Vec<Contender> {
     vec![ours, by_hand, peer]
 }
 
+#[smallmatrix::kernel(gpu())]
+fn inverse_or_zero<T: smallmatrix::Real>(m: Matrix<T, 6, 6>) -> Matrix<T, 6, 6> {
+    let (inverse, valid) = m.try_inverse_masked();
+    Matrix::select(valid, inverse, Matrix::zero())
+}
+
 fn ultraviolet_inverse(a: &[Matrix3x3<f32>]) -> Contender {
     let pack = |group: &[Matrix3x3<f32>]| {
         let lanes = |i: usize, j: usize| f32x8::from(std::array::from_fn::<f32, 8, _>(|k| group[k][(i, j)]));
@@ -139,6 +145,13 @@ pub fn run() {
         let peer = Contender::each("glam", (convert::<_, Mat4>(&a), convert::<_, Mat4>(&b)), |a, b| *a * *b, from_glam);
         vec![mapped(Matrix::zero(), move |out| product4::map(&a, &b, out), numbers), peer]
     });
+    compare("map_soa: 4x4 product", 1e-5, || {
+        let (a, b) = (items(random::<f32, 4, 4>), items(random::<f32, 4, 4>));
+        let peer = Contender::each("glam", (convert::<_, Mat4>(&a), convert::<_, Mat4>(&b)), |a, b| *a * *b, from_glam);
+        let (a, b): (Soa<_>, Soa<_>) = (a.into_iter().collect(), b.into_iter().collect());
+        let pass = move |out: &mut Soa<_>| product4::map_soa(&a, &b, out).unwrap();
+        vec![Contender::new("ours", Soa::zeroed(COUNT), pass, |out| out.iter().map(numbers).collect()), peer]
+    });
     compare("map: 4x4 inverse", 1e-5, || {
         let a = items(random::<f32, 4, 4>);
         let peer = unary("glam", convert(&a), Mat4::inverse, from_glam);
@@ -148,6 +161,11 @@ pub fn run() {
         let a = items(random::<f32, 6, 6>);
         let peer = nalgebra_inverse(&a);
         vec![mapped(Matrix::zero(), move |out| inverse6::map(&a, out), numbers), peer]
+    });
+    compare("map: 6x6 try_inverse", 1e-5, || {
+        let a = items(random::<f32, 6, 6>);
+        let peer = nalgebra_inverse(&a);
+        vec![mapped(Matrix::zero(), move |out| inverse_or_zero::map(&a, out), numbers), peer]
     });
     compare("map: 3x3 SVD", 1e-3, || {
         let a = items(random::<f32, 3, 3>);

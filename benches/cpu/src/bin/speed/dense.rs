@@ -75,7 +75,7 @@ macro_rules! column_major {
 
 pub fn run() {
     size!(f32, 2, "glam": Mat2 Vec2);
-    size!(f32, 3, "glam": Mat3 Vec3, "padded glam*": Mat3A Vec3A);
+    size!(f32, 3, "glam": Mat3 Vec3, "padded glam": Mat3A Vec3A);
     size!(f32, 4, "glam": Mat4 Vec4);
     size!(f32, 6,);
     column_major!(f32, 2, Mat2 Vec2);
