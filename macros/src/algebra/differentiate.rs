@@ -166,11 +166,6 @@ impl<'a> Lineariser<'a> {
         }
         let other = operands[operands.len() - 1];
         let (dx, d_other) = (graph.variation(x), graph.variation(other));
-        // `1 - x * x` would cancel near the ends.
-        let one_minus_square = |graph: &mut Graph, x: Value| {
-            let (below, above) = (graph.add(one, -x), graph.add(one, x));
-            graph.multiply(below, above)
-        };
         let (change, divisor) = match operator {
             Operator::Divide if x == one => {
                 let square = graph.multiply(y, y);
@@ -183,12 +178,15 @@ impl<'a> Lineariser<'a> {
             }
             Operator::Call(Function::Ln) => (dx, x),
             Operator::Call(function @ (Function::Asin | Function::Acos)) => {
-                let square = one_minus_square(graph, x);
+                // `1 - x * x` would cancel near the ends.
+                let (below, above) = (graph.add(one, -x), graph.add(one, x));
+                let square = graph.multiply(below, above);
                 (dx.negated_if(function == Function::Acos), graph.call(Function::Sqrt, &[square]))
             }
             Operator::Call(Function::Atan2) => {
-                let point = Grid::column(vec![x, other]);
-                (Grid::column(vec![other, -x]).dot(&Grid::column(vec![dx, d_other]), graph), point.dot(&point, graph))
+                // The squared length would leave the range long before the derivative does.
+                let across = Grid::column(vec![other, -x]);
+                (across.normalize(graph).dot(&Grid::column(vec![dx, d_other]), graph), across.magnitude(graph))
             }
             Operator::Call(Function::Abs) => {
                 let is_negative = graph.compare(Operator::Less, x, Value::ZERO);
@@ -203,7 +201,7 @@ impl<'a> Lineariser<'a> {
                     Operator::Call(Function::Sin) => graph.call(Function::Cos, &[x]),
                     Operator::Call(Function::Cos) => -graph.call(Function::Sin, &[x]),
                     Operator::Call(Function::Tan) => graph.add_product(one, y, y),
-                    Operator::Call(Function::Tanh) => one_minus_square(graph, y),
+                    Operator::Call(Function::Tanh) => tanh_slope(graph, x, y),
                     Operator::Call(Function::Exp) => y,
                     // Only `Reciprocal` is left.
                     _ => -graph.multiply(y, y),
@@ -213,4 +211,16 @@ impl<'a> Lineariser<'a> {
         };
         graph.divide(change, divisor)
     }
+}
+
+/// `1 - y²` has no digits left in the tails, so this is `4e / (1 + e)²` with `e = exp(-2|x|)`.
+fn tanh_slope(graph: &mut Graph, x: Value, y: Value) -> Value {
+    let (size, two, dx) = (graph.call(Function::Abs, &[x]), graph.number(2.0), graph.variation(x));
+    let exponent = graph.multiply(-two, size);
+    let decay = graph.call(Function::Exp, &[exponent]);
+    let sum = graph.add(Value::ONE, decay);
+    let ratio = graph.divide(two, sum);
+    let slope = [ratio, ratio].into_iter().fold(decay, |product, factor| graph.multiply(product, factor));
+    let change = [-two, y, dx].into_iter().fold(slope, |product, factor| graph.multiply(product, factor));
+    graph.varying(slope, change)
 }

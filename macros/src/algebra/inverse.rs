@@ -22,13 +22,13 @@ impl Grid {
         Self::from_fn(self.rows, self.rows, |i, j| self.cofactor(j, i, graph))
     }
 
-    /// The determinant at any size. The terms of an integer one may overflow although it fits, so the runtime takes those.
+    /// The determinant at any size. Its terms may leave the range although it does not, so the runtime checks a closed form.
     pub fn safe_determinant(&self, graph: &mut Graph) -> Value {
         if self.rows > CLOSED_FORM_LIMIT {
             return graph.routine(Routine::Determinant(self.rows), self.values.clone())[0];
         }
         let closed = graph.wrapping(|graph| self.determinant(graph));
-        if graph.is_field || closed.is_trivial() || self.values.iter().any(|entry| entry.node == closed.node) {
+        if closed.is_trivial() || self.values.iter().any(|entry| entry.node == closed.node) {
             return closed;
         }
         let uses = graph.uses(&[closed]);

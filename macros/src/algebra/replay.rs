@@ -97,7 +97,7 @@ fn replay_routine(graph: &mut Graph, routine: Routine, operands: Vec<Value>) -> 
     let grids = Grid::split(&operands, &routine.operand_shapes());
     match routine {
         Routine::Product(..) => grids[0].large_product(&grids[1], graph).values,
-        Routine::ClosedDeterminant(_) if graph.is_field => vec![operands[0]],
+        Routine::ClosedDeterminant(_) if operands[0].is_trivial() => vec![operands[0]],
         // The call has made it singular, which gives infinities as it would at run time.
         Routine::Inverse(n) => grids[0]
             .inverse(graph)

@@ -12,7 +12,7 @@ pub enum Routine {
     Product(usize, usize, usize),
     Inverse(usize),
     Determinant(usize),
-    /// Its first operand is the closed form, which all but integers use.
+    /// Its first operand is the closed form, which is the result unless its terms leave the range.
     ClosedDeterminant(usize),
     /// `orthogonal` and `symmetric`. With `true`, the first is a rotation.
     Polar(usize, bool),

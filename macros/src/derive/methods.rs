@@ -78,8 +78,8 @@ impl Derived<'_> {
             if size <= CLOSED_FORM_LIMIT {
                 let value = Grid::from_diagonal(&[grid.determinant(&mut graph)]);
                 let code = self.unrolled(&graph, &operands, &value);
-                let is_integer = quote!(const { #runtime::__private::Arithmetic::<#element>::IS_INTEGER });
-                determinant = quote!(if #is_integer { #determinant } else { #runtime::Element::narrow((#code)[0][0]) });
+                let checked = quote!(<#element as #runtime::Commutative>::determinant_of);
+                determinant = quote!(#runtime::Element::narrow(#checked(#runtime::__private::Option::Some((#code)[0][0]), #runtime::__private::widen(self))));
                 if let Some(result) = grid.inverse(&mut graph) {
                     output = self.output_holding(&result, &graph);
                     inverse = self.unrolled_into(&output, &graph, &operands, &result);

@@ -95,6 +95,19 @@ impl Evaluator<'_> {
         Grid::column(record.run_time_numbers()).transpose()
     }
 
+    /// The same for a result. Products would drift from unit length, so a computed rotation takes a Newton step back.
+    fn restored(&mut self, record: &Term) -> Grid {
+        let count = if record.record_name().is_some_and(|name| name.ends_with('2')) { 2 } else { 4 };
+        let (mut row, graph) = (self.stored(record), &mut self.graph);
+        let unit = row.slice(0, 0, 1, count);
+        if record.is_manifold() && unit.values.iter().any(|value| !graph.node(value.node).operands.is_empty()) {
+            let (square, half) = (unit.dot(&unit, graph), graph.number(0.5));
+            let shortfall = graph.add_product(half, -half, square);
+            row.set_slice(0, 0, &unit.map(|value| graph.add_product(value, value, shortfall)));
+        }
+        row
+    }
+
     fn record_type(&self, name: &str) -> TokenStream {
         let (runtime, name) = (self.runtime, format_ident!("{name}"));
         quote!(#runtime::__private::#name<_>)
@@ -180,7 +193,7 @@ impl Evaluator<'_> {
             }
             (Term::Group(Kind::Record(name, _), _), _) if Term::geometry(name).is_some() => {
                 let record = self.record_type(name);
-                (Code::grid(self.stored(term)), quote!(pack::<#record, _>))
+                (Code::grid(self.restored(term)), quote!(pack::<#record, _>))
             }
             (Term::Group(Kind::Record(record, fields), parts), _)
                 if let Some(name) = record.strip_suffix(ITEM_MARK) =>

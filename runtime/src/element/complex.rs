@@ -76,8 +76,8 @@ impl<T: Element, L: Text> Value<Complex<T>> for Convert<L> {
 
 impl<T: Real<WideReal: Num> + Num> Commutative for Complex<T> {
     #[inline(always)]
-    fn determinant_of<const N: usize>(grid: [[Self::Wide; N]; N]) -> Self::Wide {
-        determinant::in_floats(grid)
+    fn determinant_of<const N: usize>(closed: Option<Self::Wide>, grid: [[Self::Wide; N]; N]) -> Self::Wide {
+        determinant::in_floats(closed, grid)
     }
 }
 

@@ -184,8 +184,8 @@ macro_rules! __ordered_field {
     ([$($generics:tt)*] $type:ty, $wide:ty, |$x:ident| $magnitude:expr, $determinant:ident) => {
         impl<$($generics)*> $crate::Commutative for $type {
             #[inline(always)]
-            fn determinant_of<const __N: $crate::__private::usize>(grid: [[Self::Wide; __N]; __N]) -> Self::Wide {
-                $crate::__private::$determinant(grid)
+            fn determinant_of<const __N: $crate::__private::usize>(closed: $crate::__private::Option<Self::Wide>, grid: [[Self::Wide; __N]; __N]) -> Self::Wide {
+                $crate::__private::$determinant(closed, grid)
             }
         }
         impl<$($generics)*> $crate::Field for $type {

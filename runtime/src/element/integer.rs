@@ -78,12 +78,12 @@ macro_rules! integers {
         impl Commutative for $integer {
             /// Modular arithmetic is exact whenever the result fits, whatever happens on the way.
             #[inline(always)]
-            fn determinant_of<const N: usize>(grid: [[Self; N]; N]) -> Self {
-                let Wrapping(wrapped) = determinant::in_ring(build!(i < N, j < N, Wrapping(grid[i][j] as i128)));
+            fn determinant_of<const N: usize>(_: Option<Self::Wide>, grid: [[Self; N]; N]) -> Self {
+                let Wrapping(wrapped) = determinant::in_ring(None, build!(i < N, j < N, Wrapping(grid[i][j] as i128)));
                 let (result, residue) = (wrapped as Self, |x: Self| Residue::new(x < Self::ZERO, x.abs_diff(0) as u128));
                 debug_assert!(
                     result as i128 == wrapped
-                        && residue(result) == determinant::in_ring(build!(i < N, j < N, residue(grid[i][j]))),
+                        && residue(result) == determinant::in_ring(None, build!(i < N, j < N, residue(grid[i][j]))),
                     "the determinant overflows its type"
                 );
                 result

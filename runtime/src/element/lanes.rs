@@ -74,8 +74,8 @@ impl<T: Element, L: Text, const N: usize> Value<Array<T, N>> for Convert<L> {
 
 impl<T: Commutative, const N: usize> Commutative for Array<T, N> {
     #[inline(always)]
-    fn determinant_of<const M: usize>(grid: [[Self::Wide; M]; M]) -> Self::Wide {
-        Array(build!(k < N, T::determinant_of(build!(i < M, j < M, grid[i][j].0[k]))))
+    fn determinant_of<const M: usize>(closed: Option<Self::Wide>, grid: [[Self::Wide; M]; M]) -> Self::Wide {
+        Array(build!(k < N, T::determinant_of(closed.map(|closed| closed.0[k]), build!(i < M, j < M, grid[i][j].0[k]))))
     }
 }
 

@@ -140,10 +140,11 @@ pub trait Element: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output =
     note = "determinants, inverses and formulas need a `Commutative` element; products of `Matrix` values do not"
 )]
 pub trait Commutative: Element {
+    /// `closed` is the closed form, if a formula has computed it without its known zeros.
     #[doc(hidden)]
     #[inline(always)]
-    fn determinant_of<const N: usize>(grid: [[Self::Wide; N]; N]) -> Self::Wide {
-        determinant::in_ring(grid)
+    fn determinant_of<const N: usize>(closed: Option<Self::Wide>, grid: [[Self::Wide; N]; N]) -> Self::Wide {
+        determinant::in_ring(closed, grid)
     }
 }
 

@@ -96,7 +96,7 @@ pub fn determinant<T: RealOrComplex, const N: usize>(mut a: [[T; N]; N]) -> ([T;
             }
         }
         if !T::outweighs(best, T::ZERO).anywhere() {
-            return (pivots, sign * in_ring(a));
+            return (pivots, sign * in_ring(None, a));
         }
         a.swap(k, row);
         a.iter_mut().for_each(|entries| entries.swap(k, column));

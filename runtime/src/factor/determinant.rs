@@ -1,17 +1,18 @@
-//! The determinant from pivots, which leaves the range only if the result does.
+//! The determinant of floats, which leaves the range only if the result does.
 
 use super::large::{self, Float, each_lane};
 use super::scales::Scales;
 use super::{Pivoted, derivatives};
 use crate::element::Peek;
-use crate::element::parts::{binade, constant, peak, scaled};
+use crate::element::parts::{all_finite, binade, constant, peak, scaled, size};
 use crate::grid::flat;
+use crate::matrix::determinant::{CLOSED_FORM_LIMIT, closed_or};
 use crate::matrix::inverse::QUICK_LIMIT;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
-/// The plain product of the pivots where that is safe, which is nearly always.
+/// The closed form or the plain product of the pivots where that is safe, which is nearly always.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
+pub fn in_floats<T: RealOrComplex, const N: usize>(closed: Option<T>, a: [[T; N]; N]) -> T {
     if const { if N > QUICK_LIMIT { large::takes::<T>(N, N) } else { large::speeds_up::<T>(N, N) } } {
         let mut result = [T::ZERO];
         each_lane!(T, N, N, Mask::uniform(true), [a = flat(&a)] [result = &mut result] {
@@ -23,11 +24,16 @@ pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
         });
         return result[0];
     }
-    let (quick, is_safe) = out_of_line!(T, {
-        let pivoted = Pivoted::new(a);
-        let (product, is_safe) = plain_product(build!(k < N, pivoted.factors[k][k]));
-        (pivoted.signed(product), is_safe)
-    });
+    let (quick, is_safe) = if const { N <= CLOSED_FORM_LIMIT } {
+        let closed = closed_or(closed, a);
+        (closed, stayed_in_range(closed, &a))
+    } else {
+        out_of_line!(T, {
+            let pivoted = Pivoted::new(a);
+            let (product, is_safe) = plain_product(build!(k < N, pivoted.factors[k][k]));
+            (pivoted.signed(product), is_safe)
+        })
+    };
     if is_safe.everywhere() {
         quick
     } else if const { crate::arch::lanes::<T>() > 1 } {
@@ -40,6 +46,27 @@ pub fn pivoted<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
     } else {
         T::choose(is_safe, quick, careful(a))
     }
+}
+
+/// Whether no product of a closed form overflowed, or underflowed and then met factors that make it matter.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn stayed_in_range<T: RealOrComplex, const N: usize>(closed: T, a: &[[T; N]; N]) -> T::Condition {
+    let (one, least, mut factors) = (<T::Part>::ONE, <T::Part>::MIN_POSITIVE, <T::Part>::ONE);
+    // Minors of two rows meet the first column, and in a 4x4 any other entry too.
+    each!(i < N, j < N, { factors = if N == 4 || N == 3 && j == 0 { factors + size(a[i][j]) } else { factors } });
+    let floor = if N == 4 { least * factors * factors } else { least * factors };
+    let mut is_safe = floor.less(size(closed)) & size(closed).less(one / least);
+    if !is_safe.everywhere() {
+        core::hint::cold_path();
+        // Ordinary entries may cancel to zero, which the closed form gives exactly.
+        let (small, mut are_ordinary) = ((least / Real::EPSILON).sqrt().sqrt(), Mask::uniform(true));
+        seldom!(i < N, j < N, {
+            let size = size(a[i][j]);
+            are_ordinary = are_ordinary & (size.equal(Element::ZERO) | small.less(size) & size.less(one / small));
+        });
+        is_safe = is_safe | are_ordinary | !all_finite(a);
+    }
+    is_safe
 }
 
 /// The product, and whether it and the elimination stayed in range.

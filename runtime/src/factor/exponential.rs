@@ -1,7 +1,7 @@
 //! The matrix exponential, by a Taylor series with scaling and squaring.
 
 use crate::element::Peek;
-use crate::element::parts::{all_finite, binade_of, larger, scaled, size};
+use crate::element::parts::{all_finite, binade_of, from_real, larger, scaled, size};
 use crate::shape::Square;
 use crate::{Element, Matrix, Real, RealOrComplex};
 
@@ -31,27 +31,18 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T, N, N> {
     let (one, number) = (<T::Part>::ONE, <T::Part>::from_f64);
     let times = |m: Matrix<T, N, N>, factor: T::Part| m.map(inlined!(|entry| scaled(entry, factor)));
-    // High powers may be far smaller than the norm suggests, and halving too often would lose digits.
-    let (unit, is_finite) = (larger(binade_of(&a.0), one), all_finite(&a.0));
-    let first = times(a, one / unit);
-    let second = first * first;
-    let (third, fourth) = (norm(second * first), norm(second * second));
-    let (mut step, mut halvings) = (unit, <T::Part>::ZERO);
-    loop {
-        let ratio = step / number(REACH);
-        let is_far =
-            is_finite & (one.less(third * ratio * ratio * ratio) | one.less(fourth * ratio * ratio * ratio * ratio));
-        if !is_far.anywhere() {
-            break;
-        }
-        (step, halvings) =
-            (Real::select(is_far, step * number(0.5), step), Real::select(is_far, halvings + one, halvings));
+    let (mut step, is_finite) = (larger(binade_of(&a.0), one), all_finite(&a.0));
+    let (first, mut halvings) = (times(a, one / step), <T::Part>::ZERO);
+    let limit = Real::select(is_finite, number(REACH) / norm(first), step);
+    while limit.less(step).anywhere() {
+        halvings = Real::select(limit.less(step), halvings + one, halvings);
+        step = Real::select(limit.less(step), step * number(0.5), step);
     }
     let first = times(first, Real::select(is_finite, step, number(f64::NAN)));
     let second = first * first;
     let (third, fourth) = (second * first, second * second);
     // Horner's rule in the fourth power, with each group divided by the factorial of its first term.
-    let mut sum = Matrix::<T, N, N>::identity();
+    let mut excess = Matrix::<T, N, N>::zero();
     for group in (0..4).rev() {
         let first_term = f64::from(4 * group);
         let mut factorial = 1.0;
@@ -59,14 +50,23 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
             factorial *= first_term + (k + 1) as f64;
             number(1.0 / factorial)
         });
-        let rest = times(fourth * sum, weights[3]) + times(third, weights[2]) + times(second, weights[1]);
-        sum = Matrix::<T, N, N>::identity() + (times(first, weights[0]) + rest);
+        let rest = times(fourth * excess + fourth, weights[3]) + times(third, weights[2]) + times(second, weights[1]);
+        excess = times(first, weights[0]) + rest;
     }
-    while <T::Part>::ZERO.less(halvings).anywhere() {
-        sum = Matrix::select(<T::Part>::ZERO.less(halvings), sum * sum, sum);
-        halvings -= one;
+    // Adding a diagonal's one would round a slow rate away. So each stays apart, until its entry has fallen to a half.
+    let mut ones = [one; N];
+    loop {
+        let is_due = <T::Part>::ZERO.less(halvings);
+        each!(k < N, {
+            let joining = Real::select(!is_due | T::part(excess.0[k][k], 0).less(number(-0.5)), ones[k], Element::ZERO);
+            (excess.0[k][k], ones[k]) = (excess.0[k][k] + from_real(joining), ones[k] - joining);
+        });
+        if !is_due.anywhere() {
+            return excess;
+        }
+        let mixed = Matrix(build!(i < N, j < N, scaled(excess.0[i][j], ones[i] + ones[j])));
+        (excess, halvings) = (Matrix::select(is_due, excess * excess + mixed, excess), halvings - one);
     }
-    sum
 }
 
 /// The largest sum of a row.

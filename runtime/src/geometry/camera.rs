@@ -100,12 +100,13 @@ impl<T: Real> Orthographic<T> {
 impl<T: Real> Matrix<T, 4, 4> {
     /// The right-handed view matrix of a camera at `eye`. It puts `target` on the -z axis, and `up` as near to y as it can.
     ///
-    /// If the camera looks along `up`, it picks a roll. If `eye` is `target`, the result is NaN.
+    /// If the camera looks along `up`, it picks a roll. If `eye` is `target`, it looks along -z.
     #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "look_at_rh")]
     pub fn look_at(eye: Vector<T, 3>, target: Vector<T, 3>, up: Vector<T, 3>) -> Self {
         let (eye, mut view) = (eye.widen(), Matrix::<T::Wide, 4, 4>::identity());
-        let ahead = (target.widen() - eye).normalize();
+        let (ahead, backward) = (target.widen() - eye, Matrix::<_, 3, 3>::identity().column(2));
+        let ahead = Matrix::select(ahead.magnitude().equal(Element::ZERO), -backward, ahead.normalize());
         let right = unit_cross(ahead, up.widen());
         let rotation = Matrix::<_, 3, 3>::from_columns([right, right.cross(ahead), -ahead]).transpose();
         view.set_slice::<0, 0, 3, 3>(rotation);

@@ -40,11 +40,15 @@ group!(Rotation2, tangent: T, point: Vector<T, 2>, matrix: Matrix<T, 2, 2>, adjo
 group!(Pose2, tangent: Vector<T, 3>, point: Vector<T, 2>, matrix: Matrix<T, 3, 3>, adjoint: Matrix<T, 3, 3>);
 
 impl<T: Real> Rotation2<T> {
-    /// The rotation that is nearest to `matrix`.
+    /// The rotation that is nearest to `matrix`. A mirror gives NaN.
     #[inline(always)]
     #[must_use]
     pub fn from_matrix(Matrix([[a, b], [c, d]]): Matrix<T, 2, 2>) -> Self {
-        Self::from_numbers(Vector::from([a + d, c - b]).normalize().into())
+        // A matrix is a scaled rotation plus a scaled mirror, and the larger of the two gives its determinant the sign.
+        let (turn, mirror) = (Vector::from([a + d, c - b]), Vector::from([a - d, c + b]));
+        Self::from_numbers(
+            Matrix::select(turn.magnitude().less(mirror.magnitude()), Matrix::zero(), turn).normalize().into(),
+        )
     }
 }
 

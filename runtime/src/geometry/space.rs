@@ -3,9 +3,6 @@
 use crate::{Matrix, Quaternion, Real, Vector, matrix};
 
 /// A rotation of space, stored as a unit quaternion. Its tangent is its axis times its angle in radians.
-///
-/// Products do not normalise, so the length drifts by about a rounding with each. Over very many,
-/// `Rotation3::from_quaternion(r.to_quaternion())` restores it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(transparent)]
 pub struct Rotation3<T>(pub(crate) Quaternion<T>);
@@ -46,7 +43,7 @@ impl<T: Real> Rotation3<T> {
         Self(quaternion.try_normalize_masked().0)
     }
 
-    /// The rotation of a rotation matrix. One that is slightly off gives the nearest, to first order.
+    /// The rotation of a rotation matrix. One with a scale or a shear gives the nearest, and a mirror gives NaN.
     #[inline(always)]
     #[must_use]
     pub fn from_matrix(matrix: Matrix<T, 3, 3>) -> Self {

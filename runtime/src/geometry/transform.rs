@@ -3,7 +3,7 @@
 use super::Rotation3;
 use super::directions::unit_cross;
 use crate::element::Peek;
-use crate::{Element, Matrix, Quaternion, Real, Vector};
+use crate::{Element, Mask, Matrix, Quaternion, Real, Vector};
 
 /// Scales along the axes, then rotates, then translates, as a node of a glTF scene does.
 ///
@@ -39,7 +39,8 @@ impl<T: Real> Transform<T> {
     /// Undoes [`to_matrix`](Self::to_matrix). A mirrored matrix gets a negative scale along x. Where a scale is zero, the
     /// rotation is one of those that give the same matrix.
     ///
-    /// The last row is ignored. A shear cannot be kept, and the result is then only an approximation.
+    /// The last row is ignored. A shear cannot be kept, so such a matrix gives its nearest rotation and the stretch
+    /// along each axis.
     #[cfg_attr(not(unoptimised), inline(always))]
     #[must_use]
     #[doc(alias = "to_scale_rotation_translation", alias = "decompose")]
@@ -55,11 +56,21 @@ impl<T: Real> Transform<T> {
         let is_mirrored = axes[0].dot(axes[1].cross(axes[2])).less(Element::ZERO);
         let [x, y, z] = build!(k < 3, linear.column(k).magnitude());
         axes[0] = Matrix::select(is_mirrored, -axes[0], axes[0]);
-        Self {
-            translation: matrix.slice::<0, 3, 3, 1>(),
-            rotation: Rotation3(Quaternion::narrow(Quaternion::from_rotation_matrix(Matrix::from_columns(axes)))),
-            scale: Matrix::narrow(Matrix([[Real::select(is_mirrored, -x, x)], [y], [z]])),
-        }
+        let (axes, scale) = (Matrix::from_columns(axes), Matrix([[Real::select(is_mirrored, -x, x)], [y], [z]]));
+        let (axes, scale) = (!axes.is_nearly_orthogonal()).when(
+            inlined!(|| {
+                let signs = Matrix([
+                    [Real::select(is_mirrored, -<T::Wide>::ONE, Element::ONE)],
+                    [Element::ONE],
+                    [Element::ONE],
+                ]);
+                let polar = (linear * Matrix::<_, 3, 3>::from_diagonal(signs)).polar_rotation();
+                (polar.orthogonal, polar.symmetric.diagonal().component_mul(signs))
+            }),
+            (axes, scale),
+        );
+        let rotation = Rotation3(Quaternion::narrow(Quaternion::from_rotation_matrix(axes)));
+        Self { translation: matrix.slice::<0, 3, 3, 1>(), rotation, scale: Matrix::narrow(scale) }
     }
 }
 

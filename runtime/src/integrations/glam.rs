@@ -1,6 +1,6 @@
 //! glam, which stores columns. Entry `(i, j)` stays entry `(i, j)`.
 
-use super::{both_ways, nearest_rotation};
+use super::both_ways;
 use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 use crate::{Matrix, Quaternion, Vector};
 
@@ -29,7 +29,7 @@ macro_rules! geometry {
         $(both_ways!(
             []
             |p: Pose3<$number>| Self { matrix3: p.rotation.to_matrix().into(), translation: p.translation.into() },
-            |a: glam::$affine3| Self::new(nearest_rotation(a.matrix3.into()), a.translation.into())
+            |a: glam::$affine3| Self::new(Rotation3::from_matrix(a.matrix3.into()), a.translation.into())
         );)*
     };
 }

@@ -1,6 +1,6 @@
 //! mint. Entry `(i, j)` stays entry `(i, j)`, whichever way the mint type stores it.
 
-use super::{both_ways, nearest_rotation};
+use super::both_ways;
 use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 use crate::{Matrix, Quaternion, Real, Vector};
 use mint::IntoMint;
@@ -64,4 +64,4 @@ macro_rules! poses {
     )*};
 }
 
-poses!(Pose2 RowMatrix2x3 2 3 Rotation2::from_matrix, Pose3 RowMatrix3x4 3 4 nearest_rotation,);
+poses!(Pose2 RowMatrix2x3 2 3 Rotation2::from_matrix, Pose3 RowMatrix3x4 3 4 Rotation3::from_matrix,);

@@ -29,8 +29,3 @@ macro_rules! both_ways {
 }
 #[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032", feature = "mint", feature = "nalgebra"))]
 use both_ways;
-
-#[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032", feature = "mint"))]
-fn nearest_rotation<T: crate::Real>(matrix: crate::Matrix3x3<T>) -> crate::geometry::Rotation3<T> {
-    crate::geometry::Rotation3::from_matrix(matrix.polar_rotation().orthogonal)
-}

@@ -29,7 +29,11 @@ pub fn ln<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
 
 pub fn tanh<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
     let (value, step) = (super::tanh(plain), series(beyond(x, plain), [1.0, 0.0, -1.0 / 3.0, 0.0, 2.0 / 15.0, 0.0]));
-    moved(value, T::from_f64((1.0 - value) * (1.0 + value)) * step / (T::ONE + T::from_f64(value) * step))
+    let decay = super::exp(-2.0 * plain.abs());
+    moved(
+        value,
+        T::from_f64(4.0 * decay / ((1.0 + decay) * (1.0 + decay))) * step / (T::ONE + T::from_f64(value) * step),
+    )
 }
 
 pub fn tan<T: Real>(x: T, _: [f64; 2]) -> T {

@@ -1,9 +1,10 @@
 //! Determinants.
 
 use super::Matrix;
-use crate::factor::{self, Pivoted};
+use crate::factor::Pivoted;
+pub use crate::factor::determinant::in_floats;
 use crate::shape::Square;
-use crate::{Commutative, Element, Field, RealOrComplex};
+use crate::{Commutative, Element, Field};
 use smallmatrix_macros::closed_form;
 
 /// The largest size that has closed forms.
@@ -12,45 +13,40 @@ pub const CLOSED_FORM_LIMIT: usize = closed_form!(limit);
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The determinant: a closed form up to 4x4, and pivoted above.
     ///
-    /// For integers it is exact whenever the result fits the type. The closed forms are not scaled, so
-    /// their products of two to four entries must stay in range; `lu` has no such limit.
+    /// For integers it is exact whenever the result fits the type. For floats it leaves the range only if its value does.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn determinant(self) -> T
     where
         T: Commutative,
         (): Square<R, C>,
     {
-        T::narrow(T::determinant_of(self.with_shape::<R, R>().widen().0))
+        T::narrow(T::determinant_of(None, self.with_shape::<R, R>().widen().0))
     }
 }
 
+/// The closed form, unless a formula has computed it already.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn closed<T: Element, const N: usize>(m: Matrix<T, N, N>) -> T {
+pub fn closed_or<T: Element, const N: usize>(closed: Option<T>, grid: [[T; N]; N]) -> T {
+    let (None, m) = (closed, Matrix(grid)) else { return closed.unwrap_or(T::ZERO) };
     let Matrix([[determinant]]) = closed_form!(determinant);
     determinant
 }
 
 /// Above the closed forms this pivots.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn in_field<T: Field, const N: usize>(grid: [[T; N]; N]) -> T {
+pub fn in_field<T: Field, const N: usize>(closed: Option<T>, grid: [[T; N]; N]) -> T {
     if const { N <= CLOSED_FORM_LIMIT } {
-        closed(Matrix(grid))
+        closed_or(closed, grid)
     } else {
         out_of_line!(T, Pivoted::new(grid).determinant())
     }
 }
 
-/// Like [`in_field`], for numbers that have a range.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn in_floats<T: RealOrComplex, const N: usize>(grid: [[T; N]; N]) -> T {
-    if const { N <= CLOSED_FORM_LIMIT } { closed(Matrix(grid)) } else { factor::determinant::pivoted(grid) }
-}
-
 /// Above the closed forms this is Bird's method, which needs no division.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn in_ring<T: Element, const N: usize>(grid: [[T; N]; N]) -> T {
+pub fn in_ring<T: Element, const N: usize>(closed: Option<T>, grid: [[T; N]; N]) -> T {
     if const { N <= CLOSED_FORM_LIMIT } {
-        return closed(Matrix(grid));
+        return closed_or(closed, grid);
     }
     out_of_line!(T, {
         let mut current = grid;

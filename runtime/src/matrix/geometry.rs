@@ -77,6 +77,12 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
         m
     }
 
+    /// Whether the square of its distance from an orthogonal matrix is rounding error.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn is_nearly_orthogonal(self) -> T::Mask {
+        (self.transpose() * self - Self::identity()).norm_squared().less(T::EPSILON)
+    }
+
     /// The column with the largest diagonal entry: for `v * vᵀ`, the most accurate multiple of `v`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn dominant_column(self) -> Vector<T, N> {

@@ -39,7 +39,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         let inverse = if const { R <= CLOSED_FORM_LIMIT } {
             adjugate(wide) * <T::Wide>::reciprocal(determinant)
         } else {
-            unchecked(wide) * <T::Wide>::quotient(T::determinant_of(wide.0), determinant)
+            unchecked(wide) * <T::Wide>::quotient(T::determinant_of(None, wide.0), determinant)
         };
         Matrix::narrow(inverse).with_shape()
     }
@@ -97,7 +97,7 @@ fn closed<T: Field, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T) 
     if let Some((inverse, determinant)) = T::Machine::inverse(&m.0) {
         return (Matrix(inverse), determinant);
     }
-    let determinant = determinant::closed(m);
+    let determinant = determinant::closed_or(None, m.0);
     (adjugate(m) * T::reciprocal(determinant), determinant)
 }
 

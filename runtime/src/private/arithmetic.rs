@@ -101,7 +101,6 @@ impl<T> Arithmetic<T> {
 
 impl<T: Element> Arithmetic<T> {
     pub const PREFERS_VECTORS: bool = crate::arch::has_vectors::<T::Wide>();
-    pub const IS_INTEGER: bool = T::IS_INTEGER;
 
     #[inline(always)]
     pub fn commutative(self) -> Self
@@ -208,12 +207,12 @@ impl<T: Commutative> Arithmetic<T> {
 
     #[inline(always)]
     pub fn determinant<const N: usize>(self, entries: Grid<T, N, N>) -> Grid<T, 1, 1> {
-        [[T::determinant_of(entries)]]
+        [[T::determinant_of(None, entries)]]
     }
 
     #[inline(always)]
     pub fn closed_determinant<const N: usize>(self, closed: Grid<T, 1, 1>, entries: Grid<T, N, N>) -> Grid<T, 1, 1> {
-        if const { T::IS_INTEGER } { self.determinant(entries) } else { closed }
+        [[T::determinant_of(Some(closed[0][0]), entries)]]
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::Quaternion;
 use crate::math::atan;
-use crate::{Element, Matrix, Real, Vector, matrix};
+use crate::{Element, Mask, Matrix, Real, Vector, matrix};
 
 impl<T: Real> Quaternion<T> {
     /// The right-handed rotation by `angle` radians about `axis`, which may have any length but zero.
@@ -16,11 +16,14 @@ impl<T: Real> Quaternion<T> {
 
     /// The unit quaternion of a rotation matrix, with `w >= 0`.
     ///
-    /// A matrix that is slightly off orthogonal gives the nearest rotation, to first order.
+    /// A matrix with a scale or a shear gives the nearest rotation. A mirror gives NaN.
     #[inline(always)]
     pub fn from_rotation_matrix(matrix: Matrix<T, 3, 3>) -> Self {
-        let [[a, b, c], [d, e, f], [g, h, i]] = matrix.widen().0;
-        let one = <T::Wide>::ONE;
+        let (m, one) = (matrix.widen(), <T::Wide>::ONE);
+        let m = (!m.is_nearly_orthogonal()).when(inlined!(|| out_of_line!(T, m.polar().orthogonal)), m);
+        let is_proper = m.column(0).cross(m.column(1)).dot(m.column(2)).greater(Element::ZERO);
+        let [[a, b, c], [d, e, f], [g, h, i]] =
+            Matrix::select(is_proper, m, Matrix::uniform(Real::from_f64(f64::NAN))).0;
         // For an exact rotation this is 4qqᵀ. Its column with the largest diagonal entry is never
         // small, half turns included.
         let outer = Matrix([

@@ -146,8 +146,8 @@ impl<R: Register, L: Text> Value<Lanes<R>> for Convert<L> {
 
 impl<R: Register> Commutative for Lanes<R> {
     #[inline(always)]
-    fn determinant_of<const N: usize>(grid: [[Self; N]; N]) -> Self {
-        determinant::in_floats(grid)
+    fn determinant_of<const N: usize>(closed: Option<Self::Wide>, grid: [[Self; N]; N]) -> Self {
+        determinant::in_floats(closed, grid)
     }
 }
 
