@@ -76,7 +76,7 @@ impl Derived<'_> {
             let grid = self.layout.instantiate(&mut graph);
             let operands = [(quote!(self), &grid)];
             if size <= CLOSED_FORM_LIMIT {
-                let value = Grid::from_diagonal(&[grid.determinant(&mut graph)]);
+                let value = Grid::from_diagonal(&[graph.wrapping(|graph| grid.determinant(graph))]);
                 let code = self.unrolled(&graph, &operands, &value);
                 let checked = quote!(<#element as #runtime::Commutative>::determinant_of);
                 determinant = quote!(#runtime::Element::narrow(#checked(#runtime::__private::Option::Some((#code)[0][0]), #runtime::__private::widen(self))));

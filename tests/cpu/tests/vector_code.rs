@@ -43,7 +43,8 @@ macro_rules! for_type {
                     let portable = m.map(|entry| Array::new([entry]));
                     let found = bits(m.inverse());
                     assert_eq!(found, bits(portable.inverse().map(|entry| entry[0])), "of\n{m}");
-                    if const { N <= 4 } {
+                    // At the extremes, `determinant` is more careful than the closed form.
+                    if const { N <= 4 } && trial % 8 < 3 {
                         assert_eq!(found, bits(m.inverse_with(m.determinant())));
                     }
                 }

@@ -165,7 +165,7 @@ pub unsafe fn sum_results<I: Item>(length: usize, partials: *mut Wide<I>, mut ke
             let warp = Warp::starting_at(first, end);
             let result = kernel(warp);
             if warp.has_item() {
-                each_number(result, inlined!(|k, number| sums[k] = sums[k] + number.widen()));
+                each_number(result, inlined!(|k, number| sums[k] += number.widen()));
             }
         }
         // SAFETY: the whole warp is here, and the launch gives that many partial sums.

@@ -252,8 +252,8 @@ unsafe fn substitute<T: Scalar, const N: usize, const COLUMNS: usize>(
                         x[j][i] = T::subtract_product(x[j][i], x[j][N - 1 - earlier], row[N - 1 - earlier]);
                     }
                 });
-                x[j][i] = x[j][i] / row[i];
-                norms[j] = norms[j] + x[j][i].abs();
+                x[j][i] /= row[i];
+                norms[j] += x[j][i].abs();
             });
         });
     }
@@ -310,7 +310,7 @@ unsafe fn estimate_inverse_norm<T: Scalar, const N: usize, const TEAM: usize, co
         let outwards = inlined!(|x: T| x + T::select(x.less(T::ZERO), -T::ONE, T::ONE));
         let divide = inlined!(|x, k: usize| x * team.value_of_member(reciprocals[k / TEAM], k % TEAM));
         let (x, mut norm) = (substitute_together(team, rows, [T::ZERO; SLOTS], outwards, divide), T::ZERO);
-        each!(slot < SLOTS, { norm = norm + T::select(team.row(slot) < N, x[slot].abs(), T::ZERO) });
+        each!(slot < SLOTS, { norm += T::select(team.row(slot) < N, x[slot].abs(), T::ZERO) });
         team.reduce(norm, inlined!(|a, b| a + b))
     }
 }
