@@ -7,7 +7,7 @@ use crate::element::Peek;
 use crate::element::parts::{all_finite, binade, constant, peak, scaled, size};
 use crate::grid::flat;
 use crate::matrix::determinant::{CLOSED_FORM_LIMIT, closed_or};
-use crate::matrix::inverse::QUICK_LIMIT;
+use crate::matrix::inverse::{QUICK_LIMIT, total};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// The closed form or the plain product of the pivots where that is safe, which is nearly always.
@@ -24,16 +24,25 @@ pub fn in_floats<T: RealOrComplex, const N: usize>(closed: Option<T>, a: [[T; N]
         });
         return result[0];
     }
-    let (quick, is_safe) = if const { N <= CLOSED_FORM_LIMIT } {
+    if const { N <= CLOSED_FORM_LIMIT } {
         let closed = closed_or(closed, a);
-        (closed, stayed_in_range(closed, &a))
-    } else {
-        out_of_line!(T, {
-            let pivoted = Pivoted::new(a);
-            let (product, is_safe) = plain_product(build!(k < N, pivoted.factors[k][k]));
-            (pivoted.signed(product), is_safe)
-        })
-    };
+        let is_safe = stayed_in_range(closed, &a);
+        if is_safe.everywhere() {
+            return closed;
+        }
+        core::hint::cold_path();
+        return out_of_line!(T, or_careful(closed, is_safe | is_ordinary(&a), a));
+    }
+    let (quick, is_safe) = out_of_line!(T, {
+        let pivoted = Pivoted::new(a);
+        let (product, is_safe) = plain_product(build!(k < N, pivoted.factors[k][k]));
+        (pivoted.signed(product), is_safe)
+    });
+    or_careful(quick, is_safe, a)
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn or_careful<T: RealOrComplex, const N: usize>(quick: T, is_safe: T::Condition, a: [[T; N]; N]) -> T {
     if is_safe.everywhere() {
         quick
     } else if const { crate::arch::lanes::<T>() > 1 } {
@@ -51,22 +60,31 @@ pub fn in_floats<T: RealOrComplex, const N: usize>(closed: Option<T>, a: [[T; N]
 /// Whether no product of a closed form overflowed, or underflowed and then met factors that make it matter.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn stayed_in_range<T: RealOrComplex, const N: usize>(closed: T, a: &[[T; N]; N]) -> T::Condition {
-    let (one, least, mut factors) = (<T::Part>::ONE, <T::Part>::MIN_POSITIVE, <T::Part>::ONE);
+    let (one, least) = (<T::Part>::ONE, <T::Part>::MIN_POSITIVE);
     // Minors of two rows meet the first column, and in a 4x4 any other entry too.
-    each!(i < N, j < N, { factors = if N == 4 || N == 3 && j == 0 { factors + size(a[i][j]) } else { factors } });
+    let sizes = Matrix(build!(i < N, build!(j < N, size(a[i][j]))));
+    let factors = one
+        + if N == 4 {
+            total(sizes)
+        } else if N == 3 {
+            sizes.column(0).sum()
+        } else {
+            Element::ZERO
+        };
     let floor = if N == 4 { least * factors * factors } else { least * factors };
-    let mut is_safe = floor.less(size(closed)) & size(closed).less(one / least);
-    if !is_safe.everywhere() {
-        core::hint::cold_path();
-        // Ordinary entries may cancel to zero, which the closed form gives exactly.
-        let (small, mut are_ordinary) = ((least / Real::EPSILON).sqrt().sqrt(), Mask::uniform(true));
-        seldom!(i < N, j < N, {
-            let size = size(a[i][j]);
-            are_ordinary = are_ordinary & (size.equal(Element::ZERO) | small.less(size) & size.less(one / small));
-        });
-        is_safe = is_safe | are_ordinary | !all_finite(a);
-    }
-    is_safe
+    floor.less(size(closed)) & size(closed).less(one / least)
+}
+
+/// Whether scaling cannot help. Such entries may cancel to zero, which the closed form gives exactly.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn is_ordinary<T: RealOrComplex, const N: usize>(a: &[[T; N]; N]) -> T::Condition {
+    let small = (<T::Part>::MIN_POSITIVE / Real::EPSILON).sqrt().sqrt();
+    let mut is_ordinary = <T::Condition>::uniform(true);
+    seldom!(i < N, j < N, {
+        let size = size(a[i][j]);
+        is_ordinary = is_ordinary & (size.equal(Element::ZERO) | small.less(size) & (size * small).less(Element::ONE));
+    });
+    is_ordinary | !all_finite(a)
 }
 
 /// The product, and whether it and the elimination stayed in range.

@@ -179,7 +179,7 @@ fn elimination_is_safe<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, inv
 
 /// The sum of the entries, by whole rows so that it vectorises.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn total<T: Real, const N: usize>(m: Matrix<T, N, N>) -> T {
+pub fn total<T: Real, const N: usize>(m: Matrix<T, N, N>) -> T {
     let mut columns = m.row(0);
     each!(i < N, { columns = if i == 0 { columns } else { columns + m.row(i) } });
     columns.sum()

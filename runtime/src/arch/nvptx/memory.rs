@@ -4,7 +4,7 @@
 //! must pass through uninitialised.
 
 use core::arch::asm;
-use core::mem::{MaybeUninit, transmute_copy};
+use core::mem::MaybeUninit;
 
 /// Up to 16 bytes, the first in the low bits of the first word.
 pub type Unit = [MaybeUninit<u32>; 4];
