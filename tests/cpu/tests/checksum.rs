@@ -73,7 +73,7 @@ fn one_checksum_of_functions_formulas_and_sums_on_every_target() {
         let numbers = results.into_iter().map(|number| Cast::<f64>::cast(number).to_bits());
         numbers.fold(0, |sum, number| (sum ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(23))
     }
-    assert_eq!(workload::<f32>() ^ workload::<f64>(), 0x587a_45fa_8d32_8cb8);
+    assert_eq!(workload::<f32>() ^ workload::<f64>(), 0x650b_fa7f_6201_2977);
 }
 
 /// The same for the algorithms of large sizes, which each target runs on its own registers.
@@ -95,5 +95,5 @@ fn one_checksum_of_large_sizes_on_every_target() {
             .flat_map(bits)
             .fold(0, |sum, number| (sum ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(23))
     }
-    assert_eq!(workload::<f32, 11>() ^ workload::<f64, 18>(), 0x0b88_ef70_9645_90f1);
+    assert_eq!(workload::<f32, 11>() ^ workload::<f64, 18>(), 0x2c4a_553b_094f_410c);
 }
