@@ -76,7 +76,7 @@ cases! {
     Functor complex for [f16 bf16 Tf32 f32 f64] complex::<T>;
     Functor quaternion for [f16 bf16 Tf32 f32 f64] compound::<T, Quaternion<T>>;
     Product quaternion_products for [f16 bf16 Tf32 f32 f64] quotients::<T, Quaternion<T>>;
-    Functor elementary for [f16 f32 f64] elementary::<T>;
+    Product elementary for [f16 f32 f64] elementary::<T>;
     Algebra dense2 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 2>;
     Algebra dense3 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 3>;
     Algebra dense4 for [f16 bf16 Tf32 f32 f64] dense::<T, T, 4>;
