@@ -171,6 +171,14 @@ impl<'a> Emitter<'a> {
                 let (entry, measure) = (self.value(operands[0]), measure(operands[1].node));
                 quote!(#measure.direction(#entry))
             }
+            Operator::Heading if graph.node(operands[1].node).operator == Operator::Length => {
+                let (entry, measure) = (self.value(operands[0]), measure(operands[1].node));
+                quote!(#measure.heading(#entry))
+            }
+            Operator::Heading => {
+                let operands = self.values(operands);
+                quote!(#arithmetic.heading(#(#operands),*))
+            }
             Operator::Less | Operator::LessEqual | Operator::Equal => {
                 let operands = self.values(operands);
                 match operator {
@@ -250,6 +258,7 @@ impl<'a> Emitter<'a> {
                 quote!(#runtime::__private::flip(#arithmetic.widen(#number)))
             }
             Constant::Epsilon => quote!(#arithmetic.widen(#runtime::Real::EPSILON)),
+            Constant::WideEpsilon => quote!(#arithmetic.wide(#runtime::Real::EPSILON)),
             Constant::MinPositive => quote!(#arithmetic.widen(#runtime::Real::MIN_POSITIVE)),
         }
     }
@@ -298,5 +307,10 @@ fn routine_method(routine: Routine) -> TokenStream {
             quote!(svd::<#count, _, _>)
         }
         Routine::SymmetricEigen(_) => quote!(symmetric_eigen),
+        Routine::Cofactors(_) => quote!(cofactors),
+        Routine::Diagonalised(_) => quote!(diagonalised),
+        Routine::SemidefiniteInverse(_) => quote!(semidefinite_inverse),
+        Routine::LowerPower => quote!(lower_power),
+        Routine::Pullback(_) => unreachable!("rules are stripped"),
     }
 }

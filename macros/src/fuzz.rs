@@ -52,6 +52,12 @@ const SEEDS: [(Macro, &str); 17] = [
          (m.svd().values * x + Matrix::<f32, 1, 1>::identity()).jacobian(m) }",
     ),
     (
+        FUNCTION,
+        "fn f(m: Matrix2x2<f64>, x: f64) -> (Matrix2x2<f64>, Matrix<f64, 1, 1>) { let k = m * x; let d = k.symmetric_eigen(); \
+         let e = (d.vectors * Matrix::from_diagonal(d.values * x.detach()) * d.vectors.transpose())[1] / (1 + x.exp()); \
+         ((e + k.polar().orthogonal[0].powf(x)).gradient(k), e.hessian(x)) }",
+    ),
+    (
         MATRIX,
         "const N: usize = 2; let x: T = x; let mut y = x; for k in 0..N { y *= data[k] * x; } if y < 0 { y.ln().gradient(x) } else { x }",
     ),

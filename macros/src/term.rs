@@ -189,6 +189,15 @@ impl Term {
         if let Self::Group(Kind::Record(name, _), _) = self { Some(name) } else { None }
     }
 
+    /// Whether it is a struct that derives `Item`.
+    pub fn is_item(&self) -> bool {
+        self.record_name().is_some_and(|name| name.ends_with(ITEM_MARK))
+    }
+
+    pub fn holds_manifold(&self) -> bool {
+        self.is_manifold() || matches!(self, Self::Group(_, parts) if parts.iter().any(Self::holds_manifold))
+    }
+
     pub fn is_rotation(&self) -> bool {
         matches!(self.record_name(), Some("Rotation2" | "Rotation3"))
     }

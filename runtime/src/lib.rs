@@ -67,6 +67,7 @@ mod small_matrix;
 #[path = "private/mod.rs"]
 pub mod __private;
 
+pub use batch::item::Retract;
 pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOrComplex, Scalar, Tf32};
 pub use element::{array::Array, bit_array::BitArray};
 pub use geometry::camera::{Depth, Orthographic, Perspective};

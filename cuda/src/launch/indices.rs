@@ -4,6 +4,7 @@ use super::arguments::{Launch, Parameter, Sealed};
 use super::layouts::Passed;
 use crate::{Argument, Error, Gpu};
 use cudarc::driver::{CudaSlice, DevicePtr};
+use smallmatrix::__private::{MAX_CHAIN, STRAND};
 use smallmatrix::batch::{Indices, RunError};
 use smallmatrix::device::Each;
 use std::mem::take;
@@ -12,12 +13,32 @@ use std::mem::take;
 #[derive(Debug)]
 pub struct DeviceIndices<const N: usize> {
     pub(crate) items: CudaSlice<[u32; N]>,
-    /// The entries that items refer to, in the order in which they first do. Neighbours here read neighbouring
-    /// results, however the entries are numbered.
-    pub(crate) visited: CudaSlice<u32>,
-    pub(crate) starts: CudaSlice<u32>,
     pub(crate) slots: CudaSlice<u32>,
+    /// The short lists of `slots`, in the order in which items first refer to them. Neighbours here read neighbouring
+    /// results, however the entries are numbered.
+    pub(crate) short: Lists,
+    /// The strands of the long lists. Each further level joins the sums of the one before, and the last has the entries.
+    pub(crate) levels: Vec<Lists>,
     pub(crate) table: usize,
+}
+
+/// Where each list starts and ends, and the entry that it is for, unless its sum is a partial one.
+#[derive(Debug)]
+pub(crate) struct Lists {
+    pub bounds: CudaSlice<[u32; 2]>,
+    pub entries: Option<CudaSlice<u32>>,
+}
+
+/// Cuts each list into parts of one strand's length. Returns all those, and which of them each list has.
+fn cut(lists: &[[u32; 2]]) -> [Vec<[u32; 2]>; 2] {
+    let mut parts = Vec::new();
+    let own = |&[start, end]: &[u32; 2]| {
+        let first = parts.len() as u32;
+        parts.extend((start..end).step_by(STRAND).map(|start| [start, end.min(start.saturating_add(STRAND as u32))]));
+        [first, parts.len() as u32]
+    };
+    let lists = lists.iter().map(own).collect();
+    [parts, lists]
 }
 
 impl Gpu {
@@ -29,8 +50,24 @@ impl Gpu {
         let [starts, slots] = indices.inverse();
         let (items, table) = (self.upload(indices.as_slice())?, indices.table_length());
         let (mut is_new, all) = (vec![true; table], indices.as_slice().as_flattened().iter().copied());
-        let visited = self.upload(&all.filter(|&index| take(&mut is_new[index as usize])).collect::<Vec<u32>>())?;
-        Ok(DeviceIndices { items, visited, starts: self.upload(starts)?, slots: self.upload(slots)?, table })
+        let bounds = |entry: &u32| [starts[*entry as usize], starts[*entry as usize + 1]];
+        let is_short = |entry: &u32| (bounds(entry)[1] - bounds(entry)[0]) as usize <= MAX_CHAIN;
+        let (short, long): (Vec<u32>, Vec<u32>) =
+            all.filter(|&index| take(&mut is_new[index as usize])).partition(is_short);
+        let last = |bounds: &[[u32; 2]], entries: &[u32]| -> Result<Lists, Error> {
+            Ok(Lists { bounds: self.upload(bounds)?, entries: Some(self.upload(entries)?) })
+        };
+        let (mut lists, mut levels) = (Vec::from_iter(long.iter().map(bounds)), Vec::new());
+        while lists.iter().any(|[start, end]| (end - start) as usize > STRAND) {
+            let parts;
+            [parts, lists] = cut(&lists);
+            levels.push(Lists { bounds: self.upload(&parts)?, entries: None });
+        }
+        if !long.is_empty() {
+            levels.push(last(&lists, &long)?);
+        }
+        let short = last(&Vec::from_iter(short.iter().map(bounds)), &short)?;
+        Ok(DeviceIndices { items, slots: self.upload(slots)?, short, levels, table })
     }
 }
 

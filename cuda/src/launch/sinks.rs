@@ -2,6 +2,7 @@
 //! to its sink.
 
 use super::arguments::Parameter;
+use super::indices::Lists;
 use super::module::{New, Variant};
 use crate::{Arguments, DeviceIndices, DeviceScatterAdd, Error, Module, Results};
 use cudarc::driver::{CudaSlice, DevicePtr, DevicePtrMut};
@@ -70,12 +71,42 @@ impl Staged<'_> {
         Parameter::of([self.address, self.stride as u64, I::WORDS as u64, self.length as u64])
     }
 
-    /// With `lists`, which are the entries to visit, the starts and the slots, it adds. Without, it copies.
-    fn spread<I: Item>(&self, table: u64, entries: usize, corners: usize, lists: [u64; 3]) -> Result<(), Error> {
-        let rest = [Parameter::of(table), Parameter::of(entries), Parameter::of(corners), Parameter::of(lists)];
-        let parameters: Vec<Parameter> = [self.part::<I>()].into_iter().chain(rest).collect();
-        // SAFETY: there are that many entries, and any lists were built from indices that were checked against the table.
-        unsafe { self.module.start(self.symbol, "_spread", entries * (I::WORDS / corners), &parameters) }
+    fn copy_to<I: Item>(&self, address: u64) -> Result<(), Error> {
+        let parameters = [self.part::<I>(), Parameter::of(address), Parameter::of(1_u64), Parameter::of([0_u64; 4])];
+        // SAFETY: there is room for each result.
+        unsafe { self.module.start(self.symbol, "_spread", self.length * I::WORDS, &parameters) }
+    }
+
+    /// Adds up each list, of results or else of the partial sums at `from`, and puts the sums at `to`.
+    fn add<I: Item, const N: usize>(&self, lists: &Lists, slots: u64, from: Option<u64>, to: u64) -> Result<(), Error> {
+        let (stream, count, words) = (self.module.gpu.stream(), lists.bounds.len(), I::WORDS / N);
+        let (bounds, entries) =
+            (lists.bounds.device_ptr(stream), lists.entries.as_ref().map(|list| list.device_ptr(stream)));
+        let lists = Parameter::of([entries.as_ref().map_or(0, |list| list.0), bounds.0, slots, count as u64]);
+        let (suffix, parameters) = match from {
+            None => ("_spread", [self.part::<I>(), Parameter::of(to), Parameter::of(N), lists]),
+            Some(from) => ("_strands", [Parameter::of(from), Parameter::of(words), Parameter::of(to), lists]),
+        };
+        // SAFETY: the lists were built from indices that were checked against the table, and each level has room for its sums.
+        unsafe { self.module.start(self.symbol, suffix, count * words, &parameters) }
+    }
+
+    fn scatter<I: Item, const N: usize>(&self, indices: &DeviceIndices<N>, table: u64) -> Result<(), Error> {
+        let (stream, bytes) = (self.module.gpu.stream(), I::WORDS / N * size_of::<Wide<I>>());
+        let (slots, _guard) = indices.slots.device_ptr(stream);
+        self.add::<I, N>(&indices.short, slots, None, table)?;
+        if indices.levels.is_empty() {
+            return Ok(());
+        }
+        // Each level's sums lie after those of the one before.
+        self.module.with_scratch(indices.levels.iter().map(|level| level.bounds.len() * bytes).sum(), |scratch| {
+            let ((mut next, _guard), mut from) = (scratch.device_ptr_mut(stream), None);
+            indices.levels.iter().try_for_each(|level| {
+                self.add::<I, N>(level, slots, from, if level.entries.is_some() { table } else { next })?;
+                (from, next) = (Some(next), next + (level.bounds.len() * bytes) as u64);
+                Ok(())
+            })
+        })
     }
 }
 
@@ -87,7 +118,7 @@ impl<I: Item, R: Results<I> + ?Sized> Sink<I> for &mut R {
     }
 
     fn drain(self, staged: Staged<'_>) -> Result<(), Error> {
-        self.write_with(&staged.module.gpu, false, |address| staged.spread::<I>(address, staged.length, 1, [0; 3]))
+        self.write_with(&staged.module.gpu, false, |address| staged.copy_to::<I>(address))
     }
 
     fn fill(
@@ -112,10 +143,8 @@ macro_rules! scatter {
             }
 
             fn drain(self, staged: Staged<'_>) -> Result<(), Error> {
-                let stream = staged.module.gpu.stream();
-                let DeviceIndices { visited, starts, slots, .. } = self.indices;
-                let (lists, table) = ([visited, starts, slots].map(|list| list.device_ptr(stream)), self.table.device_ptr_mut(stream));
-                staged.spread::<$item>(table.0, visited.len(), $n, lists.each_ref().map(|list| list.0))
+                let (table, _guard) = self.table.device_ptr_mut(staged.module.gpu.stream());
+                staged.scatter::<$item, $n>(self.indices, table)
             }
         }
     };

@@ -8,18 +8,32 @@ use std::collections::HashMap;
 const VERTEX: &str = "VERTEX_SE3:QUAT";
 const EDGE: &str = "EDGE_SE3:QUAT";
 
+/// What the rotation block of an information matrix weighs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// The vector part of a quaternion, as the format defines it. That is half of a small rotation vector.
+    G2o,
+    /// The rotation vector, as GTSAM reads it, which weighs rotations four times as much.
+    Gtsam,
+}
+
 /// The vertex that `FIX` names is held, or else the first.
 ///
 /// # Errors
 /// A message that names the line.
-pub fn parse(text: &str) -> Result<Graph, String> {
+pub fn parse(text: &str, reading: Reading) -> Result<Graph, String> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let lines = text.trim_start_matches('\u{feff}').lines().map(|line| line.split('#').next().unwrap_or_default());
     let mut records: Vec<(usize, Vec<&str>)> = (1..).zip(lines.map(|line| line.split_whitespace().collect())).collect();
     records.retain(|(_, words)| !words.is_empty());
     // An edge may come before its vertices.
     records.sort_by_key(|(_, words)| [VERTEX, "FIX"].iter().position(|tag| *tag == words[0]).unwrap_or(2));
-    let mut reader =
-        Reader { graph: Graph { poses: Vec::new(), edges: Vec::new() }, positions: HashMap::new(), is_fixed: false };
+    let mut reader = Reader {
+        graph: Graph { poses: Vec::new(), edges: Vec::new() },
+        positions: HashMap::new(),
+        is_fixed: false,
+        reading,
+    };
     for (line, words) in records {
         reader.read(words[0], &words[1..]).map_err(|problem| format!("line {line}: {problem}"))?;
     }
@@ -30,6 +44,7 @@ struct Reader {
     graph: Graph,
     positions: HashMap<u64, usize>,
     is_fixed: bool,
+    reading: Reading,
 }
 
 impl Reader {
@@ -46,7 +61,8 @@ impl Reader {
                 // The file has the upper triangle, translation first.
                 let information = Matrix::<f64, 6, 6>::from_fn(|i, j| {
                     let (i, j) = ((i + 3) % 6, (j + 3) % 6);
-                    numbers[7 + i.min(j) * (11 - i.min(j)) / 2 + i.max(j)]
+                    let unit = |k: usize| if k >= 3 && self.reading == Reading::G2o { 0.5 } else { 1.0 };
+                    numbers[7 + i.min(j) * (11 - i.min(j)) / 2 + i.max(j)] * unit(i) * unit(j)
                 });
                 let root = information.cholesky().ok_or("the information matrix is not positive definite")?.lower();
                 self.graph.edges.push(Edge { ends, measured: pose(&numbers)?, root: SmallMatrix::from_matrix(root) });

@@ -1,4 +1,5 @@
-//! `pose-graph [FILE.g2o [PICTURE.svg]]`. Without a file it makes a small graph of its own.
+//! `pose-graph [--gtsam] [FILE.g2o [PICTURE.svg]]`. Without a file it makes a small graph of its own. With `--gtsam` it
+//! weighs rotations as GTSAM does, and not as the format says.
 
 use pose_graph::{g2o, picture, simulation};
 use std::path::PathBuf;
@@ -15,16 +16,19 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &[PathBuf]) -> Result<(), String> {
-    let output = arguments.get(1).cloned().unwrap_or("pose-graph.svg".into());
-    let mut graph = match arguments {
+    let (options, arguments): (Vec<&PathBuf>, Vec<&PathBuf>) =
+        arguments.iter().partition(|word| word.as_os_str() == "--gtsam");
+    let reading = if options.is_empty() { g2o::Reading::G2o } else { g2o::Reading::Gtsam };
+    let output = arguments.get(1).map_or("pose-graph.svg".into(), PathBuf::from);
+    let mut graph = match arguments[..] {
         [] => simulation::ramp(),
         [path] | [path, _] if output.extension().is_some_and(|extension| extension == "svg") => {
             std::fs::read_to_string(path)
                 .map_err(|error| error.to_string())
-                .and_then(|text| g2o::parse(&text))
+                .and_then(|text| g2o::parse(&text, reading))
                 .map_err(|problem| format!("{}: {problem}", path.display()))?
         }
-        _ => return Err("usage: pose-graph [FILE.g2o [PICTURE.svg]]".into()),
+        _ => return Err("usage: pose-graph [--gtsam] [FILE.g2o [PICTURE.svg]]".into()),
     };
     println!("{} poses and {} edges", graph.poses.len(), graph.edges.len());
     let before = graph.poses.clone();

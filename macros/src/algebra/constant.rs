@@ -14,16 +14,18 @@ pub enum Constant {
     SignedMinimum(Decimal),
     Epsilon,
     MinPositive,
+    /// That of the type that sums run in.
+    WideEpsilon,
 }
 
-words! { enum Constant { Literal(decimal), Wide(decimal), SignedMinimum(decimal), Epsilon, MinPositive } }
+words! { enum Constant { Literal(decimal), Wide(decimal), SignedMinimum(decimal), Epsilon, MinPositive, WideEpsilon } }
 words! { struct Decimal { exponent, digits } }
 
 impl Constant {
     pub fn decimal(&self) -> Option<&Decimal> {
         match self {
             Self::Literal(decimal) | Self::Wide(decimal) | Self::SignedMinimum(decimal) => Some(decimal),
-            Self::Epsilon | Self::MinPositive => None,
+            Self::Epsilon | Self::MinPositive | Self::WideEpsilon => None,
         }
     }
 

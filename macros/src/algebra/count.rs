@@ -22,10 +22,14 @@ impl Cost {
 
 impl Graph {
     pub fn cost(&self, roots: &[Value]) -> Cost {
-        let mut cost = Cost::default();
+        let (mut cost, mut inverted) = (Cost::default(), std::collections::HashSet::new());
         for (id, _) in self.uses(roots).into_iter().enumerate().filter(|&(_, uses)| uses > 0) {
             match self.node(id).operator {
                 Operator::Add | Operator::Subtract => cost.additions += 1,
+                Operator::Heading => {
+                    cost.multiplications += 1;
+                    cost.divisions += usize::from(inverted.insert(self.node(id).operands[1]));
+                }
                 Operator::Multiply => cost.multiplications += 1,
                 Operator::Divide | Operator::Direction | Operator::Reciprocal => cost.divisions += 1,
                 Operator::AddProduct | Operator::SubtractProduct => {
@@ -38,7 +42,8 @@ impl Graph {
                     cost.delegated += rows * (2 * inner - 1) * columns;
                 }
                 Operator::Select | Operator::Call(Function::Abs) => cost.selects += 1,
-                Operator::Routine(Routine::ClosedDeterminant(_)) => {}
+                Operator::Routine(Routine::ClosedDeterminant(_)) | Operator::Call(Function::Detach) => {}
+                Operator::Routine(Routine::LowerPower) => cost.divisions += 1,
                 Operator::Call(_) | Operator::Length | Operator::Routine(_) => cost.calls += 1,
                 _ => {}
             }

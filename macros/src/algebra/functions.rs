@@ -9,7 +9,10 @@ impl Graph {
         match (function, operands) {
             (Cos | Exp, [Value::ZERO]) => Value::ONE,
             (Ln | Acos, [Value::ONE]) | (Atan2, [Value::ZERO, Value::ONE]) => Value::ZERO,
-            (Sqrt, [Value::ZERO | Value::ONE]) => x,
+            (Sqrt, [Value::ZERO | Value::ONE]) | (ExpM1 | Ln1p, [Value::ZERO]) | (Powf, [_, Value::ONE]) => x,
+            (Powf, [_, Value::ZERO] | [Value::ONE, _]) => Value::ONE,
+            (Detach, _) if self.is_variation(x) => Value::ZERO,
+            (Detach, _) if self.is_constant(x) => x,
             (Floor, _) if x.is_trivial() => x,
             (Abs, _) if x.is_trivial() => x.unsigned(),
             (_, [Value::ZERO]) if function.is_odd() => x,
@@ -36,6 +39,32 @@ impl Graph {
             return self.divide(entry, length);
         }
         self.intern(Operator::Direction, vec![entry.unsigned(), length], entry.negated)
+    }
+
+    pub fn heading(&mut self, entry: Value, length: Value) -> Value {
+        let is_root = matches!(self.node(length.node).operator, Operator::Length | Operator::Call(Function::Sqrt));
+        if entry == Value::ZERO || !is_root {
+            return self.divide(entry, length);
+        }
+        self.intern(Operator::Heading, vec![entry.unsigned(), length], entry.negated)
+    }
+
+    pub fn is_constant(&self, value: Value) -> bool {
+        matches!(self.node(value.node).operator, Operator::Zero | Operator::One | Operator::Constant(_))
+    }
+
+    pub fn variable(&mut self, value: Value) -> Value {
+        self.intern(Operator::Variable(self.len()), vec![value], false)
+    }
+
+    /// A NaN where the condition holds.
+    pub fn spoilt_if(&mut self, condition: Value, value: Value) -> Value {
+        let nan = self.divide(Value::ZERO, Value::ZERO);
+        self.select(condition, nan, value)
+    }
+
+    pub fn product_of(&mut self, factors: &[Value]) -> Value {
+        factors.iter().fold(Value::ONE, |product, &factor| self.multiply(product, factor))
     }
 
     pub fn power(&mut self, base: Value, exponent: i32) -> Value {
@@ -80,10 +109,13 @@ impl Graph {
     }
 
     pub fn variation(&mut self, value: Value) -> Value {
-        match self.node(value.node).operator {
-            Operator::Zero | Operator::One | Operator::Constant(_) => Value::ZERO,
-            _ if self.is_variation(value) => value,
-            _ => self.intern(Operator::Variation, vec![value.unsigned()], value.negated),
+        if self.is_constant(value) {
+            return Value::ZERO;
+        }
+        if self.is_variation(value) {
+            value
+        } else {
+            self.intern(Operator::Variation, vec![value.unsigned()], value.negated)
         }
     }
 

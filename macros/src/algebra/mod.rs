@@ -1,6 +1,5 @@
 //! Matrix algebra over a graph of scalar operations, and the passes over it. Nothing here knows Rust syntax.
 
-mod accumulate;
 mod constant;
 mod count;
 mod differentiate;
@@ -9,9 +8,7 @@ mod graph;
 mod grid;
 mod inverse;
 mod layout;
-mod merge;
 mod node;
-mod polish;
 mod prove;
 mod regroup;
 mod replay;

@@ -72,6 +72,8 @@ pub enum Operator {
     Length,
     /// An entry over the `Length` that has it, which is right even where the length leaves the range.
     Direction,
+    /// The slope of a length, or of the root of a sum of squares, in one entry: the direction, or zero where there is none.
+    Heading,
     Less,
     LessEqual,
     Equal,
@@ -82,6 +84,8 @@ pub enum Operator {
     Variation,
     /// The first operand, with the second as its variation.
     Varying,
+    /// Its operand under a number of its own, so that it can be varied apart from all else.
+    Variable(usize),
     /// A matrix algorithm of the runtime, whose results are `Output`s.
     Routine(Routine),
     Output(usize),
@@ -90,8 +94,8 @@ pub enum Operator {
 words! { struct Node { operator, operands } }
 words! { enum Operator {
     Zero, One, Constant(index), Input(number), Add, Subtract, Multiply, Divide, Reciprocal, AddProduct,
-    SubtractProduct, Call(function), Length, Direction, Less, LessEqual, Equal, And, Select, Variation, Varying,
-    Routine(routine), Output(k)
+    SubtractProduct, Call(function), Length, Direction, Heading, Less, LessEqual, Equal, And, Select, Variation, Varying,
+    Variable(number), Routine(routine), Output(k)
 } }
 
 macro_rules! functions {
@@ -113,7 +117,8 @@ macro_rules! functions {
 
 functions! {
     Sqrt "sqrt", Abs "abs", Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan2 "atan2", Exp "exp",
-    Ln "ln", Tanh "tanh", Floor "floor", Minimum "minimum", Maximum "maximum",
+    Ln "ln", Tanh "tanh", Floor "floor", Minimum "minimum", Maximum "maximum", ExpM1 "exp_m1", Ln1p "ln_1p",
+    Powf "powf", Cbrt "cbrt", Signum "signum", Detach "detach",
 }
 
 impl Function {
@@ -122,11 +127,11 @@ impl Function {
     }
 
     pub fn arity(self) -> usize {
-        if matches!(self, Self::Atan2 | Self::Minimum | Self::Maximum) { 2 } else { 1 }
+        if matches!(self, Self::Atan2 | Self::Powf | Self::Minimum | Self::Maximum) { 2 } else { 1 }
     }
 
     pub fn is_odd(self) -> bool {
-        matches!(self, Self::Sin | Self::Tan | Self::Asin | Self::Tanh)
+        matches!(self, Self::Sin | Self::Tan | Self::Asin | Self::Tanh | Self::Cbrt | Self::Detach)
     }
 
     pub fn is_even(self) -> bool {

@@ -1,7 +1,8 @@
 //! The pass that proves values equal, by evaluating the graph at a pseudo-random point.
 
+use super::graph::Table;
 use super::residue::{Gaussian, Number, scramble};
-use super::{Function, Graph, Node, Operator, Residue, Value};
+use super::{Function, Graph, Node, NodeId, Operator, Residue, Value};
 use std::collections::HashMap;
 
 /// Choices of the signs of the square roots. One choice alone would "prove" that `sqrt(x * x)` is `x`, half the time.
@@ -42,6 +43,7 @@ pub fn evaluate<N: Number>(node: &Node, is_field: bool, at: impl Fn(Value) -> N)
         }
         Operator::And => (one + operand(0)) * (one + operand(1)) * half - one,
         Operator::Select => (operand(1) + operand(2) + operand(0) * (operand(1) - operand(2))) * half,
+        Operator::Heading => operand(0) * N::opaque(2, [operand(1)].into_iter()),
         Operator::Varying => operand(0),
         Operator::Variation => operand(0).odd(1),
         _ => opaque(),
@@ -66,25 +68,43 @@ impl Graph {
             return Some(first);
         }
         (0..SIGN_TRIALS).find_map(|trial| {
-            let values = self.evaluate_with_roots(&has_root, trial);
+            let root = |id: usize, at: &dyn Fn(Value) -> Gaussian| {
+                let Node { operator: Operator::Length | Operator::Call(Function::Sqrt), operands } = self.node(id)
+                else {
+                    return None;
+                };
+                at(operands[0])
+                    .root()
+                    .map(|root| if scramble(root.digest() ^ scramble(trial)) & 1 == 0 { root } else { -root })
+            };
+            let values = self.evaluate_again(&has_root, root);
             doubtful.iter().copied().find(|&k| signed(&values, pairs[k].0) != signed(&values, pairs[k].1))
         })
     }
 
-    fn evaluate_with_roots(&self, has_root: &[bool], trial: u64) -> Vec<Gaussian> {
-        let mut values: Vec<Gaussian> = Vec::with_capacity(self.len());
-        let mut outputs: HashMap<usize, Option<Vec<Gaussian>>> = HashMap::new();
-        for (id, &has_root) in has_root.iter().enumerate() {
+    /// Whether the values are zero wherever the given nodes are related as their residues are.
+    pub(super) fn vanish_given(&self, values: &[Value], given: &Table<NodeId, Residue>) -> bool {
+        let (needed, mut is_changed) = (self.uses(values), vec![false; self.len()]);
+        for id in (0..self.len()).filter(|&id| needed[id] > 0) {
+            is_changed[id] = given.contains_key(&id) || self.node(id).operands.iter().any(|x| is_changed[x.node]);
+        }
+        let found = self.evaluate_again(&is_changed, |id, _| given.get(&id).copied());
+        values.iter().all(|value| found[value.node] == Residue::ZERO)
+    }
+
+    /// Every node's value. Those that are changed follow from their operands, unless `special` has one for them.
+    fn evaluate_again<N: Number>(
+        &self,
+        is_changed: &[bool],
+        special: impl Fn(NodeId, &dyn Fn(Value) -> N) -> Option<N>,
+    ) -> Vec<N> {
+        let mut values: Vec<N> = Vec::with_capacity(self.len());
+        let mut outputs: HashMap<usize, Option<Vec<N>>> = HashMap::new();
+        for (id, &is_changed) in is_changed.iter().enumerate() {
             let (node, at) = (self.node(id), |value: Value| signed(&values, value));
             values.push(match node.operator {
-                _ if !has_root => self.residue(Value::of(id)).into(),
-                Operator::Length | Operator::Call(Function::Sqrt) if let Some(root) = at(node.operands[0]).root() => {
-                    if scramble(root.digest() ^ scramble(trial)) & 1 == 0 {
-                        root
-                    } else {
-                        -root
-                    }
-                }
+                _ if !is_changed => self.residue(Value::of(id)).into(),
+                _ if let Some(value) = special(id, &at) => value,
                 Operator::Output(k) if let Some(Some(results)) = outputs.get(&node.operands[0].node) => results[k],
                 operator => {
                     if let Operator::Routine(routine) = operator {
@@ -98,6 +118,6 @@ impl Graph {
     }
 }
 
-fn signed(values: &[Gaussian], value: Value) -> Gaussian {
+fn signed<N: Number>(values: &[N], value: Value) -> N {
     if value.negated { -values[value.node] } else { values[value.node] }
 }

@@ -1,7 +1,7 @@
 //! The pass that copies part of one graph into another, where it folds again. That is how a call expands.
 
-use super::graph::History;
-use super::{Constant, Graph, Grid, Node, Operator, Overflow, Routine, Value, Words, words};
+use super::graph::{History, Table};
+use super::{Constant, Graph, Grid, Node, NodeId, Operator, Overflow, Routine, Value, Words, words};
 
 /// The nodes that some values need, apart from any graph.
 pub struct Recording {
@@ -14,7 +14,7 @@ words! { struct History { overflow, is_flipped } }
 words! { enum Overflow { Checked, Symmetric, Wrapping } }
 
 impl Graph {
-    /// Returns `roots` as the recording numbers them. Without `keeps_rules`, rules for derivatives are left out.
+    /// Returns `roots` as the recording numbers them. Variables are left out, and without `keeps_rules` so are rules.
     pub fn record(&self, roots: &[Value], keeps_rules: bool) -> (Recording, Vec<Value>) {
         let uses = if keeps_rules { self.reach(roots, |node| &node.operands) } else { self.uses(roots) };
         let mut recording = Recording { nodes: Vec::new(), constants: Vec::new() };
@@ -23,7 +23,7 @@ impl Graph {
             let Node { operator, operands } = self.node(id);
             let operands: Vec<Value> = operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
             let operator = match *operator {
-                Operator::Varying if !keeps_rules => {
+                Operator::Variable(_) | Operator::Varying if !keeps_rules || *operator != Operator::Varying => {
                     moved[id] = operands[0];
                     continue;
                 }
@@ -48,6 +48,54 @@ impl Graph {
             .replay(&mut graph, &roots, |graph, number| graph.intern(Operator::Input(number), Vec::new(), false));
         (graph, roots)
     }
+
+    /// The `roots` after `change`, which is given each node and its new operands. A node that it leaves follows those.
+    pub fn rewritten(
+        &mut self,
+        roots: &[Value],
+        change: impl Fn(NodeId, &Node, &[Value]) -> Option<Value>,
+    ) -> Vec<Value> {
+        let (uses, mut results) = (self.reach(roots, |node| &node.operands), Table::default());
+        let mut moved: Vec<Value> = (0..self.len()).map(Value::of).collect();
+        for id in (0..uses.len()).filter(|&id| uses[id] > 0) {
+            let node = self.node(id);
+            let x: Vec<Value> = node.operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
+            moved[id] = match node.operator {
+                _ if let Some(value) = change(id, node, &x) => value,
+                Operator::Output(k) => results.get(&node.operands[0].node).map_or(moved[id], |all: &Vec<Value>| all[k]),
+                operator if x == node.operands || matches!(operator, Operator::Input(_)) => continue,
+                Operator::Routine(routine) => {
+                    results.insert(id, replay_routine(self, routine, x));
+                    continue;
+                }
+                operator => self.rebuild(operator, x),
+            };
+        }
+        roots.iter().map(|root| moved[root.node].negated_if(root.negated)).collect()
+    }
+
+    /// A scalar operation on other operands, folded again.
+    fn rebuild(&mut self, operator: Operator, x: Vec<Value>) -> Value {
+        match operator {
+            Operator::Add => self.add(x[0], x[1]),
+            Operator::Subtract => self.add(x[0], -x[1]),
+            Operator::Multiply => self.multiply(x[0], x[1]),
+            Operator::Divide => self.divide(x[0], x[1]),
+            Operator::Reciprocal => self.reciprocal(x[0]).unwrap_or_else(|| self.divide(Value::ONE, x[0])),
+            Operator::AddProduct => self.add_product(x[0], x[1], x[2]),
+            Operator::SubtractProduct => self.add_product(x[0], -x[1], x[2]),
+            Operator::Call(function) => self.call(function, &x),
+            Operator::Less | Operator::LessEqual | Operator::Equal => self.compare(operator, x[0], x[1]),
+            Operator::Length => self.length(x[0], &x[1..]),
+            Operator::Direction => self.direction(x[0], x[1]),
+            Operator::And => self.and(x[0], x[1]),
+            Operator::Select => self.select(x[0], x[1], x[2]),
+            Operator::Variation => self.variation(x[0]),
+            Operator::Varying => self.varying(x[0], x[1]),
+            Operator::Heading => self.heading(x[0], x[1]),
+            _ => self.intern(operator, x, false),
+        }
+    }
 }
 
 impl Recording {
@@ -66,26 +114,12 @@ impl Recording {
                 Operator::Zero | Operator::One => Value::of(id),
                 Operator::Constant(index) => graph.constant(self.constants[index].clone()),
                 Operator::Input(number) => input(graph, number),
-                Operator::Add => graph.add(x[0], x[1]),
-                Operator::Subtract => graph.add(x[0], -x[1]),
-                Operator::Multiply => graph.multiply(x[0], x[1]),
-                Operator::Divide => graph.divide(x[0], x[1]),
-                Operator::Reciprocal => graph.reciprocal(x[0]).unwrap_or_else(|| graph.divide(Value::ONE, x[0])),
-                Operator::AddProduct => graph.add_product(x[0], x[1], x[2]),
-                Operator::SubtractProduct => graph.add_product(x[0], -x[1], x[2]),
-                Operator::Call(function) => graph.call(function, &x),
-                Operator::Less | Operator::LessEqual | Operator::Equal => graph.compare(*operator, x[0], x[1]),
-                Operator::Length => graph.length(x[0], &x[1..]),
-                Operator::Direction => graph.direction(x[0], x[1]),
-                Operator::And => graph.and(x[0], x[1]),
-                Operator::Select => graph.select(x[0], x[1], x[2]),
-                Operator::Variation => graph.variation(x[0]),
-                Operator::Varying => graph.varying(x[0], x[1]),
                 Operator::Routine(routine) => {
                     results.insert(id, replay_routine(graph, routine, x));
                     Value::ZERO
                 }
                 Operator::Output(k) => results[&operands[0].node][k],
+                operator => graph.rebuild(operator, x),
             });
         }
         graph.history = History::default();

@@ -1,7 +1,7 @@
-//! The matrix algorithms that a formula leaves to the runtime: what is provable of them, and their derivatives.
+//! The matrix algorithms that a formula leaves to the runtime: their shapes, and what is provable of them.
 
 use super::residue::Number;
-use super::{Graph, Grid, Layout, NodeId, Operator, Residue, Triangle, Value, Words, words};
+use super::{Function, Graph, Grid, Layout, Node, NodeId, Operator, Residue, Triangle, Value, Words, words};
 
 /// From this many terms, a dense product is quicker in the runtime's vector code, and far quicker to compile.
 const DELEGATED_TERMS: usize = 1024;
@@ -20,18 +20,46 @@ pub enum Routine {
     Svd(usize, usize),
     /// `values` and `vectors`.
     SymmetricEigen(usize),
+    /// Of a determinant and its matrix.
+    Cofactors(usize),
+    /// `left`, `pivots` and `right`, for which `left * a * right` is diagonal. The outer two have a determinant of one.
+    /// Then come the reciprocals of the pivots, with one for that of zero.
+    Diagonalised(usize),
+    /// Of a scale and a symmetric matrix, whose directions that are rounding error beside the scale are left out.
+    SemidefiniteInverse(usize),
+    /// `x` to the power `p - 1`, of `x`, `p` and `x` to the power `p`.
+    LowerPower,
+    /// It only states a rule, and never runs.
+    Pullback(Pullback),
 }
+
+/// The gradient in a matrix of `weights.dot(left * diagonal(g) * rightᵀ)`, where the outer two are among its singular vectors
+/// or eigenvectors. The operands are its first value, `g`, what `g` has read besides the values, and the weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pullback {
+    pub shape: (usize, usize),
+    /// For each of the two, 0 for `u` and 1 for `v`.
+    pub sides: (usize, usize),
+    pub held: usize,
+}
+
+words! { struct Pullback { shape, sides, held } }
 
 words! { enum Routine {
     Product(r, k, c), Inverse(n), Determinant(n), ClosedDeterminant(n), Polar(n, is_rotation), Svd(r, c),
-    SymmetricEigen(n)
+    SymmetricEigen(n), Cofactors(n), Diagonalised(n), SemidefiniteInverse(n), LowerPower, Pullback(pullback)
 } }
 
 impl Routine {
     pub fn operand_shapes(self) -> Vec<(usize, usize)> {
         match self {
             Self::Product(rows, inner, columns) => vec![(rows, inner), (inner, columns)],
-            Self::ClosedDeterminant(n) => vec![(1, 1), (n, n)],
+            Self::ClosedDeterminant(n) | Self::Cofactors(n) | Self::SemidefiniteInverse(n) => vec![(1, 1), (n, n)],
+            Self::Diagonalised(n) => vec![(n, n)],
+            Self::LowerPower => vec![(1, 3)],
+            Self::Pullback(Pullback { shape: (r, c), sides, held }) => {
+                vec![(1, 1), (r.min(c), 1), (held, 1), ([r, c][sides.0], [r, c][sides.1])]
+            }
             Self::Svd(rows, columns) => vec![(rows, columns)],
             Self::Inverse(n) | Self::Determinant(n) | Self::Polar(n, _) | Self::SymmetricEigen(n) => vec![(n, n)],
         }
@@ -40,8 +68,10 @@ impl Routine {
     pub fn result_shapes(self) -> Vec<(usize, usize)> {
         match self {
             Self::Product(rows, _, columns) => vec![(rows, columns)],
-            Self::Inverse(n) => vec![(n, n)],
-            Self::Determinant(_) | Self::ClosedDeterminant(_) => vec![(1, 1)],
+            Self::Inverse(n) | Self::Cofactors(n) | Self::SemidefiniteInverse(n) => vec![(n, n)],
+            Self::Diagonalised(n) => vec![(n, n), (1, n), (n, n), (1, n)],
+            Self::Pullback(pullback) => vec![pullback.shape],
+            Self::Determinant(_) | Self::ClosedDeterminant(_) | Self::LowerPower => vec![(1, 1)],
             Self::Polar(n, _) => vec![(n, n), (n, n)],
             Self::Svd(r, c) => vec![(r, r.min(c)), (r.min(c), 1), (c, r.min(c))],
             Self::SymmetricEigen(n) => vec![(n, 1), (n, n)],
@@ -61,7 +91,11 @@ impl Routine {
             Self::Inverse(n) => eliminate(operands, n).map_or(vec![zero; n * n], |(_, inverse)| inverse),
             Self::Determinant(n) => vec![eliminate(operands, n).map_or(zero, |(determinant, _)| determinant)],
             Self::ClosedDeterminant(_) => vec![operands[0]],
-            Self::Polar(..) | Self::Svd(..) | Self::SymmetricEigen(_) => return None,
+            Self::Cofactors(n) => {
+                let (determinant, inverse) = eliminate(&operands[1..], n)?;
+                (0..n * n).map(|k| determinant * inverse[k % n * n + k / n]).collect()
+            }
+            _ => return None,
         })
     }
 }
@@ -110,12 +144,20 @@ impl Grid {
         Self { rows: self.rows, columns: other.columns, values }
     }
 
-    fn minus(&self, other: &Self, graph: &mut Graph) -> Self {
+    pub(super) fn plus(&self, other: &Self, graph: &mut Graph) -> Self {
+        self.zip(other, |a, b| graph.add(a, b))
+    }
+
+    pub(super) fn variation(&self, graph: &mut Graph) -> Self {
+        self.map(|entry| graph.variation(entry))
+    }
+
+    pub(super) fn minus(&self, other: &Self, graph: &mut Graph) -> Self {
         self.zip(other, |a, b| graph.add(a, -b))
     }
 
     /// `leftᵀ * self * right`.
-    fn between(&self, left: &Self, right: &Self, graph: &mut Graph) -> Self {
+    pub(super) fn between(&self, left: &Self, right: &Self, graph: &mut Graph) -> Self {
         left.transpose().product(self, graph).product(right, graph)
     }
 }
@@ -124,95 +166,48 @@ impl Graph {
     /// The results. A product may still be a known zero, and an inverse 0 or 1.
     pub fn routine(&mut self, routine: Routine, operands: Vec<Value>) -> Vec<Value> {
         let known = routine.evaluate(&operands.iter().map(|&operand| self.residue(operand)).collect::<Vec<_>>());
+        let is_sign = matches!(routine, Routine::Determinant(n) | Routine::ClosedDeterminant(n) if self.is_orthogonal(&operands[operands.len() - n * n..], n));
         let call = self.intern(Operator::Routine(routine), operands, false);
         let count = routine.result_shapes().iter().map(|(rows, columns)| rows * columns).sum();
         let output = |k: usize| {
             let output = self.intern_as(Operator::Output(k), vec![call], false, known.as_ref().map(|known| known[k]));
-            if let Routine::Inverse(_) = routine { self.simplify(output) } else { output }
+            if let Routine::Inverse(_) | Routine::Cofactors(_) = routine { self.simplify(output) } else { output }
         };
         let mut results: Vec<Value> = (0..count).map(output).collect();
-        if let Routine::Polar(n, _) = routine {
+        if is_sign {
+            results[0] = self.call(Function::Signum, &results);
+        } else if let Routine::Polar(n, _) = routine {
             let stretch = Grid { rows: n, columns: n, values: results.split_off(n * n) };
             results.extend(Layout::symmetric(n, Triangle::Upper).impose(&stretch).values);
         }
         results
     }
 
-    /// The variation of each result of the routine at `call`.
-    pub(super) fn routine_variations(&mut self, routine: Routine, call: NodeId) -> Vec<Value> {
+    /// Whether the entries are those of a decomposition's vectors, or of their transpose. Their determinant is then a sign, and
+    /// has a derivative even where they have none.
+    fn is_orthogonal(&self, entries: &[Value], n: usize) -> bool {
+        let Some((routine, call, first)) = self.source(entries[0].node) else { return false };
+        let is_start = match routine {
+            Routine::Svd(rows, columns) => (rows, columns) == (n, n) && (first == 0 || first == n * n + n),
+            routine => routine == Routine::SymmetricEigen(n) && first == n,
+        };
+        let is_at = |k: usize, place: usize| {
+            self.source(entries[k].node) == Some((routine, call, first + place)) && !entries[k].negated
+        };
+        is_start && ((0..n * n).all(|k| is_at(k, k)) || (0..n * n).all(|k| is_at(k, k % n * n + k / n)))
+    }
+
+    /// The routine whose result this is, its node, and which result.
+    pub(super) fn source(&self, id: NodeId) -> Option<(Routine, NodeId, usize)> {
+        let Node { operator: Operator::Output(k), operands } = self.node(id) else { return None };
+        let Operator::Routine(routine) = self.node(operands[0].node).operator else { return None };
+        Some((routine, operands[0].node, *k))
+    }
+
+    /// The operands and the results of the routine at `call`.
+    pub(super) fn matrices_of(&mut self, routine: Routine, call: NodeId) -> (Vec<Grid>, Vec<Grid>) {
         let operands = self.node(call).operands.clone();
         let results = Grid::split(&self.routine(routine, operands.clone()), &routine.result_shapes());
-        let operands = Grid::split(&operands, &routine.operand_shapes());
-        let changes: Vec<Grid> = operands.iter().map(|grid| grid.map(|entry| self.variation(entry))).collect();
-        let (a, da, y) = (&operands[0], &changes[0], &results[0]);
-        let variations = match routine {
-            Routine::Product(..) => {
-                let (left, right) = (da.product(&operands[1], self), a.product(&changes[1], self));
-                vec![left.zip(&right, |left, right| self.add(left, right))]
-            }
-            Routine::Inverse(_) => vec![da.between(&y.transpose(), y, self).map(|entry| -entry)],
-            Routine::Determinant(_) => {
-                let relative = a.inverse(self).map_or(Value::ZERO, |inverse| inverse.transpose().dot(da, self));
-                vec![y.map(|determinant| self.multiply(determinant, relative))]
-            }
-            Routine::ClosedDeterminant(_) => vec![da.clone()],
-            Routine::Polar(..) => self.polar_variations(da, y, &results[1]),
-            Routine::Svd(..) => self.svd_variations(da, y, &results[1].values, &results[2]),
-            Routine::SymmetricEigen(n) => {
-                let turned = Layout::symmetric(n, Triangle::Lower).impose(da).between(&results[1], &results[1], self);
-                let spin = Grid::from_fn(n, n, |i, j| {
-                    let gap = self.add(y.values[j], -y.values[i]);
-                    if i == j { Value::ZERO } else { self.divide(turned[(i.max(j), i.min(j))], gap) }
-                });
-                vec![turned.diagonal(), results[1].product(&spin, self)]
-            }
-        };
-        variations.into_iter().flat_map(|grid| grid.values).collect()
-    }
-
-    /// `dR = R * W`, where `W * S + S * W = Rᵀ * dA - dAᵀ * R`. That needs no singular vectors, so values may repeat.
-    fn polar_variations(&mut self, da: &Grid, rotation: &Grid, stretch: &Grid) -> Vec<Grid> {
-        let n = da.rows;
-        let pairs: Vec<(usize, usize)> = (0..n).flat_map(|i| (0..i).map(move |j| (i, j))).collect();
-        let skew = |entries: &[Value]| {
-            let at = |pair: (usize, usize)| pairs.iter().position(|&other| other == pair).map(|k| entries[k]);
-            Grid::from_fn(n, n, |i, j| at((i, j)).or(at((j, i)).map(|entry| -entry)).unwrap_or(Value::ZERO))
-        };
-        let below_diagonal = |m: &Grid, graph: &mut Self| -> Vec<Value> {
-            pairs.iter().map(|&(i, j)| graph.add(m[(i, j)], -m[(j, i)])).collect()
-        };
-        let units = Grid::identity(pairs.len());
-        let rows = (0..pairs.len()).flat_map(|k| {
-            let product = skew(&units.slice(k, 0, 1, pairs.len()).values).product(stretch, self);
-            below_diagonal(&product, self)
-        });
-        let system = Grid { values: rows.collect(), ..units };
-        let turned = rotation.transpose().product(da, self);
-        let imbalance = Grid::column(below_diagonal(&turned, self));
-        let spin = skew(&system.solve_symmetric(&imbalance, self).unwrap_or(imbalance).values);
-        let from_spin = spin.product(stretch, self);
-        vec![rotation.product(&spin, self), turned.minus(&from_spin, self)]
-    }
-
-    fn svd_variations(&mut self, da: &Grid, u: &Grid, values: &[Value], v: &Grid) -> Vec<Grid> {
-        let turned = da.between(u, v, self);
-        let mut side = |own: &Grid, other: &Grid, da: &Grid, turned: &Grid| {
-            let spin = Grid::from_fn(values.len(), values.len(), |i, j| {
-                let (gap, sum) = (self.add(values[j], -values[i]), self.add(values[j], values[i]));
-                let (first, squares) = (self.multiply(turned[(i, j)], values[j]), self.multiply(gap, sum));
-                let mixed = self.add_product(first, turned[(j, i)], values[i]);
-                if i == j { Value::ZERO } else { self.divide(mixed, squares) }
-            });
-            let within = own.product(&spin, self);
-            if own.rows == own.columns {
-                return within;
-            }
-            let outside = da.product(other, self).minus(&own.product(turned, self), self);
-            Grid::from_fn(own.rows, own.columns, |i, j| {
-                let scaled = self.divide(outside[(i, j)], values[j]);
-                self.add(within[(i, j)], scaled)
-            })
-        };
-        vec![side(u, v, da, &turned), turned.diagonal(), side(v, u, &da.transpose(), &turned.transpose())]
+        (Grid::split(&operands, &routine.operand_shapes()), results)
     }
 }

@@ -71,7 +71,11 @@ impl Answers {
 
     /// The path under which a derived struct was asked about.
     pub fn path_of(&self, name: &str) -> Option<Path> {
-        let is_it = |answer: &Answer| matches!(answer, Answer::Struct(structure) if structure.name == name);
+        let is_it = |answer: &Answer| match answer {
+            Answer::Struct(structure) => structure.name == name,
+            Answer::Fields(own, _) => own == name,
+            _ => false,
+        };
         self.known.iter().find(|(_, answer)| is_it(answer)).and_then(|(path, _)| syn::parse_str(path).ok())
     }
 }

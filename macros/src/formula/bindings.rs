@@ -39,7 +39,7 @@ impl Evaluator<'_> {
             _ => self.evaluate_lazily(value, None)?,
         };
         // A product stays open for `regroup`, unless it makes a smaller matrix or may change.
-        let stays_open = matches!((term.clone().plain(), pattern, &self.regrouping), (Term::Deferred(deferred), Pat::Ident(name), Some(open)) if name.mutability.is_none() && !open.shrinks(deferred));
+        let stays_open = matches!((term.clone().plain(), pattern, &self.regrouping), (Term::Deferred(deferred), Pat::Ident(name), Some(open)) if name.mutability.is_none() && !self.variable_names.contains(&key(&name.ident)) && !open.shrinks(deferred));
         let term = if stays_open { term } else { self.computed(term, value)? };
         let is_guess = is_operand
             && ty.is_none()
@@ -56,7 +56,9 @@ impl Evaluator<'_> {
     }
 
     pub fn declare(&mut self, name: &Ident, binding: Binding) {
-        self.scope().bindings.insert(key(name), binding);
+        let key = key(name);
+        let term = self.as_bound(&key, binding.term);
+        self.scope().bindings.insert(key, Binding { term, ..binding });
     }
 
     pub fn destructure(&mut self, pattern: &Pat, term: Term) -> Result<()> {
@@ -248,6 +250,10 @@ impl Evaluator<'_> {
     ) -> Result<Grid> {
         if !self.places.repeats.is_empty() && !layout.holds(&grid, &self.graph) {
             grid = self.with_places_unchanged(&grid);
+        }
+        if !self.variable_names.is_empty() && !layout.holds(&grid, &self.graph) {
+            let plain = self.without_variables(&grid);
+            grid = if layout.holds(&plain, &self.graph) { layout.impose(&grid) } else { grid };
         }
         layout.conform(&grid, &self.graph).map_err(|misfit| {
             let way_out = if misfit.mirrored {

@@ -9,7 +9,7 @@ use super::program::Code;
 use crate::companion::Callee;
 use crate::emit::local;
 use crate::syntax::{as_generated, respanned, text, without_arguments};
-use crate::term::Term;
+use crate::term::{ITEM_MARK, Term};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Path;
@@ -124,6 +124,23 @@ impl Evaluator<'_> {
                 trait #last_resort { fn #method(&mut self, #(#units),*) -> #private::Unclaimed { #private::Unclaimed } }
                 impl<__Any> #last_resort for __Any {}
                 #verdict;
+            }
+        });
+    }
+
+    /// That the user has not given this item a `retract` of their own.
+    pub fn check_retract(&mut self, item: &Term, step: &Term, method: &Ident) {
+        let path =
+            item.record_name().and_then(|name| self.annotations.answers.path_of(name.trim_end_matches(ITEM_MARK)));
+        let Some((path, step)) = path.zip(self.sample(step)) else { return };
+        let (runtime, private, ours, name) = (self.runtime, self.private(), local("ours"), as_generated(method));
+        let same = respanned(quote!(#private::same(#ours, #path::#name)), located_at(method));
+        self.check(format!("retract {}", text(&path)), || {
+            quote! {
+                use #runtime::Retract as _;
+                let #ours = #runtime::Retract::retract;
+                let _ = #ours(#private::argument_of(|#path { .. }| ()), #step);
+                #same;
             }
         });
     }

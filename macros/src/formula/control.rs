@@ -215,6 +215,7 @@ impl Evaluator<'_> {
     }
 
     pub fn overwrite(&mut self, scope: usize, key: &str, term: Term) {
+        let term = self.as_bound(key, term);
         if let Some(binding) = self.scopes[scope].bindings.get_mut(key) {
             binding.term = term;
         }

@@ -1,15 +1,105 @@
-//! `jacobian`, `gradient` and `hessian`.
+//! `jacobian`, `gradient` and `hessian`, their variables, and `detach` and `retract`.
 
-use super::evaluator::{Evaluator, too_many_terms};
-use super::methods::check_arguments;
-use crate::algebra::{Grid, Obstacle, Operator, Value, Variable, Wanted};
+use super::evaluator::{Evaluator, key, too_many_terms};
+use super::methods::{DERIVATIVES, check_arguments};
+use crate::algebra::{Function, Grid, Node, Obstacle, Operator, Value, Variable, Wanted};
 use crate::limits::check_size;
-use crate::syntax::error;
+use crate::syntax::{error, names, visit_calls};
 use crate::term::Term;
+use proc_macro2::TokenStream;
 use std::collections::HashSet;
 use syn::{Expr, ExprMethodCall, Ident, Result};
 
+/// The [`key`]s of the names that some derivative in the body is with respect to.
+pub fn variable_names(body: TokenStream) -> HashSet<String> {
+    let mut found = HashSet::new();
+    visit_calls(body, &mut |is_method, path, arguments| {
+        if is_method && DERIVATIVES.iter().any(|name| path[0] == name) {
+            found.extend(names(arguments).iter().map(key));
+        }
+    });
+    found
+}
+
 impl Evaluator<'_> {
+    fn is_variable(&self, value: Value) -> bool {
+        matches!(self.graph.node(value.node).operator, Operator::Input(_) | Operator::Variation | Operator::Variable(_))
+    }
+
+    /// What a name is bound to. Equal subexpressions are one node, and constants fold, so the numbers of a name that will be
+    /// a variable get nodes of their own. Another name for values that came in from outside is still those.
+    pub fn as_bound(&mut self, key: &str, term: Term) -> Term {
+        let numbers = if self.is_library || !self.variable_names.contains(key) { Vec::new() } else { term.numbers() };
+        let is_distinct = numbers.iter().map(|value| value.node).collect::<HashSet<_>>().len() == numbers.len();
+        let graph = &self.graph;
+        let is_turn = |value: &Value| graph.node(value.node).operator == Operator::Variation;
+        let is_given = |value: &Value| {
+            self.is_variable(*value) && (!is_turn(value) || self.is_variable(graph.node(value.node).operands[0]))
+        };
+        if is_distinct && numbers.iter().all(is_given) {
+            return term;
+        }
+        match term {
+            Term::Condition(_) | Term::Whole(_) => term,
+            Term::Group(..) if term.is_rotation() => {
+                let count = term.run_time_numbers().len();
+                let own: Vec<Value> = numbers.into_iter().map(|value| self.graph.variable(value)).collect();
+                term.with_numbers(
+                    own.into_iter().enumerate().map(|(k, x)| if k < count { x } else { self.graph.variation(x) }),
+                )
+            }
+            Term::Group(kind, parts) if is_distinct || parts.iter().any(Term::holds_manifold) => {
+                Term::Group(kind, parts.into_iter().map(|part| self.as_bound(key, part)).collect())
+            }
+            _ => term.map(&mut |value| self.graph.variable(value)),
+        }
+    }
+
+    /// The same numbers as proofs should see them.
+    pub fn without_variables(&mut self, grid: &Grid) -> Grid {
+        let inner =
+            |_, node: &Node, operands: &[Value]| matches!(node.operator, Operator::Variable(_)).then(|| operands[0]);
+        Grid { values: self.graph.rewritten(&grid.values, inner), ..*grid }
+    }
+
+    pub fn detach(&mut self, term: Term, call: &ExprMethodCall) -> Result<Term> {
+        check_arguments(&call.method, call.args.len(), 0)?;
+        if !self.may_be_real() || matches!(term, Term::Condition(_)) {
+            return refuse!(self, &call.method, "in a formula, `detach` needs real numbers");
+        }
+        self.graph.is_field = true;
+        Ok(self.computed(term, call)?.map(&mut |value| self.graph.call(Function::Detach, &[value])))
+    }
+
+    /// `Retract::retract`.
+    pub fn retract(&mut self, item: &Term, call: &ExprMethodCall) -> Result<Term> {
+        check_arguments(&call.method, call.args.len(), 1)?;
+        let size = self.count_directions(item, &call.method)?;
+        let step = self.argument(&call.args[0], &Term::zeros(size, 1), &call.method)?;
+        self.check_retract(item, &step, &call.method);
+        self.stepped(item, &mut step.numbers().into_iter(), &call.method)
+    }
+
+    fn count_directions(&mut self, x: &Term, at: &Ident) -> Result<usize> {
+        let mut variables = Vec::new();
+        self.collect_variables(x, &mut variables, at).map(|_| variables.len())
+    }
+
+    fn stepped(&mut self, x: &Term, step: &mut impl Iterator<Item = Value>, at: &Ident) -> Result<Term> {
+        match x {
+            _ if x.is_manifold() => {
+                let own: Vec<Value> = step.take(self.outputs(x, at)?.len()).collect();
+                let tangent = if let [angle] = own[..] { Term::Scalar(angle) } else { Term::Matrix(Grid::column(own)) };
+                self.library(x.record_name().unwrap_or_default(), "retract", vec![x.clone(), tangent], at)
+            }
+            Term::Group(kind, parts) => Ok(Term::Group(
+                kind.clone(),
+                parts.iter().map(|part| self.stepped(part, step, at)).collect::<Result<_>>()?,
+            )),
+            _ => Ok(x.map(&mut |value| self.graph.add(value, step.next().unwrap_or(Value::ZERO)))),
+        }
+    }
+
     pub fn derivative(&mut self, y: Term, call: &ExprMethodCall) -> Result<Term> {
         let method = &call.method;
         check_arguments(method, call.args.len(), 1)?;
@@ -42,16 +132,12 @@ impl Evaluator<'_> {
         })))
     }
 
-    /// Equal subexpressions are one node, so only what comes in from outside can be held apart from the rest.
     fn check_variables(&self, x: &Term, at: &Expr) -> Result<()> {
         let numbers = x.numbers();
-        let is_input = |value: &Value| matches!(self.graph.node(value.node).operator, Operator::Input(_));
-        let is_turn = |value: &Value| self.graph.node(value.node).operator == Operator::Variation;
-        if numbers.is_empty() || !numbers.iter().all(|value| is_input(value) || is_turn(value)) {
-            let advice = "pass this one to a `#[formula]` function that takes the derivative";
+        if numbers.is_empty() || !numbers.iter().all(|&value| self.is_variable(value)) {
             return fail!(
                 at,
-                "a derivative is with respect to arguments, or values brought in by a `let`, as they came; {advice}"
+                "a derivative is with respect to numbers that have a name; give these one with `let`, and compute with that"
             );
         }
         if numbers.iter().map(|value| value.node).collect::<HashSet<_>>().len() < numbers.len() {
@@ -89,8 +175,12 @@ impl Evaluator<'_> {
                 Ok(if size == 1 { Term::SCALAR } else { Term::zeros(size, 1) })
             }
             Term::Group(kind, parts) => {
-                let parts = parts.iter().map(|part| self.collect_variables(part, variables, at));
-                Ok(Term::Group(kind.clone(), parts.collect::<Result<_>>()?))
+                let before = variables.len();
+                let parts =
+                    parts.iter().map(|part| self.collect_variables(part, variables, at)).collect::<Result<_>>()?;
+                // A struct has no room for a tangent in place of its pose.
+                let is_flat = x.is_item() && x.holds_manifold();
+                Ok(if is_flat { Term::zeros(variables.len() - before, 1) } else { Term::Group(kind.clone(), parts) })
             }
             _ => {
                 variables.extend(x.numbers().into_iter().map(|input| vec![(input, Value::ONE)]));

@@ -1,6 +1,7 @@
 //! The state of a formula's evaluation. The other files here each add the methods for one kind of syntax.
 
 use super::annotation::Annotations;
+use super::derivatives::variable_names;
 use super::places::Places;
 use super::program::{Code, Program};
 use super::statements::Formula;
@@ -9,9 +10,9 @@ use crate::limits::{MAX_OPERATIONS, MAX_TERMS};
 use crate::syntax::{bare, error};
 use crate::term::Term;
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::{Expr, ImplItemFn, Path, Result, Type};
@@ -62,6 +63,8 @@ pub struct Evaluator<'a> {
     /// The Rust values that structs get their skipped fields from.
     pub origins: Vec<TokenStream>,
     pub definitions: HashMap<String, Rc<ImplItemFn>>,
+    /// The keys of the names that some derivative is with respect to.
+    pub variable_names: HashSet<String>,
     /// How many loops are around the current expression.
     pub loops: usize,
     /// The condition under which Rust would run the current expression.
@@ -108,6 +111,7 @@ impl<'a> Evaluator<'a> {
             sources: HashMap::new(),
             origins: Vec::new(),
             definitions: HashMap::new(),
+            variable_names: HashSet::new(),
             loops: 0,
             guard: Value::TRUE,
             reads: 0,
@@ -118,6 +122,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn run_inline(mut self, formula: &Formula) -> Result<TokenStream> {
+        let Formula { statements, result } = formula;
+        self.variable_names = variable_names(quote!(#(#statements)* #result));
         self.statements(&formula.statements, false)?;
         let result = self.result(&formula.result)?;
         self.emit(result, &formula.result)

@@ -5,6 +5,7 @@ use super::answers::{Answers, Heard};
 use super::calls::is_builtin_owner;
 use super::checks::{digest, original_name};
 use super::conditional::refuse_others;
+use super::derivatives::variable_names;
 use super::evaluator::Evaluator;
 use super::integers::is_integer_type;
 use super::outside::{Source, each_part};
@@ -251,6 +252,7 @@ impl Evaluator<'_> {
             return fail!(&sig.ident, "a formula function returns its result; add a return type");
         };
         refuse_others(quote!(#sig #block))?;
+        self.variable_names = variable_names(block.to_token_stream());
         let element = self.find_element(&function.sig, output, parameter)?;
         let mut parameters = Vec::new();
         for (k, argument) in sig.inputs.iter_mut().enumerate() {

@@ -13,7 +13,7 @@ use syn::{Expr, ExprMethodCall, GenericArgument, Ident, Result, Type};
 
 pub const DERIVATIVES: [&str; 3] = ["jacobian", "gradient", "hessian"];
 /// Each method's name and number of arguments.
-const MATRIX_METHODS: [(&str, usize); 28] = [
+const MATRIX_METHODS: [(&str, usize); 29] = [
     ("transpose", 0),
     ("slice", 0),
     ("row", 1),
@@ -38,6 +38,7 @@ const MATRIX_METHODS: [(&str, usize); 28] = [
     ("normalize", 0),
     ("slice_at", 2),
     ("to_matrix", 0),
+    ("detach", 0),
     ("polar", 0),
     ("polar_rotation", 0),
     ("svd", 0),
@@ -56,8 +57,8 @@ const NEED_A_SQUARE: [&str; 10] = [
     "symmetric_eigen",
 ];
 /// The scalar methods that are not one `Function`.
-const COMPOUND_FUNCTIONS: [(&str, usize); 7] =
-    [("sin_cos", 0), ("powi", 1), ("clamp", 2), ("atan", 0), ("recip", 0), ("min", 1), ("max", 1)];
+const COMPOUND_FUNCTIONS: [(&str, usize); 8] =
+    [("sin_cos", 0), ("powi", 1), ("clamp", 2), ("atan", 0), ("recip", 0), ("min", 1), ("max", 1), ("hypot", 1)];
 
 pub fn matrix_method(name: &str) -> Option<usize> {
     MATRIX_METHODS.iter().find(|(known, _)| *known == name).map(|&(_, arguments)| arguments)
@@ -81,7 +82,9 @@ impl Evaluator<'_> {
 
     pub fn method(&mut self, call: &ExprMethodCall) -> Result<Term> {
         let (name, arguments) = (call.method.to_string(), Vec::from_iter(&call.args));
-        if let Some(ty) = self.guessed_scalar(&call.receiver).filter(|_| matrix_method(&name).is_some()) {
+        if let Some(ty) =
+            self.guessed_scalar(&call.receiver).filter(|_| matrix_method(&name).is_some() && name != "detach")
+        {
             return Err(unknown_layout(ty));
         }
         // What is differentiated may be plain Rust, for which the derivative has an error of its own.
@@ -95,11 +98,15 @@ impl Evaluator<'_> {
             check_arguments(&call.method, call.args.len(), 0)?;
             return Ok(Term::Deferred(regrouping.transpose(deferred)).loosely(source));
         }
+        if name == "detach" && !receiver.is_scalar() {
+            return self.detach(receiver, call);
+        }
         match self.computed(receiver.plain(), call)? {
             receiver if is_derivative => self.derivative(receiver, call),
             Term::Matrix(grid) => Ok(self.matrix_method(grid, call)?.loosely(source)),
             x if x.is_scalar() => self.function(&call.method, x, &arguments),
             Term::Group(Kind::Array, parts) if name == "len" => Ok(Term::Integer(parts.len() as i64)),
+            item if name == "retract" && item.is_item() => self.retract(&item, call),
             ref receiver if let Some(owner) = receiver.record_name() => {
                 self.library_call(owner, &call.method, Some(receiver.clone()), &arguments)
             }
@@ -144,6 +151,7 @@ impl Evaluator<'_> {
             ("min", _) => graph.call(Function::Minimum, &operands),
             ("max", _) => graph.call(Function::Maximum, &operands),
             ("atan", _) => graph.call(Function::Atan2, &[x, Value::ONE]),
+            ("hypot", _) => Grid::column(operands).magnitude(graph),
             ("recip", _) => graph.divide(Value::ONE, x),
             ("clamp", _) => {
                 let (is_low, is_high) =

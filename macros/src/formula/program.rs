@@ -102,8 +102,9 @@ impl Program {
     pub fn emit(self, graph: &Graph, result: Code, runtime: &TokenStream) -> Result<TokenStream, usize> {
         let (mut roots, arithmetic) = (Vec::new(), local("arithmetic"));
         self.statements.iter().chain([&result]).for_each(|code| code.collect_roots(&mut roots));
-        let stripped =
-            (0..graph.len()).any(|id| graph.node(id).operator == Operator::Varying).then(|| graph.stripped(&roots));
+        let is_for_derivatives =
+            |id: usize| matches!(graph.node(id).operator, Operator::Varying | Operator::Variable(_));
+        let stripped = (0..graph.len()).any(is_for_derivatives).then(|| graph.stripped(&roots));
         let (graph, roots) = stripped.as_ref().map_or((graph, &roots), |(graph, roots)| (graph, roots));
         let cost = graph.cost(roots);
         let operations = cost.multiplications + cost.additions + cost.divisions - cost.delegated;

@@ -3,7 +3,7 @@
 pub mod parts;
 
 use crate::companion::{Answer, companion};
-use crate::syntax::{bare_type, error, names, text};
+use crate::syntax::{as_generated, bare_type, error, names, text};
 use crate::term::REST;
 use parts::{Content, Part, Parts, allows_lanes};
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -44,7 +44,8 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     let rest =
         parts.fields.iter().any(|part| !matches!(part.content, Content::Item)).then(|| (REST.into(), "()".into()));
     let answer = Answer::Fields(name.to_string(), fields.chain(rest).collect());
-    Ok([parts.implement(), companion(&input.vis, name, &answer)].into_iter().collect())
+    let retract = as_generated(quote!(use #runtime::Retract as _;));
+    Ok([parts.implement(), retract, companion(&input.vis, name, &answer)].into_iter().collect())
 }
 
 fn for_each_option(

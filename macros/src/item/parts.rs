@@ -140,6 +140,18 @@ impl Parts<'_> {
             |item, path| quote!(#item::rebuild(#value.map(|#old| #old.#path), #visit)),
             |member| quote!(#value.expect("a skipped field needs a template").#member),
         );
+        // Without items among its fields, it has only numbers, which a step adds to.
+        let stepped = self.fields.iter().any(|part| matches!(part.content, Content::Item)).then(|| {
+            let moved = self.literal(
+                |_, path| quote!(#private::step_part(#value.#path, &mut #at)),
+                |member| quote!(#value.#member),
+            );
+            quote! {
+                const TANGENT: #private::usize = 0 #(+ #items::TANGENT)*;
+                #[inline(always)]
+                fn stepped(#value: Self, mut #at: &[#element]) -> Self { #moved }
+            }
+        });
         let types = self.fields.iter().filter(|part| matches!(part.content, Content::Item)).map(|part| part.ty);
         quote! {
             // Sound because `lift` compiles only if its literal fills every field, and each has only numbers.
@@ -161,6 +173,7 @@ impl Parts<'_> {
             fn rebuild(#value: #private::Option<Self>, #visit: &mut impl #private::ops::FnMut(#private::usize, ()) -> #element) -> Self {
                 #rebuilt
             }
+            #stepped
         }
     }
 

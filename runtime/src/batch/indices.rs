@@ -1,10 +1,10 @@
 //! Items that refer to the entries of a table: the corners of a mesh's elements, or the ends of a graph's edges.
 
-use super::sink::{NAME, without_sums};
+use super::cells::{MAX_CHAIN, Plan};
 use super::source::Sealed;
 use super::store::prefetch_ahead;
-use super::words::{InLanes, assemble, combined, from_numbers, numbers, pack, unpack};
-use super::{Item, RunError, Sink, Source, is_flat};
+use super::words::{InLanes, assemble, numbers, pack};
+use super::{Item, RunError, ScatterAdd, Source, is_flat};
 use crate::arch::{Lanes, Register};
 use crate::grid::flat;
 use std::sync::OnceLock;
@@ -30,9 +30,11 @@ use std::vec::Vec;
 pub struct Indices<const N: usize> {
     items: Vec<[u32; N]>,
     table: usize,
+    /// Whether some entry has more than [`MAX_CHAIN`] indices.
+    pub(super) has_long_lists: bool,
     inverse: OnceLock<[Vec<u32>; 2]>,
-    #[cfg(feature = "rayon")]
-    pub(super) pieces: OnceLock<super::pieces::Pieces<N>>,
+    /// For one thread, and for several.
+    pub(super) plans: [OnceLock<Plan<N>>; 2],
 }
 
 impl<const N: usize> Indices<N> {
@@ -44,22 +46,20 @@ impl<const N: usize> Indices<N> {
         let all = items.as_flattened();
         u32::try_from(all.len()).map_err(|_| RunError::TooManyIndices)?;
         // Finding the largest is a vector loop, and searching is not.
-        if all.iter().fold(0, |largest, &index| index.max(largest)) as usize >= table_length
+        let largest = all.iter().fold(0, |largest, &index| index.max(largest)) as usize;
+        if largest >= table_length
             && let Some(slot) = all.iter().position(|&index| index as usize >= table_length)
         {
             return Err(RunError::Index { item: slot / N, index: all[slot], table: table_length });
         }
-        Ok(Self::checked(items, table_length))
-    }
-
-    fn checked(items: Vec<[u32; N]>, table: usize) -> Self {
-        Self {
-            items,
-            table,
-            inverse: OnceLock::new(),
-            #[cfg(feature = "rayon")]
-            pieces: OnceLock::new(),
-        }
+        let has_long_lists = all.len() > MAX_CHAIN && {
+            let mut counts = std::vec![0_u8; largest + 1];
+            all.iter().any(|&index| {
+                counts[index as usize] += 1;
+                usize::from(counts[index as usize]) > MAX_CHAIN
+            })
+        };
+        Ok(Self { items, table: table_length, has_long_lists, inverse: OnceLock::new(), plans: Default::default() })
     }
 
     /// The number of items.
@@ -91,10 +91,10 @@ impl<const N: usize> Indices<N> {
         Gather { items: self.items.as_slice(), table, expected: self.table }
     }
 
-    /// A sink that adds each item's `N` results to its entries of `table`. Each entry takes them in ascending order of
-    /// item, on every target. `Indices<1>` can also take a bare result.
+    /// A sink that adds each item's `N` results to its entries of `table`. It is as accurate as
+    /// [`sum`](super::sum()), and its order depends only on the indices. `Indices<1>` can also take a bare result.
     pub const fn scatter_add<'a, E>(&'a self, table: &'a mut [E]) -> ScatterAdd<'a, E, N> {
-        ScatterAdd { indices: self, table }
+        ScatterAdd { indices: self, table, cells: None }
     }
 
     /// Where each entry's list starts, and then the end; and the lists. A list has the positions, in the flattened
@@ -119,7 +119,7 @@ pub(super) fn inverse(indices: &[u32], table_length: usize) -> [Vec<u32>; 2] {
 
 impl<const N: usize> Clone for Indices<N> {
     fn clone(&self) -> Self {
-        Self::checked(self.items.clone(), self.table)
+        Self { items: self.items.clone(), inverse: OnceLock::new(), plans: Default::default(), ..*self }
     }
 }
 
@@ -130,37 +130,6 @@ pub struct Gather<'a, E, const N: usize> {
     items: &'a [[u32; N]],
     table: &'a [E],
     expected: usize,
-}
-
-/// The sink that [`Indices::scatter_add`] makes.
-#[derive(Debug)]
-#[must_use]
-pub struct ScatterAdd<'a, E, const N: usize> {
-    pub(super) indices: &'a Indices<N>,
-    pub(super) table: &'a mut [E],
-}
-
-impl<E, const N: usize> ScatterAdd<'_, E, N> {
-    #[inline(always)]
-    fn window(&mut self) -> Window<'_, E, N> {
-        Window {
-            items: &self.indices.items,
-            entries: &mut self.table[..self.indices.table],
-            first: 0,
-            grain: usize::MAX,
-        }
-    }
-}
-
-/// Part of a table, which starts at entry `first`. Every index of `items` must be within it.
-#[derive(Debug)]
-pub struct Window<'a, E, const N: usize> {
-    pub(super) items: &'a [[u32; N]],
-    pub(super) entries: &'a mut [E],
-    pub(super) first: usize,
-    /// Items share no entries across a multiple of this.
-    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
-    pub(super) grain: usize,
 }
 
 impl<E: Item, const N: usize> Gather<'_, E, N> {
@@ -189,18 +158,10 @@ impl<E: Item, const N: usize> Gather<'_, E, N> {
 }
 
 impl<E, const N: usize> Sealed for Gather<'_, E, N> {}
-impl<E, const N: usize> Sealed for ScatterAdd<'_, E, N> {}
-impl<E, const N: usize> Sealed for Window<'_, E, N> {}
 
-#[inline(always)]
-pub(super) fn added<E: Item>(total: E, part: E) -> E {
-    const { assert!(E::HAS_LANES, "an item that is implemented by hand cannot be added") };
-    combined(total, part, inlined!(|total, part| total + part))
-}
-
-/// `$join` makes an item of an array of entries, and `$split` does the reverse.
+/// `$join` makes an item of an array of entries.
 macro_rules! indexed {
-    ([$($generics:tt)*] $n:tt, $item:ty, |$entries:ident| $join:expr, $split:expr) => {
+    ([$($generics:tt)*] $n:tt, $item:ty, |$entries:ident| $join:expr) => {
         impl<E: Item, $($generics)*> Source<$item> for Gather<'_, E, $n> {
             #[inline(always)]
             fn count(self, name: &'static str) -> Result<usize, RunError> {
@@ -224,58 +185,8 @@ macro_rules! indexed {
                 pack::<$item, R>(inlined!(|lane| Source::<$item>::item(group, lane)))
             }
         }
-
-        impl<E: Item, $($generics)*> Sink<$item> for ScatterAdd<'_, E, $n> {
-            without_sums!();
-
-            #[inline(always)]
-            fn check(&self, count: usize) -> Result<(), RunError> {
-                RunError::check_table(NAME, self.table.len(), self.indices.table)?;
-                RunError::check_length(NAME, self.indices.len(), count)
-            }
-
-            #[inline(always)]
-            fn put<const IS_IN_PLACE: bool>(&mut self, (): &mut (), index: usize, item: $item) {
-                Sink::<$item>::put::<IS_IN_PLACE>(&mut self.window(), &mut (), index, item);
-            }
-
-            #[inline(always)]
-            fn put_lanes<R: Register<Number = E::Number>>(&mut self, (): &mut (), index: usize, lanes: InLanes<$item, R>) {
-                Sink::<$item>::put_lanes::<R>(&mut self.window(), &mut (), index, lanes);
-            }
-        }
-
-        impl<E: Item, $($generics)*> Sink<$item> for Window<'_, E, $n> {
-            without_sums!();
-
-            fn check(&self, count: usize) -> Result<(), RunError> {
-                RunError::check_length(NAME, self.items.len(), count)
-            }
-
-            #[inline(always)]
-            fn put<const IS_IN_PLACE: bool>(&mut self, (): &mut (), index: usize, $entries: $item) {
-                let (corners, parts) = (self.items[index], $split);
-                each!(k < $n, {
-                    let entry = &mut self.entries[corners[k] as usize - self.first];
-                    *entry = added(*entry, parts[k]);
-                });
-            }
-
-            #[inline(always)]
-            fn put_lanes<R: Register<Number = E::Number>>(&mut self, (): &mut (), index: usize, lanes: InLanes<$item, R>) {
-                let (items, entries, first) = (&self.items[index..][..R::WIDTH], &mut *self.entries, self.first);
-                unpack::<$item, R>(
-                    lanes,
-                    inlined!(|lane, numbers| each!(corner < $n, {
-                        // SAFETY: every index is within the window.
-                        let entry = unsafe { entries.get_unchecked_mut(items[lane][corner] as usize - first) };
-                        *entry = added(*entry, from_numbers(Some(*entry), inlined!(|k| numbers[corner * E::WORDS + k])));
-                    })),
-                );
-            }
-        }
     };
 }
 
-indexed!([const N: usize] N, [E; N], |entries| entries, entries);
-indexed!([] 1, E, |entries| entries[0], [entries]);
+indexed!([const N: usize] N, [E; N], |entries| entries);
+indexed!([] 1, E, |entries| entries[0]);

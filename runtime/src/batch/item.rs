@@ -1,9 +1,10 @@
 //! Values that can be rebuilt with vector lanes in place of their numbers.
 
 use super::Fingerprint;
+use super::words::{combined, from_numbers};
 use crate::__private::Record;
 use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3, Transform};
-use crate::{Matrix, Orthographic, Perspective, Quaternion, Real};
+use crate::{Matrix, Orthographic, Perspective, Quaternion, Real, Vector};
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
@@ -26,6 +27,10 @@ pub trait Item: Copy {
     /// The numbers in it, each in a field of its own.
     #[doc(hidden)]
     const WORDS: usize = 0;
+
+    /// The numbers in a step.
+    #[doc(hidden)]
+    const TANGENT: usize = Self::WORDS;
 
     #[doc(hidden)]
     const ONLY_NUMBERS: OnlyNumbers<Self> = OnlyNumbers(false, PhantomData);
@@ -68,6 +73,45 @@ pub trait Item: Copy {
     fn rebuild(_template: Option<Self>, _number: &mut impl FnMut(usize, ()) -> Self::Number) -> Self {
         unreachable!("this item has no form for lanes")
     }
+
+    /// Takes its step from the start of the list.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn stepped(item: Self, step: &[Self::Number]) -> Self {
+        combined(item, from_numbers(Some(item), inlined!(|k| step[k])), inlined!(|number, change| number + change))
+    }
+}
+
+/// The step of an optimiser, for any item. The derive of `Item` brings this into scope in the struct's own module.
+pub trait Retract: Item {
+    /// Moves it by `step`, which has a number for each of its own, in the order of the fields. A rotation or a pose among
+    /// them takes a [tangent](crate::geometry) instead. That is the order of a formula's derivatives.
+    ///
+    /// ```
+    /// use smallmatrix::{Item, geometry::Rotation2, vector};
+    ///
+    /// #[derive(Clone, Copy, Item)]
+    /// struct Wheel<T> { angle: Rotation2<T>, speed: T }
+    ///
+    /// let wheel = Wheel { angle: Rotation2::identity(), speed: 1.0 }.retract(vector![0.5, 2.0]);
+    /// assert_eq!((wheel.angle, wheel.speed), (Rotation2::exp(0.5), 3.0));
+    /// ```
+    #[inline(always)]
+    #[must_use]
+    fn retract<const N: usize>(self, step: Vector<Self::Number, N>) -> Self {
+        const { assert!(N == Self::TANGENT, "this step does not have one number for each direction that the item moves in") };
+        Self::stepped(self, step.as_slice())
+    }
+}
+
+impl<I: Item> Retract for I {}
+
+/// Moves one part of an item, and leaves the rest of the step for the others.
+#[inline(always)]
+pub fn step_part<I: Item>(part: I, step: &mut &[I::Number]) -> I {
+    let own;
+    (own, *step) = step.split_at(I::TANGENT);
+    I::stepped(part, own)
 }
 
 /// A claim that unsafe code relies on. It names its type, so that no other can borrow it.
@@ -135,6 +179,12 @@ impl<I: Item, const N: usize> Item for [I; N] {
     const HAS_SKIPPED: bool = I::HAS_SKIPPED;
     const KEEPS_SKIPPED: bool = I::KEEPS_SKIPPED;
     const CORNERS: usize = N;
+    const TANGENT: usize = N * I::TANGENT;
+
+    #[inline(always)]
+    fn stepped(item: Self, mut step: &[I::Number]) -> Self {
+        build!(k < N, step_part(item[k], &mut step))
+    }
 
     #[inline(always)]
     fn lift<U: Real>(item: Self, at: usize, word: &mut impl FnMut(usize, I::Number) -> U) -> Self::With<U> {
@@ -154,11 +204,11 @@ impl<I: Item, const N: usize> Item for [I; N] {
 
 /// A type that is laid out as an array.
 macro_rules! like_array {
-    ($([$($generics:tt)*] $type:ty, $with:ty, $array:ty, $from:path, $to:path $(, $axes:expr)?;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $with:ty, $array:ty, $from:path, $to:path $(, { $($more:tt)* })?;)*) => {$(
         impl<T: Real, $($generics)*> Item for $type {
             type Number = T;
             type With<U: Real> = $with;
-            $(const TENSOR_AXES: Option<[usize; 2]> = Some($axes);)?
+            $($($more)*)?
 
             const WORDS: usize = <$array>::WORDS;
             // SAFETY: its only fields are those numbers.
@@ -184,14 +234,29 @@ macro_rules! like_array {
     )*};
 }
 
+macro_rules! tangent {
+    ($size:literal, |$item:ident, $step:ident| $moved:expr) => {
+        const TANGENT: usize = $size;
+
+        #[inline(always)]
+        fn stepped($item: Self, step: &[T]) -> Self {
+            let $step = Vector::from(build!(k < $size, step[k]));
+            $moved
+        }
+    };
+}
+
 like_array! {
-    [const R: usize, const C: usize] Matrix<T, R, C>, Matrix<U, R, C>, [[T; C]; R], Matrix::new, Matrix::to_array, [R, C];
+    [const R: usize, const C: usize] Matrix<T, R, C>, Matrix<U, R, C>, [[T; C]; R], Matrix::new, Matrix::to_array, { const TENSOR_AXES: Option<[usize; 2]> = Some([R, C]); };
     [] Quaternion<T>, Quaternion<U>, [T; 4], Record::from_numbers, Record::to_numbers;
-    [] Rotation2<T>, Rotation2<U>, [T; 2], Record::from_numbers, Record::to_numbers;
-    [] Rotation3<T>, Rotation3<U>, [T; 4], Record::from_numbers, Record::to_numbers;
-    [] Pose2<T>, Pose2<U>, [T; 4], Record::from_numbers, Record::to_numbers;
-    [] Pose3<T>, Pose3<U>, [T; 7], Record::from_numbers, Record::to_numbers;
-    [] Transform<T>, Transform<U>, [T; 10], Record::from_numbers, Record::to_numbers;
+    [] Rotation2<T>, Rotation2<U>, [T; 2], Record::from_numbers, Record::to_numbers, { tangent!(1, |x, v| x.retract(v[0])); };
+    [] Rotation3<T>, Rotation3<U>, [T; 4], Record::from_numbers, Record::to_numbers, { tangent!(3, |x, v| x.retract(v)); };
+    [] Pose2<T>, Pose2<U>, [T; 4], Record::from_numbers, Record::to_numbers, { tangent!(3, |x, v| x.retract(v)); };
+    [] Pose3<T>, Pose3<U>, [T; 7], Record::from_numbers, Record::to_numbers, { tangent!(6, |x, v| x.retract(v)); };
+    [] Transform<T>, Transform<U>, [T; 10], Record::from_numbers, Record::to_numbers, { tangent!(9, |x, v| {
+        let (translation, rotation, scale) = (x.translation, x.rotation, x.scale).retract(v);
+        Self { translation, rotation, scale }
+    }); };
     [] Perspective<T>, Perspective<U>, [T; 4], Record::from_numbers, Record::to_numbers;
     [] Orthographic<T>, Orthographic<U>, [T; 6], Record::from_numbers, Record::to_numbers;
 }
@@ -210,6 +275,12 @@ macro_rules! tuples {
             const HAS_LANES: bool = A::HAS_LANES $(&& $name::HAS_LANES)*;
             const HAS_SKIPPED: bool = A::HAS_SKIPPED $(|| $name::HAS_SKIPPED)*;
             const KEEPS_SKIPPED: bool = A::KEEPS_SKIPPED $(|| $name::KEEPS_SKIPPED)*;
+            const TANGENT: usize = A::TANGENT $(+ $name::TANGENT)*;
+
+            #[inline(always)]
+            fn stepped(item: Self, mut step: &[A::Number]) -> Self {
+                (step_part(item.0, &mut step), $(step_part(item.$index, &mut step)),*)
+            }
 
             #[inline(always)]
             fn lift<U: Real>(item: Self, at: usize, word: &mut impl FnMut(usize, A::Number) -> U) -> Self::With<U> {

@@ -1,5 +1,7 @@
 //! Running a [`kernel`](crate::kernel) over many items on the CPU.
 
+#[cfg(feature = "std")]
+pub(crate) mod cells;
 mod error;
 pub(crate) mod fingerprint;
 #[cfg(feature = "std")]
@@ -8,9 +10,9 @@ pub(crate) mod item;
 mod level;
 #[cfg(feature = "rayon")]
 pub(crate) mod parallel;
-#[cfg(feature = "rayon")]
-mod pieces;
 pub(crate) mod run;
+#[cfg(feature = "std")]
+mod scatter;
 mod sink;
 #[cfg(feature = "std")]
 mod soa;
@@ -23,11 +25,13 @@ pub(crate) mod words;
 
 pub use error::{LengthMismatch, RunError};
 #[cfg(feature = "std")]
-pub use indices::{Gather, Indices, ScatterAdd};
+pub use indices::{Gather, Indices};
 pub use item::Item;
 pub use level::Level;
 #[cfg(feature = "rayon")]
 pub use parallel::ParallelSink;
+#[cfg(feature = "std")]
+pub use scatter::ScatterAdd;
 pub use sink::Sink;
 #[cfg(feature = "std")]
 pub use soa::Soa;

@@ -16,9 +16,6 @@ pub(super) const TASK: usize = 2048;
 
 /// A [`Sink`] that `par_run` can share between threads, as each of them is if its items are `Send` and `Sync`.
 pub trait ParallelSink<I: Item>: Sink<I> {
-    /// What it needs for the length of a run.
-    #[doc(hidden)]
-    type Scratch;
     #[doc(hidden)]
     type Part<'a>: Divisible<I, Partial = Self::Partial>
     where
@@ -26,11 +23,10 @@ pub trait ParallelSink<I: Item>: Sink<I> {
         I: 'a;
 
     #[doc(hidden)]
-    fn scratch(&self) -> Self::Scratch;
+    fn whole(&mut self) -> Self::Part<'_>;
+    /// Takes in what the parts have left.
     #[doc(hidden)]
-    fn whole<'a>(&'a mut self, scratch: &'a mut Self::Scratch) -> Self::Part<'a>;
-    #[doc(hidden)]
-    fn gather_in(&mut self, _scratch: Self::Scratch) {}
+    fn gather_in(&mut self) {}
 }
 
 pub trait Divisible<I: Item>: Sink<I> + Send + Sized {
@@ -60,15 +56,12 @@ impl<I: Item<Number: Send> + Send> Divisible<I> for Sum<'_, I> {
     }
 }
 
-macro_rules! without_scratch {
+macro_rules! parallel {
     ($([$($generics:tt)*] $sink:ty, $part:ty, |$this:ident| $whole:expr;)*) => {$(
         impl<I: Item<Number: Send> + Send, $($generics)*> ParallelSink<I> for $sink {
-            type Scratch = ();
             type Part<'a> = $part where Self: 'a, I: 'a;
 
-            fn scratch(&self) {}
-
-            fn whole<'a>(&'a mut self, (): &'a mut ()) -> $part {
+            fn whole(&mut self) -> Self::Part<'_> {
                 let $this = self;
                 $whole
             }
@@ -76,7 +69,7 @@ macro_rules! without_scratch {
     )*};
 }
 
-without_scratch! {
+parallel! {
     [] &mut [I], &'a mut [I], |items| items;
     [const N: usize] &mut [I; N], &'a mut [I], |items| *items;
     [] &mut Vec<I>, &'a mut [I], |items| items;
@@ -98,32 +91,27 @@ macro_rules! tuple {
         }
 
         impl<A: Item, Sa: ParallelSink<A>, $($item: Item<Number = A::Number>, $sink: ParallelSink<$item>),*> ParallelSink<(A, $($item),*)> for (Sa, $($sink),*) {
-            type Scratch = (Sa::Scratch, $($sink::Scratch),*);
             type Part<'a> = (Sa::Part<'a>, $($sink::Part<'a>),*) where Self: 'a, (A, $($item),*): 'a;
 
-            fn scratch(&self) -> Self::Scratch {
-                (self.0.scratch(), $(self.$index.scratch()),*)
+            fn whole(&mut self) -> Self::Part<'_> {
+                (self.0.whole(), $(self.$index.whole()),*)
             }
 
-            fn whole<'a>(&'a mut self, scratch: &'a mut Self::Scratch) -> Self::Part<'a> {
-                (self.0.whole(&mut scratch.0), $(self.$index.whole(&mut scratch.$index)),*)
-            }
-
-            fn gather_in(&mut self, scratch: Self::Scratch) {
-                self.0.gather_in(scratch.0);
-                $(self.$index.gather_in(scratch.$index);)*
+            fn gather_in(&mut self) {
+                self.0.gather_in();
+                $(self.$index.gather_in();)*
             }
         }
     };
 }
 for_each_tuple!(tuple);
 
-/// A partial result, on its way from another thread.
-struct Sent<Partial>(Partial);
+/// Wide numbers, on their way to another thread.
+pub(super) struct Sent<Numbers>(pub Numbers);
 
-// SAFETY: only our sinks make one. It is empty, or for `Sum` the numbers of an item that has nothing else, in a type
-// that is `f32` or their own, which is `Send`.
-unsafe impl<Partial> Send for Sent<Partial> {}
+// SAFETY: only our sinks make one. It is empty, or has or borrows the numbers of an item, in a type that is `f32` or their
+// own. That item is `Send`, and `Sync` too where they are shared.
+unsafe impl<Numbers> Send for Sent<Numbers> {}
 
 impl<K, In: Copy + Sync, Shared: Copy + Sync, Out: Item> Call<K, In, Shared, Out> {
     fn divided<S: Divisible<Out>>(&self, mut sink: S, count: usize) -> S::Partial
@@ -192,10 +180,10 @@ where
     Out: Item,
     S: ParallelSink<Out>,
 {
-    let (count, mut scratch, input) = (checked_count(input, &sink)?, sink.scratch(), Apart(input));
+    let (count, input) = (checked_count(input, &sink)?, Apart(input));
     let call = Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData };
-    let total = (count > 0).then(|| call.divided(sink.whole(&mut scratch), count));
-    sink.gather_in(scratch);
+    let total = (count > 0).then(|| call.divided(sink.whole(), count));
+    sink.gather_in();
     sink.finish(total);
     Ok(())
 }

@@ -179,6 +179,7 @@ where
 {
     let (count, call) =
         (checked_count(input, &sink)?, Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData });
+    sink.open();
     let total = (count > 0).then(|| call.over(&mut sink, 0..count));
     sink.finish(total);
     Ok(())

@@ -27,6 +27,9 @@ pub trait Sink<I: Item>: Sealed {
 
     #[doc(hidden)]
     fn check(&self, count: usize) -> Result<(), RunError>;
+    /// Comes after `check`, in a run on one thread.
+    #[doc(hidden)]
+    fn open(&mut self) {}
     #[doc(hidden)]
     fn begin() -> Self::Running;
     #[doc(hidden)]
@@ -121,6 +124,11 @@ macro_rules! tuple {
             #[inline(always)]
             fn check(&self, count: usize) -> Result<(), RunError> {
                 self.0.check(count)$(.and(self.$index.check(count)))*
+            }
+
+            fn open(&mut self) {
+                self.0.open();
+                $(self.$index.open();)*
             }
 
             #[inline(always)]

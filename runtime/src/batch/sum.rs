@@ -16,7 +16,7 @@ pub const COLUMNS: usize = 32;
 /// The items that are summed in one set of columns.
 pub const CHUNK: usize = 32 * COLUMNS;
 
-type Wide<I> = <<I as Item>::Number as Element>::Wide;
+pub type Wide<I> = <<I as Item>::Number as Element>::Wide;
 type Row<I> = Array<Wide<I>, COLUMNS>;
 
 /// The sink that [`sum`] makes.

@@ -9,6 +9,7 @@ impl<T: Element, const N: usize> Element for Array<T, N> {
     type Wide = Array<T::Wide, N>;
     type Part = Array<T::Part, N>;
     type Literal<L: Text> = Convert<L>;
+    const IS_NARROW: bool = T::IS_NARROW;
     type Machine = crate::arch::Native;
 
     const ZERO: Self = Self::uniform(T::ZERO);

@@ -82,6 +82,10 @@ pub trait Element: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output =
         Self::ZERO - value
     }
 
+    /// For a real number: whether `Wide` is another type.
+    #[doc(hidden)]
+    const IS_NARROW: bool = false;
+
     #[doc(hidden)]
     const IS_INTEGER: bool = false;
 

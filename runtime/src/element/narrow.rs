@@ -12,6 +12,7 @@ macro_rules! narrow_float {
     ($float:ident, $const_from_f32:ident) => {
         impl Element for $float {
             single_part!($float::ZERO, $float::ONE);
+            const IS_NARROW: bool = true;
             type Wide = f32;
             type Machine = crate::arch::Portable;
 

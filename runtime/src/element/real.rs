@@ -194,6 +194,7 @@ pub trait Real:
 
     from_math! {
         exp() ln() tan() tanh() asin() acos() atan() atan2(x: Self) floor() powi(exponent: i32) recip()
+        exp_m1() ln_1p() powf(exponent: Self) cbrt() hypot(other: Self) signum() detach()
         clamp(low: Self, high: Self) min(other: Self) max(other: Self)
     }
 

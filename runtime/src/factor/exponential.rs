@@ -1,12 +1,17 @@
 //! The matrix exponential, by a Taylor series with scaling and squaring.
 
 use crate::element::Peek;
-use crate::element::parts::{all_finite, binade_of, from_real, larger, scaled, size};
+use crate::element::parts::{
+    all_finite, binade, binade_of, constant, from_real, larger, peak, scaled, scaled_twice, size,
+};
 use crate::shape::Square;
 use crate::{Element, Matrix, Real, RealOrComplex};
 
 /// Up to this norm, the terms after the sixteenth are below the rounding error of `f64`.
 const REACH: f64 = 0.75;
+/// An entry above this may come from its units, which would cost squarings, and the smallest entries.
+const BALANCED: f64 = 1024.0;
+const MAX_SWEEPS: usize = 32;
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The matrix exponential, `I + A + A²/2 + ..`. Input that is not finite gives NaN.
@@ -29,6 +34,50 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 
 #[cfg_attr(not(unoptimised), inline(always))]
 fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T, N, N> {
+    let (one, is_large) = (<T::Part>::ONE, <T::Part>::from_f64(BALANCED).less(binade_of(&a.0)));
+    let (mut a, mut units) = (a, [one; N]);
+    if is_large.anywhere() {
+        balance(&mut a.0, &mut units, is_large);
+    }
+    let mut result = by_squaring(a);
+    if is_large.anywhere() {
+        seldom!(i < N, j < N, { result.0[i][j] = scaled_twice(result.0[i][j], units[i], one / units[j]) });
+    }
+    result
+}
+
+/// Changes the units by powers of two, until each row is about as large as its column, or is small.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn balance<T: RealOrComplex, const N: usize>(a: &mut [[T; N]; N], units: &mut [T::Part; N], is_wanted: T::Condition) {
+    let (one, two) = (<T::Part>::ONE, <T::Part>::TWO);
+    for _ in 0..MAX_SWEEPS {
+        let mut has_changed = false;
+        seldom!(k < N, {
+            let (mut row, mut column) = (one, one);
+            seldom!(j < N, {
+                if j != k {
+                    (row, column) = (larger(peak(a[k][j]), row), larger(peak(a[j][k]), column));
+                }
+            });
+            let ratio = constant(row.sqrt() / column.sqrt());
+            let is_uneven = is_wanted & (two.less(ratio) | (two * ratio).less(one));
+            let unit = Real::select(is_uneven, binade(units[k] * ratio), units[k]);
+            let (up, down) = (unit / units[k], units[k] / unit);
+            (units[k], has_changed) = (unit, has_changed | is_uneven.anywhere());
+            seldom!(j < N, {
+                if j != k {
+                    (a[k][j], a[j][k]) = (scaled(a[k][j], down), scaled(a[j][k], up));
+                }
+            });
+        });
+        if !has_changed {
+            break;
+        }
+    }
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn by_squaring<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T, N, N> {
     let (one, number) = (<T::Part>::ONE, <T::Part>::from_f64);
     let times = |m: Matrix<T, N, N>, factor: T::Part| m.map(inlined!(|entry| scaled(entry, factor)));
     let (mut step, is_finite) = (larger(binade_of(&a.0), one), all_finite(&a.0));

@@ -3,11 +3,13 @@
 use super::large::{self, Float, each_lane};
 use super::scales::{Scales, rescaled};
 use super::singularity::{factor, or_regular};
-use super::{Pivoted, WidePart, determinant, if_valid, opaque};
+use super::{Pivoted, determinant, if_valid, opaque};
 use crate::element::Peek;
+use crate::element::parts::{all_finite, size};
 use crate::grid::flat_mut;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+use core::cmp::Ordering;
 
 /// `P * A = L * U`, with partial pivoting after rows and columns are balanced by powers of two.
 ///
@@ -18,7 +20,10 @@ use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 /// columns leaves it as it is. A matrix that fails is tried again, with its scales taken from a
 /// matching of rows to columns, in case its scale only led to poor pivots.
 #[must_use]
-pub struct Lu<T: RealOrComplex, const N: usize>(#[cfg(not(doc))] Factors<T::Wide, N>, #[cfg(doc)] T);
+pub struct Lu<T: RealOrComplex, const N: usize>(
+    #[cfg(not(doc))] (Factors<T::Wide, N>, Matrix<T::Wide, N, N>),
+    #[cfg(doc)] T,
+);
 
 #[derive(Clone, Copy)]
 pub(super) struct Factors<T: RealOrComplex, const N: usize> {
@@ -50,7 +55,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         let a = self.with_shape::<R, R>().widen();
         let (factors, valid) =
             if const { large::takes::<T::Wide>(R, R) } { Factors::large(&a) } else { Factors::generic(a) };
-        (Lu(factors), valid)
+        (Lu((factors, a)), valid)
     }
 }
 
@@ -68,6 +73,46 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
                 }
                 (scales, is_matched) = (scales.matched(&a.0, !valid), true);
             }
+        })
+    }
+
+    /// The two factors of `a` itself, in one matrix.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn unscaled(&self, a: &Matrix<T, N, N>) -> [[T; N]; N] {
+        out_of_line!(T, {
+            let (Self { pivoted, scales }, one) = (self, <T::Part>::ONE);
+            let (rows, scaled) = (pivoted.permute(build!(i < N, [scales.rows[i]])), scales.apply(*a));
+            let is_below =
+                |value: T, least: T::Part, original: T| size(value).less(least) & <T::Part>::ZERO.less(size(original));
+            // Scaling may have lost an entry that is small beside its row and its column, or a product of two such.
+            let (mut both, mut is_lossy, small) =
+                (pivoted.factors, <T::Condition>::uniform(false), <T::Part>::MIN_POSITIVE.sqrt());
+            seldom!(i < N, j < N, {
+                is_lossy =
+                    is_lossy | is_below(scaled.0[i][j], small, a.0[i][j]) | is_below(both[i][j], small, both[i][j]);
+                both[i][j] =
+                    rescaled(both[i][j], one / rows[i][0], if j < i { rows[j][0] } else { one / scales.columns[j] });
+            });
+            if !is_lossy.anywhere() {
+                return both;
+            }
+            let mut direct = pivoted.permute(a.0);
+            seldom!(k < N, i < N, {
+                if i > k {
+                    let factor = T::quotient(direct[i][k], direct[k][k]);
+                    is_lossy = is_lossy & !is_below(factor, Real::MIN_POSITIVE, direct[i][k]);
+                    direct[i] = build!(
+                        j < N,
+                        match j.cmp(&k) {
+                            Ordering::Less => direct[i][j],
+                            Ordering::Equal => factor,
+                            Ordering::Greater => T::subtract_product(direct[i][j], factor, direct[k][j]),
+                        }
+                    );
+                }
+            });
+            let is_better = is_lossy & all_finite(&direct);
+            build!(i < N, j < N, T::choose(is_better, direct[i][j], both[i][j]))
         })
     }
 
@@ -96,7 +141,7 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// checks that it is finite.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<const K: usize>(&self, b: Matrix<T, N, K>) -> Matrix<T, N, K> {
-        let Factors { pivoted, scales } = &self.0;
+        let Factors { pivoted, scales } = &self.0.0;
         Matrix::narrow(out_of_line!(T, {
             let (sides, units) = scales.apply_to_sides(b.widen());
             scales.apply_to_solution(Matrix(pivoted.solve(sides.0)), units)
@@ -107,7 +152,7 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// is finite.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse(&self) -> Matrix<T, N, N> {
-        let Factors { pivoted, scales } = &self.0;
+        let Factors { pivoted, scales } = &self.0.0;
         Matrix::narrow(out_of_line!(T, {
             scales.apply_to_inverse(Matrix(if const { large::takes::<T::Wide>(N, N) } {
                 pivoted.solve(Matrix::identity().0)
@@ -120,42 +165,26 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// The determinant of `A`: the product of the pivots, without overflow or underflow on the way.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn determinant(&self) -> T {
-        T::narrow(determinant::of_scaled(&self.0.pivoted, &self.0.scales))
+        T::narrow(determinant::of_scaled(&self.0.0.pivoted, &self.0.0.scales))
     }
 
     /// `P`. Pivots are chosen by their size after scaling.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn permutation(&self) -> Matrix<T, N, N> {
-        Matrix(self.0.pivoted.permute(Matrix::<T, N, N>::identity().0))
+        Matrix(self.0.0.pivoted.permute(Matrix::<T, N, N>::identity().0))
     }
 
     /// `L`, with ones on its diagonal.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lower(&self) -> Matrix<T, N, N> {
-        let (factors, rows, identity) = (&self.0.pivoted.factors, self.row_scales(), Matrix::<_, N, N>::identity().0);
-        let one = <WidePart<T>>::ONE;
-        Matrix::narrow(Matrix(build!(
-            i < N,
-            k < N,
-            if k < i { rescaled(factors[i][k], one / rows[i][0], rows[k][0]) } else { identity[i][k] }
-        )))
+        let (both, identity) = (self.0.0.unscaled(&self.0.1), Matrix::<_, N, N>::identity().0);
+        Matrix::narrow(Matrix(build!(i < N, k < N, if k < i { both[i][k] } else { identity[i][k] })))
     }
 
     /// `U`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn upper(&self) -> Matrix<T, N, N> {
-        let (factors, rows, one) = (&self.0.pivoted.factors, self.row_scales(), <WidePart<T>>::ONE);
-        let columns = self.0.scales.columns;
-        Matrix::narrow(Matrix(build!(
-            k < N,
-            j < N,
-            if j < k { Element::ZERO } else { rescaled(factors[k][j], one / rows[k][0], one / columns[j]) }
-        )))
-    }
-
-    /// The scale of each row of `P * A`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn row_scales(&self) -> [[WidePart<T>; 1]; N] {
-        self.0.pivoted.permute(build!(i < N, [self.0.scales.rows[i]]))
+        let both = self.0.0.unscaled(&self.0.1);
+        Matrix::narrow(Matrix(build!(k < N, j < N, if j < k { Element::ZERO } else { both[k][j] })))
     }
 }

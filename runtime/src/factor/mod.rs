@@ -5,6 +5,7 @@
 
 pub(crate) mod balanced;
 pub(crate) mod cholesky;
+pub(crate) mod cofactors;
 mod derivatives;
 pub(crate) mod determinant;
 mod eigen;

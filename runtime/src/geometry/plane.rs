@@ -1,7 +1,7 @@
 //! Rotations and rigid motions of the plane.
 
 use crate::__private::Record;
-use crate::{Matrix, Real, Vector, matrix};
+use crate::{Element, Matrix, Real, Vector, matrix};
 
 /// A rotation of the plane, stored as its cosine and its sine. Its tangent is its angle, counterclockwise in radians.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +49,17 @@ impl<T: Real> Rotation2<T> {
         Self::from_numbers(
             Matrix::select(turn.magnitude().less(mirror.magnitude()), Matrix::zero(), turn).normalize().into(),
         )
+    }
+
+    /// The same, but `None` for a mirror, a shear, and a matrix that is flat or not finite. A scale is dropped.
+    #[inline]
+    #[must_use]
+    pub fn try_from_matrix(matrix: Matrix<T, 2, 2>) -> Option<Self>
+    where
+        T: Real<Mask = bool>,
+    {
+        let axes = Matrix::perpendicular_axes(matrix).filter(|axes| axes.determinant().greater(Element::ZERO))?;
+        Some(Self::from_matrix(Matrix::narrow(axes)))
     }
 }
 

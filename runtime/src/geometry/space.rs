@@ -50,6 +50,16 @@ impl<T: Real> Rotation3<T> {
         Self(Quaternion::from_rotation_matrix(matrix))
     }
 
+    /// The same, but `None` for a mirror, a shear, and a matrix that is flat or not finite. A scale is dropped.
+    #[inline]
+    #[must_use]
+    pub fn try_from_matrix(matrix: Matrix<T, 3, 3>) -> Option<Self>
+    where
+        T: Real<Mask = bool>,
+    {
+        Quaternion::try_from_rotation_matrix(matrix).map(Self)
+    }
+
     /// One of the two unit quaternions of this rotation.
     #[inline(always)]
     #[must_use]

@@ -3,6 +3,7 @@
 use super::Rotation3;
 use super::directions::unit_cross;
 use crate::element::Peek;
+use crate::element::parts::all_finite;
 use crate::{Element, Mask, Matrix, Quaternion, Real, Vector};
 
 /// Scales along the axes, then rotates, then translates, as a node of a glTF scene does.
@@ -69,8 +70,23 @@ impl<T: Real> Transform<T> {
             }),
             (axes, scale),
         );
-        let rotation = Rotation3(Quaternion::narrow(Quaternion::from_rotation_matrix(axes)));
+        let rotation = Rotation3(Quaternion::of_rotation(axes));
         Self { translation: matrix.slice::<0, 3, 3, 1>(), rotation, scale: Matrix::narrow(scale) }
+    }
+
+    /// The same, but `None` for what a transform cannot hold: a shear, a last row other than `0 0 0 1`, or a number that is
+    /// not finite. It can hold a mirror.
+    #[inline]
+    #[must_use]
+    pub fn try_from_matrix(matrix: Matrix<T, 4, 4>) -> Option<Self>
+    where
+        T: Real<Mask = bool>,
+    {
+        let stray = (matrix.row(3) - Matrix::<T, 4, 4>::identity().row(3)).magnitude();
+        let is_affine = all_finite(&matrix.0) && stray.less(T::from_f64(8.0) * T::EPSILON);
+        Matrix::perpendicular_axes(matrix.slice::<0, 0, 3, 3>())
+            .filter(|_| is_affine)
+            .map(|_| Self::from_matrix(matrix))
     }
 }
 

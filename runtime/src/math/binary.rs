@@ -29,6 +29,13 @@ pub trait Binary: Real {
         Self::from_f64((3_u64 << (Self::FRACTION_BITS - 1)) as f64)
     }
 
+    /// The first half of the digits. The product of two such numbers is exact.
+    #[inline(always)]
+    fn shortened(value: Self) -> Self {
+        let dropped = Self::FRACTION_BITS / 2 + 1;
+        Self::shift_left(Self::shift_right(value, dropped), dropped)
+    }
+
     #[inline(always)]
     fn sign_bit(value: Self) -> Self {
         Self::and(value, Self::from_f64(-0.0))
@@ -100,4 +107,16 @@ pub fn floor<T: Binary>(x: T) -> T {
     let whole = T::from_f64((1_u64 << T::FRACTION_BITS) as f64);
     let nearest = T::flip_by((x.abs() + whole) - whole, x);
     T::select(x.abs().less(whole), T::select(x.less(nearest), nearest - T::ONE, nearest), x)
+}
+
+#[inline(always)]
+pub fn signum<T: Binary>(x: T) -> T {
+    T::select(x.equal(x), T::flip_by(T::ONE, x), x)
+}
+
+/// The sum, and what its rounding lost. The first is zero or the larger.
+#[inline(always)]
+pub fn exact_sum<T: Binary>(leading: T, correction: T) -> (T, T) {
+    let sum = leading + correction;
+    (sum, correction - (sum - leading))
 }

@@ -27,6 +27,51 @@ pub fn ln<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
     moved(super::ln(plain), series(beyond(x, plain) / T::from_f64(plain), terms))
 }
 
+pub fn exp_m1<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
+    moved(super::exp_m1(plain), exp(x, [plain; 2]) - T::from_f64(super::exp(plain)))
+}
+
+pub fn ln_1p<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
+    moved(super::ln_1p(plain), ln(T::ONE + beyond(x, plain) / T::from_f64(1.0 + plain), [1.0; 2]))
+}
+
+/// `value`, which is the plain number to the power `exponent`, with the binomial series.
+fn binomial<T: Real>(x: T, plain: f64, exponent: f64, value: f64) -> T {
+    if plain == 0.0 && exponent > 0.0 {
+        // Only a whole power has a series here. A root is steep, and a higher power is flat.
+        let is_whole = exponent <= 6.0 && super::floor(exponent) == exponent;
+        return if is_whole {
+            x.powi(exponent as i32)
+        } else {
+            moved(value, if exponent < 1.0 { x.sqrt() } else { T::ZERO })
+        };
+    } else if plain == 0.0 || value == 0.0 || !exponent.is_finite() {
+        return T::from_f64(value);
+    }
+    let mut term = 1.0;
+    let terms = core::array::from_fn(|k| {
+        term *= (exponent - k as f64) / (k + 1) as f64;
+        term
+    });
+    let in_range = terms.map(|term: f64| term.clamp(f32::MIN.into(), f32::MAX.into()));
+    moved(value, T::from_f64(value) * series(beyond(x, plain) / T::from_f64(plain), in_range))
+}
+
+pub fn powf<T: Real>(x: T, y: T, [base, exponent]: [f64; 2]) -> T {
+    let value = super::powf(base, exponent);
+    let power = binomial(x, base, exponent, value);
+    let is_ordinary = base != 0.0 && base.is_finite() && value.is_finite();
+    if is_ordinary { power * exp(beyond(y, exponent) * x.abs().ln(), [0.0; 2]) } else { power }
+}
+
+pub fn cbrt<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
+    binomial(x, plain, 1.0 / 3.0, super::cbrt(plain))
+}
+
+pub fn signum<T: Real>(_: T, [plain, _]: [f64; 2]) -> T {
+    T::from_f64(super::signum(plain))
+}
+
 pub fn tanh<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
     let (value, step) = (super::tanh(plain), series(beyond(x, plain), [1.0, 0.0, -1.0 / 3.0, 0.0, 2.0 / 15.0, 0.0]));
     let decay = super::exp(-2.0 * plain.abs());

@@ -19,8 +19,7 @@ fn arc<T: Binary>(x: T) -> (T::Mask, T, T) {
     let square = T::select(is_steep, (T::ONE - x.abs()) * T::HALF, x * x);
     let root = square.sqrt();
     // With half of its digits, the root has an exact square, which gives the rest of it.
-    let dropped = T::FRACTION_BITS / 2 + 1;
-    let short = T::shift_left(T::shift_right(root, dropped), dropped);
+    let short = T::shortened(root);
     let rest = (square - short * short) / (root + short + T::MIN_POSITIVE);
     let bend = T::select(is_steep, root, x.abs()) * square * ASIN.at(square);
     (is_steep, T::select(is_steep, T::TWO * short, x.abs()), T::select(is_steep, T::TWO * (rest + bend), bend))

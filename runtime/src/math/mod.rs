@@ -21,13 +21,14 @@ mod carried;
 mod exponential;
 mod inverse;
 mod polynomials;
+mod power;
 mod reduction;
 mod trigonometric;
 
 pub(crate) use binary::Binary;
 pub(crate) use trigonometric::sin_cos as binary_sin_cos;
 
-use crate::{Element, Real};
+use crate::{Element, Matrix, Real};
 pub(crate) use sealed::Elementary;
 
 pub(crate) mod sealed {
@@ -70,6 +71,14 @@ elementary! {
     exp(x) in exponential;
     /// The natural logarithm.
     ln(x) in exponential;
+    /// `exp(x) - 1`, which keeps its digits for a small `x`.
+    exp_m1(x) in exponential;
+    /// `ln(1 + x)`, which keeps its digits for a small `x`.
+    ln_1p(x) in exponential;
+    /// `x` to the power `y`. A negative `x` needs a whole `y`.
+    powf(x, y) in power;
+    /// The cube root.
+    cbrt(x) in power;
     /// The hyperbolic tangent.
     tanh(x) in exponential;
     /// The tangent of an angle in radians.
@@ -82,6 +91,8 @@ elementary! {
     atan2(y, x) in inverse;
     /// The largest integer that is not above `x`.
     floor(x) in binary;
+    /// One with the sign of `x`, which a zero has too. NaN stays NaN.
+    signum(x) in binary;
 }
 
 macro_rules! methods {
@@ -117,6 +128,21 @@ methods! {
 #[must_use]
 pub fn atan<T: Real>(x: T) -> T {
     atan2(x, T::ONE)
+}
+
+/// The length of the vector `(x, y)`, at any scale.
+#[inline(always)]
+#[must_use]
+pub fn hypot<T: Real>(x: T, y: T) -> T {
+    let infinity = T::from_f64(f64::INFINITY);
+    T::select(x.abs().equal(infinity) | y.abs().equal(infinity), infinity, Matrix([[x, y]]).magnitude())
+}
+
+/// The value of `x`, with no derivative: in a formula, and for a dual number.
+#[inline(always)]
+#[must_use]
+pub fn detach<T: Real>(x: T) -> T {
+    T::without_derivatives(x)
 }
 
 pub use self::{maximum as max, minimum as min};

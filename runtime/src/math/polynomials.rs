@@ -66,6 +66,21 @@ pub const LN: Polynomial<3, 7> = Polynomial(
     ],
 );
 
+/// `(2 atanh(x) - 2x - 2x³ / 3) / x⁵` in `x²`, up to 0.172. Its share is counted in the largest power.
+pub const LONG_LN: Polynomial<4, 8> = Polynomial(
+    [0.4, 0.28571534, 0.22204587, 0.19125205],
+    [
+        0.4,
+        0.28571428571429397,
+        0.22222222221638774,
+        0.1818181833926228,
+        0.15384594550087358,
+        0.1333482706992764,
+        0.11705638604432492,
+        0.11729413870265244,
+    ],
+);
+
 /// `(sin(x) - x) / x³` in `x²`, up to π/4.
 pub const SIN: Polynomial<3, 6> = Polynomial(
     [-0.16666664, 0.008332745, -0.00019587176],

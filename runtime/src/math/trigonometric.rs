@@ -1,6 +1,7 @@
 //! `sin_cos` and `tan`.
 
 use super::Binary;
+use super::binary::exact_sum;
 use super::polynomials::{COS, SIN};
 use crate::element::Peek;
 use core::f64::consts::FRAC_2_PI;
@@ -48,19 +49,12 @@ pub fn tan<T: Binary>(angle: T) -> T {
     let (quadrant, x, tail) = reduced(angle);
     let (square, odd) = (x * x, sign_from(quadrant, 0));
     let (half, leading) = (T::HALF * square, T::ONE - T::HALF * square);
-    let sine = normalised((x, x * square * SIN.at(square) + tail * leading));
-    let cosine = normalised((leading, ((T::ONE - leading) - half) + (square * square * COS.at(square) - x * tail)));
+    let sine = exact_sum(x, x * square * SIN.at(square) + tail * leading);
+    let cosine = exact_sum(leading, ((T::ONE - leading) - half) + (square * square * COS.at(square) - x * tail));
     let is_odd = T::has_sign_bit(odd);
     let (above, above_rest) = (T::select(is_odd, cosine.0, sine.0), T::select(is_odd, cosine.1, sine.1));
     let (below, below_rest) = (T::select(is_odd, sine.0, cosine.0), T::select(is_odd, sine.1, cosine.1));
     // The roundings of the sine and the cosine would add up to more than two units.
     let quotient = above / below;
     T::flip_by(T::xor(quotient + (above_rest - quotient * below_rest) / below, odd), angle)
-}
-
-/// The sum, and what its rounding lost.
-#[inline(always)]
-fn normalised<T: Binary>((leading, correction): (T, T)) -> (T, T) {
-    let sum = leading + correction;
-    (sum, correction - (sum - leading))
 }

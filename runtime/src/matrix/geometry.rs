@@ -83,6 +83,21 @@ impl<T: Real, const N: usize> Matrix<T, N, N> {
         (self.transpose() * self - Self::identity()).norm_squared().less(T::EPSILON)
     }
 
+    /// The directions of the columns, if they are perpendicular to about four digits, or as many as `P` has. A zero column
+    /// stays zero.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn perpendicular_axes<P: Real<WideReal = T>>(matrix: Matrix<P, N, N>) -> Option<Self>
+    where
+        T: Real<Mask = bool>,
+    {
+        let axis = |k: usize| matrix.widen().column(k).try_normalize().unwrap_or(matrix.widen().column(k));
+        let axes = Self::from_columns(core::array::from_fn(axis));
+        let (cosines, tolerance) = (axes.transpose() * axes, T::from_f64(1e-4) + T::TWO * T::TWO * P::EPSILON.widen());
+        let is_small =
+            |i: usize, j: usize| (cosines.0[i][j] * if i == j { T::ZERO } else { T::ONE }).abs().less(tolerance);
+        (0..N).all(|i| (0..N).all(|j| is_small(i, j))).then_some(axes)
+    }
+
     /// The column with the largest diagonal entry: for `v * vᵀ`, the most accurate multiple of `v`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn dominant_column(self) -> Vector<T, N> {

@@ -40,6 +40,8 @@ pub struct Measured<P> {
     /// The length of the entries after they are multiplied by `down`.
     root: P,
     down: P,
+    /// The root, unless that is zero.
+    divisor: P,
 }
 
 impl<P: Real> Measured<P> {
@@ -53,18 +55,27 @@ impl<P: Real> Measured<P> {
         let (tiny, root) = (P::MIN_POSITIVE / P::EPSILON, square.sqrt());
         let in_range = tiny.less(square) & square.less(P::ONE / tiny);
         if in_range.everywhere() {
-            return Self { length: root, root, down: P::ONE };
+            return Self { length: root, root, down: P::ONE, divisor: root };
         }
         core::hint::cold_path();
         let scale = P::select(in_range, P::ONE, parts::binade_of(&[build!(k < N, parts::binade_of(&parts[k].0))]));
         let down = P::ONE / scale;
         let root = P::select(in_range, root, sum_of_squares(&build!(k < N, parts[k] * down)).sqrt());
-        Self { length: root * scale, root, down }
+        // A dual number's root has no slope at zero, where that of a length is taken as zero.
+        let is_zero = parts::constant(root).equal(P::ZERO);
+        let (root, divisor) = (P::select(is_zero, P::ZERO, root), P::select(is_zero, P::ONE, root));
+        Self { length: root * scale, root, down, divisor }
     }
 
     #[inline(always)]
     pub fn direction(self, entry: P) -> P {
         entry * self.down / self.root
+    }
+
+    /// The slope of the length, which is the direction, or zero where there is none.
+    #[inline(always)]
+    pub fn heading(self, entry: P) -> P {
+        entry * self.down * (P::ONE / self.divisor)
     }
 }
 

@@ -79,3 +79,11 @@ macro_rules! lengths {
 }
 
 lengths! { 2 3, 3 4, }
+
+impl<T: Real, const R: usize, const C: usize> Matrix<T, R, C> {
+    /// The same entries, with no derivative: in a formula, and for dual numbers.
+    #[inline(always)]
+    pub fn detach(self) -> Self {
+        Self(build!(i < R, j < C, self.0[i][j].detach()))
+    }
+}

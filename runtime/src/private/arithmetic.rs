@@ -2,9 +2,6 @@
 
 use super::Record;
 use crate::element::Peek;
-use crate::matrix::inverse;
-use crate::matrix::length::Measured;
-use crate::shape::{Min, Square};
 use crate::{Commutative, Cost, Element, Field, Matrix, Real, SmallMatrix};
 use core::marker::PhantomData;
 
@@ -192,38 +189,6 @@ impl<T: Element> Arithmetic<T> {
     }
 }
 
-type Grid<T, const R: usize, const C: usize> = [[<T as Element>::Wide; C]; R];
-
-/// The routines that a formula leaves to the runtime.
-impl<T: Commutative> Arithmetic<T> {
-    #[inline(always)]
-    pub fn product<const R: usize, const K: usize, const C: usize>(
-        self,
-        a: Grid<T, R, K>,
-        b: Grid<T, K, C>,
-    ) -> Grid<T, R, C> {
-        crate::matrix::product::product(&a, &b)
-    }
-
-    #[inline(always)]
-    pub fn determinant<const N: usize>(self, entries: Grid<T, N, N>) -> Grid<T, 1, 1> {
-        [[T::determinant_of(None, entries)]]
-    }
-
-    #[inline(always)]
-    pub fn closed_determinant<const N: usize>(self, closed: Grid<T, 1, 1>, entries: Grid<T, N, N>) -> Grid<T, 1, 1> {
-        [[T::determinant_of(Some(closed[0][0]), entries)]]
-    }
-
-    #[inline(always)]
-    pub fn inverse<const N: usize>(self, entries: Grid<T, N, N>) -> Grid<T, N, N>
-    where
-        T: Field,
-    {
-        inverse::unchecked(Matrix(entries)).0
-    }
-}
-
 impl<T: Real> Arithmetic<T> {
     #[inline(always)]
     pub fn truth(self, holds: bool) -> T::Wide {
@@ -241,45 +206,6 @@ impl<T: Real> Arithmetic<T> {
         T::Mask: IsBool,
     {
         self.holds_somewhere(truth)
-    }
-
-    #[inline(always)]
-    pub fn length<const N: usize>(self, square: T::Wide, entries: [T::Wide; N]) -> (T::Wide, Measured<T::Wide>) {
-        let measured = Measured::new(square, &[Matrix([entries])], inlined!(|[scaled]| scaled.dot(*scaled)));
-        (measured.length, measured)
-    }
-
-    #[inline(always)]
-    pub fn polar<const IS_ROTATION: bool, const N: usize>(
-        self,
-        entries: Grid<T, N, N>,
-    ) -> (Grid<T, N, N>, Grid<T, N, N>)
-    where
-        (): Square<N, N>,
-    {
-        let polar = if IS_ROTATION { Matrix(entries).polar_rotation() } else { Matrix(entries).polar() };
-        (polar.orthogonal.0, polar.symmetric.0)
-    }
-
-    #[inline(always)]
-    pub fn svd<const K: usize, const R: usize, const C: usize>(
-        self,
-        entries: Grid<T, R, C>,
-    ) -> (Grid<T, R, K>, Grid<T, K, 1>, Grid<T, C, K>)
-    where
-        (): Min<R, C, K>,
-    {
-        let svd = Matrix(entries).svd();
-        (svd.u.0, svd.values.0, svd.v.0)
-    }
-
-    #[inline(always)]
-    pub fn symmetric_eigen<const N: usize>(self, entries: Grid<T, N, N>) -> (Grid<T, N, 1>, Grid<T, N, N>)
-    where
-        (): Square<N, N>,
-    {
-        let eigen = Matrix(entries).symmetric_eigen();
-        (eigen.values.0, eigen.vectors.0)
     }
 }
 

@@ -10,10 +10,13 @@ mod hint;
 mod indexing;
 mod operations;
 mod record;
+mod routines;
 
 pub use crate::Quaternion;
 pub use crate::arch::Portable;
-pub use crate::batch::item::{has_only_numbers, is_flat};
+#[cfg(feature = "std")]
+pub use crate::batch::cells::{MAX_CHAIN, STRAND};
+pub use crate::batch::item::{has_only_numbers, is_flat, step_part};
 #[cfg(feature = "rayon")]
 pub use crate::batch::parallel::{par_fill, par_run};
 pub use crate::batch::run::{Kernel, fill, run, total};

@@ -19,11 +19,28 @@ impl<T: Real> Quaternion<T> {
     /// A matrix with a scale or a shear gives the nearest rotation. A mirror gives NaN.
     #[inline(always)]
     pub fn from_rotation_matrix(matrix: Matrix<T, 3, 3>) -> Self {
-        let (m, one) = (matrix.widen(), <T::Wide>::ONE);
+        let m = matrix.widen();
         let m = (!m.is_nearly_orthogonal()).when(inlined!(|| out_of_line!(T, m.polar().orthogonal)), m);
         let is_proper = m.column(0).cross(m.column(1)).dot(m.column(2)).greater(Element::ZERO);
-        let [[a, b, c], [d, e, f], [g, h, i]] =
-            Matrix::select(is_proper, m, Matrix::uniform(Real::from_f64(f64::NAN))).0;
+        Self::of_rotation(Matrix::select(is_proper, m, Matrix::uniform(Real::from_f64(f64::NAN))))
+    }
+
+    /// [`from_rotation_matrix`](Self::from_rotation_matrix) of a rotation that may have a scale along each axis. A mirror,
+    /// a shear and a matrix that is flat or not finite give `None`.
+    #[inline]
+    pub fn try_from_rotation_matrix(matrix: Matrix<T, 3, 3>) -> Option<Self>
+    where
+        T: Real<Mask = bool>,
+    {
+        Matrix::perpendicular_axes(matrix)
+            .filter(|axes| axes.determinant().greater(Element::ZERO))
+            .map(Self::of_rotation)
+    }
+
+    /// For a matrix that is known to be near a rotation.
+    #[inline(always)]
+    pub(crate) fn of_rotation(Matrix([[a, b, c], [d, e, f], [g, h, i]]): Matrix<T::Wide, 3, 3>) -> Self {
+        let one = <T::Wide>::ONE;
         // For an exact rotation this is 4qqᵀ. Its column with the largest diagonal entry is never
         // small, half turns included.
         let outer = Matrix([

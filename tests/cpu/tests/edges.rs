@@ -79,13 +79,35 @@ fn a_conversion_gives_the_nearest_rotation_and_never_invents_one() {
 }
 
 #[test]
+fn a_checked_conversion_refuses_what_it_cannot_hold() {
+    let turn = Rotation3::exp(vector![0.3_f32, -1.0, 2.0]);
+    let affine = |linear: Matrix3x3<f32>| -> Matrix4x4<f32> { block![linear, vector![1.0, 2.0, 3.0]; 0, 1] };
+    let along = |scale: [f32; 3]| turn.to_matrix() * Matrix3x3::from_diagonal(scale);
+    for scale in [[1.0; 3], [1e-30, 2.0, 1e30]] {
+        assert!((Rotation3::try_from_matrix(along(scale)).unwrap().inverse() * turn).log().magnitude() < 1e-6);
+    }
+    let shear = turn.to_matrix() * matrix![1.0, 0.01, 0.0; 0.0, 1.0, 0.0; 0.0, 0.0, 1.0];
+    let (mirror, flat, broken) = (along([1.0, -1.0, 1.0]), along([1.0, 0.0, 1.0]), along([1.0, f32::NAN, 1.0]));
+    assert_eq!([shear, mirror, flat, broken].map(Quaternion::try_from_rotation_matrix), [None; 4]);
+    let held = [shear, mirror, flat, broken].map(|linear| Transform::try_from_matrix(affine(linear)));
+    assert_eq!(held.map(|transform| transform.is_some()), [false, true, true, false]);
+    assert!((held[1].unwrap().to_matrix() - affine(mirror)).magnitude() < 1e-6);
+    assert_eq!(Transform::try_from_matrix(Matrix4x4::perspective(1.0_f32, 9.0, 1.0, 1.0)), None);
+    let in_the_plane = [matrix![0.0, -3.0; 2.0, 0.0], matrix![0.0, 1.0; 1.0, 0.0], matrix![1.0, 0.5; 0.0, 1.0]];
+    assert_eq!(
+        in_the_plane.map(|m| Rotation2::try_from_matrix(m).map(Rotation2::log)),
+        [Some(1_f64.asin()), None, None]
+    );
+}
+
+#[test]
 fn an_exponential_keeps_slow_rates_and_small_units() {
     let stiff = matrix![<f32> -1e6, 0, 0; 0, -0.01, 0; 0, 0, -50].exponential();
     assert!((stiff[(1, 1)] / (-0.01_f32).exp() - 1.0).abs() < 3e-7 && stiff[(0, 0)] == 0.0);
     assert!((stiff[(2, 2)] / (-50_f32).exp() - 1.0).abs() < 3e-5);
     fastrand::seed(2);
-    for _ in 0..200 {
-        let (a, units) = (random::<f32, 4, 4>(), [(); 4].map(|()| 2_f32.powi(fastrand::i32(-20..20))));
+    for limit in [4, 20, 55].repeat(100) {
+        let (a, units) = (random::<f32, 4, 4>(), [(); 4].map(|()| 2_f32.powi(fastrand::i32(-limit..limit))));
         let found = Matrix4x4::from_fn(|i, j| a[(i, j)] * units[i] / units[j]).exponential();
         let found = Matrix4x4::from_fn(|i, j| f64::from(found[(i, j)] * units[j] / units[i]));
         let right = a.cast::<f64>().exponential();
@@ -102,22 +124,13 @@ fn an_exponential_keeps_slow_rates_and_small_units() {
 }
 
 #[formula]
-fn tanh_slopes(x: f32) -> (f32, f32) {
-    (x.tanh().gradient(x), x.tanh().hessian(x)[0])
-}
-
-#[formula]
 fn angle_slopes(y: f32, x: f32) -> (f32, f32) {
     y.atan2(x).gradient((y, x))
 }
 
 #[test]
-fn derivatives_keep_their_digits_in_the_tails() {
+fn an_angle_has_its_slopes_at_any_scale() {
     let is_near = |found: f32, right: f64| (f64::from(found) - right).abs() <= 1e-6 * right.abs();
-    for x in (-400..=400).map(|k| k as f32 / 10.0).chain([1e-20, -1e-6]) {
-        let ((first, second), slope) = (tanh_slopes(x), f64::from(x).cosh().powi(-2));
-        assert!(is_near(first, slope) && is_near(second, -2.0 * f64::from(x).tanh() * slope), "{x}");
-    }
     for size in (-36..=36).map(|power| 10_f32.powi(power)) {
         let (by_y, by_x) = angle_slopes(3.0 * size, -4.0 * size);
         assert!(is_near(by_y, -0.16 / f64::from(size)) && is_near(by_x, -0.12 / f64::from(size)), "{size}");

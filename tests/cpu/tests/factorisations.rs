@@ -160,6 +160,37 @@ fn scaling_changes_nothing<T: Format, const N: usize>() {
     }
 }
 
+/// The bound on each entry holds wherever a plain elimination in `f64` finds factors that an `f32` can hold.
+#[test]
+fn lu_keeps_its_bound_at_any_scale() {
+    fn check<const N: usize>(trials: usize) {
+        for trial in 0..trials {
+            let is_sparse = trial % 2 == 0;
+            let base =
+                Matrix::from_fn(
+                    |i, j| if is_sparse && i != j && fastrand::bool() { 0.0 } else { fastrand::f64() - 0.5 },
+                );
+            let (rows, columns) = uneven_scales::<f32, N>();
+            let a = scaled::<f32, N>(base, rows, columns);
+            let lu = a.lu().unwrap();
+            let [lower, upper, permuted] = [lu.lower(), lu.upper(), lu.permutation() * a].map(Matrix::cast::<f64>);
+            let mut plain = permuted;
+            for (k, i) in (0..N).flat_map(|k| (k + 1..N).map(move |i| (k, i))) {
+                plain[(i, k)] /= plain[(k, k)];
+                (k + 1..N).for_each(|j| plain[(i, j)] -= plain[(i, k)] * plain[(k, j)]);
+            }
+            let bound = lower.map(f64::abs) * upper.map(f64::abs) * (N as f64 * f64::from(f32::EPSILON));
+            let holds = (lower * upper - permuted).iter().zip(&bound).all(|(error, bound)| error.abs() <= *bound);
+            assert!(holds || plain.iter().any(|&x| x != 0.0 && !(x as f32).is_normal()), "{a:?}");
+        }
+    }
+    fastrand::seed(1);
+    check::<2>(2000);
+    check::<3>(2000);
+    check::<6>(500);
+    check::<9>(200);
+}
+
 fn singular_is_refused<T: Format, const N: usize>() {
     for trial in 0..4 * trials(N) {
         let (rank, sparse) = (fastrand::usize(N.saturating_sub(3)..N), trial % 2 == 0);

@@ -5,7 +5,7 @@ use smallmatrix::batch::Level;
 use smallmatrix::{Array, Real, f16, kernel, math};
 
 type Reference = fn(f64) -> f64;
-const REFERENCES: [(&str, Reference); 10] = [
+const REFERENCES: [(&str, Reference); 14] = [
     ("exp", f64::exp),
     ("ln", f64::ln),
     ("sin", f64::sin),
@@ -16,10 +16,14 @@ const REFERENCES: [(&str, Reference); 10] = [
     ("atan", f64::atan),
     ("tanh", f64::tanh),
     ("floor", f64::floor),
+    ("exp_m1", f64::exp_m1),
+    ("ln_1p", f64::ln_1p),
+    ("cbrt", f64::cbrt),
+    ("signum", f64::signum),
 ];
 
 #[kernel]
-fn all<T: Real>(x: T) -> [T; 10] {
+fn all<T: Real>(x: T) -> [T; 14] {
     let (sine, cosine) = math::sin_cos(x);
     [
         math::exp(x),
@@ -32,6 +36,10 @@ fn all<T: Real>(x: T) -> [T; 10] {
         math::atan(x),
         math::tanh(x),
         math::floor(x),
+        x.exp_m1(),
+        x.ln_1p(),
+        x.cbrt(),
+        x.signum(),
     ]
 }
 
@@ -112,10 +120,66 @@ fn within_two_units_with_the_standard_special_values() {
     }
 }
 
+#[kernel]
+fn of_two<T: Real>(x: T, y: T) -> [T; 2] {
+    [x.powf(y), x.hypot(y)]
+}
+
+/// The largest errors of `powf` and `hypot`, in `f32` and then in `f64`.
+fn errors_of_two(trials: usize) -> [f64; 4] {
+    let special = [0.0, 0.5, 1.0, 2.0, 3.0, 2.5, 1e-40, 5e-324, 1e22, 16777215.0, f64::MAX, f64::INFINITY, f64::NAN];
+    let special: Vec<f64> = special.into_iter().flat_map(|x| [x, -x]).collect();
+    let mut pairs: Vec<(f64, f64)> = special.iter().flat_map(|&x| special.iter().map(move |&y| (x, y))).collect();
+    fastrand::seed(1);
+    // An exponent that takes the power anywhere in the range, where an error of the logarithm counts most.
+    pairs.extend((0..trials).map(|k| {
+        let x =
+            [f64::from_bits(fastrand::u64(..)), f32::from_bits(fastrand::u32(..)).into(), 2.0 * fastrand::f64()][k % 3];
+        let y = (2.0 * fastrand::f64() - 1.0) * if k % 2 == 0 { 750.0 } else { 105.0 } / x.abs().ln();
+        [(x.abs(), y), (x, y.round()), (x, x * fastrand::f64())][k % 7 / 3]
+    }));
+    let (mut worst, (xs, ys)): ([f64; 4], (Vec<f64>, Vec<f64>)) = ([0.0; 4], pairs.iter().copied().unzip());
+    let mut on_lanes = vec![[0.0; 2]; pairs.len()];
+    of_two::map(&xs, &ys, &mut on_lanes).unwrap();
+    for ((x, y), double) in pairs.into_iter().zip(on_lanes) {
+        assert_eq!(format!("{double:?}"), format!("{:?}", of_two(x, y)));
+        for (k, reference) in [f64::powf, f64::hypot].into_iter().enumerate() {
+            let exact = reference((x as f32).into(), (y as f32).into());
+            let single = ulps::<24>(of_two(x as f32, y as f32)[k].into(), exact, (exact as f32).into());
+            let double = ulps::<53>(double[k], reference(x, y), reference(x, y));
+            assert!(single.max(double) <= 2.0, "function {k} of {x:e} and {y:e} is off by {single} and {double}");
+            (worst[k], worst[k + 2]) = (worst[k].max(single), worst[k + 2].max(double));
+        }
+    }
+    worst
+}
+
+#[test]
+fn functions_of_two_numbers_are_within_two_units() {
+    errors_of_two(20_000);
+    for (x, n) in (1..=16).flat_map(|x| (0..=6).map(move |n| (f64::from(x), n))) {
+        assert_eq!((math::powf(x, n.into()), math::powf(x as f32, n as f32)), (x.powi(n), x.powi(n) as f32));
+        assert_eq!((math::cbrt(x.powi(3)), math::cbrt(x.powi(3) as f32), math::powf(x * x, 0.5)), (x, x as f32, x));
+    }
+    let slope = |x: f64, y: f64, [dx, dy]: [f64; 2]| math::powf(Dual(x, dx), Dual(y, dy)).1;
+    assert_eq!(
+        [slope(0.0, 2.4, [1.0, 1.0]), slope(0.0, 1.0, [1.0, 0.0]), slope(-2.0, 3.0, [1.0, 0.0])],
+        [0.0, 1.0, 12.0]
+    );
+    assert!((slope(2.0, 3.0, [0.0, 1.0]) - 8.0 * 2_f64.ln()).abs() < 1e-14);
+    assert_eq!((math::hypot(Dual(0.0, 1.0), Dual(0.0, 0.0)).1, Dual(2.0, 1.0).detach().1), (0.0, 0.0));
+}
+
+#[test]
+#[ignore = "takes a minute in release"]
+fn many_pairs_are_within_two_units() {
+    println!("powf and hypot, in f32 and in f64: {:.2?}", errors_of_two(30_000_000));
+}
+
 #[test]
 #[ignore = "takes ten minutes in release"]
 fn every_f32_is_within_two_units() {
-    let (mut results, mut worst) = (vec![[0.0; 10]; 1 << 17], [0.0_f64; 10]);
+    let (mut results, mut worst) = (vec![[0.0; 14]; 1 << 17], [0.0_f64; 14]);
     for high in 0..1 << 15 {
         let inputs: Vec<f32> = (0..1 << 16).map(|low| f32::from_bits(high << 16 | low)).flat_map(|x| [x, -x]).collect();
         all::map(&inputs, &mut results).unwrap();
@@ -123,7 +187,7 @@ fn every_f32_is_within_two_units() {
             let parity = if name == "cos" {
                 Some(1.0)
             } else {
-                ["sin", "tan", "asin", "atan", "tanh"].contains(&name).then_some(-1.0)
+                ["sin", "tan", "asin", "atan", "tanh", "cbrt", "signum"].contains(&name).then_some(-1.0)
             };
             for (x, found) in inputs.iter().step_by(2).map(|&x| f64::from(x)).zip(results.chunks(2)) {
                 let positive = reference(x);
@@ -148,7 +212,7 @@ fn lanes_have_the_bits_of_the_plain_call() {
         for level in Level::available() {
             level.set_limit();
             let (mut results, mut angles) =
-                (vec![[T::ZERO; 10]; inputs.len()], inputs.iter().rev().copied().collect::<Vec<T>>());
+                (vec![[T::ZERO; 14]; inputs.len()], inputs.iter().rev().copied().collect::<Vec<T>>());
             all::map(&inputs, &mut results).unwrap();
             angle::update(&mut angles, &inputs).unwrap();
             for (k, &x) in inputs.iter().enumerate() {
@@ -177,6 +241,10 @@ fn a_dual_number_gets_its_derivatives() {
             [-1.0 / root, -x / root.powi(3)],
             [1.0 / square, -2.0 * x / (square * square)],
             [1.0 - tanh * tanh, -2.0 * tanh * (1.0 - tanh * tanh)],
+            [0.0, 0.0],
+            [x.exp(), x.exp()],
+            [1.0 / (1.0 + x), -1.0 / (1.0 + x).powi(2)],
+            [x.cbrt() / (3.0 * x), -2.0 * x.cbrt() / (9.0 * x * x)],
             [0.0, 0.0],
         ];
         for ((found, value), [first, second]) in

@@ -33,6 +33,19 @@ fn tree<T: Real>(numbers: &[T]) -> T {
     level.first().copied().unwrap_or(T::ZERO)
 }
 
+/// The documented order of a scatter, for one number of one entry.
+fn scattered<T: Real>(entry: T, list: &[T]) -> T {
+    let in_order = |list: &[T]| list.iter().fold(-T::ZERO, |sum, &x| sum + x);
+    if list.len() <= 64 {
+        return list.iter().fold(entry, |sum, &x| sum + x);
+    }
+    let mut level: Vec<T> = list.chunks(32).map(in_order).collect();
+    while level.len() > 1 {
+        level = level.chunks(2).map(in_order).collect();
+    }
+    entry + level[0]
+}
+
 #[kernel]
 fn edge<T: Real>([a, b]: [Vector<T, 2>; 2], stiffness: T, weight: T) -> ([Vector<T, 2>; 2], T, T, Vector<T, 2>) {
     let pull = (b - a) * stiffness;
@@ -42,21 +55,24 @@ fn edge<T: Real>([a, b]: [Vector<T, 2>; 2], stiffness: T, weight: T) -> ([Vector
 #[test]
 fn every_sink_has_the_bits_of_a_plain_loop_at_any_width_and_on_threads() {
     at_every_level(|| {
-        for length in [0, 1, 33, 1024, 1041, 7 * 1024 + 5] {
+        for length in [0, 1, 33, 64, 65, 1024, 1041, 7 * 1024 + 5] {
             let (nodes, materials): (Vec<Vector<f32, 2>>, _) = ((0..50).map(|_| random()).collect(), [0.3, 7.0, 1e-3]);
             let ends = Indices::new((0..length).map(|_| [0, fastrand::u32(..50)]).collect(), 50).unwrap();
             let kinds = Indices::new((0..length).map(|_| [fastrand::u32(..3)]).collect(), 3).unwrap();
             let weights: Soa<f32> = (0..length).map(|_| fastrand::f32()).collect();
 
             let (mut totals, mut by_kind, mut terms, mut firsts) = (nodes.clone(), [1.0; 3], Vec::new(), Vec::new());
+            let (mut pull_lists, mut share_lists) = (vec![[vec![], vec![]]; 50], vec![vec![]; 3]);
             for ((&corners, &[kind]), weight) in ends.as_slice().iter().zip(kinds.as_slice()).zip(weights.iter()) {
                 let (pulls, term, share, first) =
                     edge(corners.map(|k| nodes[k as usize]), materials[kind as usize], weight);
-                (0..2).for_each(|k| totals[corners[k] as usize] += pulls[k]);
-                by_kind[kind as usize] += share;
+                (0..4).for_each(|k| pull_lists[corners[k / 2] as usize][k % 2].push(pulls[k / 2][k % 2]));
+                share_lists[kind as usize].push(share);
                 terms.push(term);
                 firsts.push(first);
             }
+            (0..100).for_each(|k| totals[k / 2][k % 2] = scattered(totals[k / 2][k % 2], &pull_lists[k / 2][k % 2]));
+            (0..3).for_each(|k| by_kind[k] = scattered(by_kind[k], &share_lists[k]));
             macro_rules! check {
                 ($($run:ident $sum:ident)*) => {$(
                     let mut found = (nodes.clone(), 5.0, [1.0; 3], Soa::zeroed(length));
@@ -97,13 +113,31 @@ fn threads_add_to_a_band_of_entries_in_the_order_of_the_items() {
 }
 
 #[test]
-fn a_narrow_float_is_summed_in_f32() {
+fn a_narrow_float_is_summed_and_scattered_in_f32() {
     #[kernel]
     fn same<T: Real>(x: T) -> T {
         x
     }
     assert_eq!(same::sum(&[f16::from_f32(0.25); 100_000]), Ok(f16::from_f32(25_000.0)));
     assert_eq!(same::sum(&[0.0_f64; 0]).unwrap().to_bits(), 0);
+    // Each one alone would be rounded away.
+    for count in [40, 3000] {
+        let (indices, mut totals) = (Indices::new(vec![[1]; count], 2).unwrap(), [f16::from_f32(2048.0); 2]);
+        same::run(&vec![f16::ONE; count], indices.scatter_add(&mut totals)).unwrap();
+        same::par_run(&vec![f16::ONE; count], indices.scatter_add(&mut totals)).unwrap();
+        assert_eq!(totals.map(f16::to_f32), [2048.0, 2048.0 + 2.0 * count as f32]);
+    }
+}
+
+#[test]
+fn a_long_list_is_as_accurate_as_a_sum() {
+    #[kernel]
+    fn same<T: Real>(x: T) -> T {
+        x
+    }
+    let (masses, mut total) = (vec![0.1_f32; 1_000_000], [0.0]);
+    same::run(&masses, Indices::new(vec![[0]; masses.len()], 1).unwrap().scatter_add(&mut total)).unwrap();
+    assert!((total[0] - 1e5).abs() < 4.0 * f32::EPSILON * 1e5, "{total:?}");
 }
 
 #[test]

@@ -5,13 +5,12 @@
 use super::memory::{global_address, load_global};
 use super::staging::{Request, Warp, copy_piece, thread_index};
 use crate::batch::Item;
-use crate::batch::sum::{CHUNK, COLUMNS};
+use crate::batch::sum::{CHUNK, COLUMNS, Wide};
 use crate::batch::words::{each_number, each_word, lifted, with_words, zero};
 use crate::{Element, Real};
 use core::arch::asm;
 use core::mem::{MaybeUninit, transmute_copy};
-
-type Wide<I> = <<I as Item>::Number as Element>::Wide;
+use core::ops::Range;
 
 /// One argument of each item: `items` itself, or with `indices` the entries of that table which they name.
 #[derive(Debug)]
@@ -183,13 +182,68 @@ pub struct Part<T> {
     length: usize,
 }
 
-/// The entries of a table that a scatter adds to, and the inverse lists of its indices.
+/// Lists to add up: the entry that each is for, where each list starts and ends, and what the lists hold.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Lists {
-    visited: *const u32,
-    starts: *const u32,
+    entries: *const u32,
+    bounds: *const [u32; 2],
     slots: *const u32,
+    count: usize,
+}
+
+impl Lists {
+    /// This thread's list and number, if it has any.
+    #[inline(always)]
+    unsafe fn own(&self, words: usize) -> Option<(usize, usize, Range<usize>)> {
+        let (list, word) = (thread_index() / words, thread_index() % words);
+        // SAFETY: the caller's promise.
+        let [start, end] = (list < self.count).then(|| unsafe { self.bounds.add(list).read() })?;
+        Some((list, word, start as usize..end as usize))
+    }
+
+    /// Without entries, a list's sum is a partial one. Otherwise it goes into the table, and `sum` is given what is there.
+    #[inline(always)]
+    unsafe fn write<T: Real>(
+        &self,
+        to: *mut T,
+        list: usize,
+        [word, words]: [usize; 2],
+        sum: impl FnOnce(T::Wide) -> T::Wide,
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let is_partial = self.entries.is_null();
+            let number = if is_partial { list } else { self.entries.add(list).read() as usize } * words + word;
+            let total = sum(if is_partial { -<T::Wide>::ZERO } else { to.add(number).read().widen() });
+            if is_partial {
+                to.cast::<T::Wide>().add(number).write(total)
+            } else {
+                to.add(number).write(T::narrow(total))
+            }
+        }
+    }
+
+    /// Five levels of the tree: each list is up to 32 neighbouring partial sums.
+    #[inline(always)]
+    pub unsafe fn join<T: Real>(self, from: *const T::Wide, words: usize, to: *mut T) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let Some((list, word, own)) = self.own(words) else { return };
+            let total = in_pairs(inlined!(|k| {
+                if k < own.len() { from.add((own.start + k) * words + word).read() } else { -<T::Wide>::ZERO }
+            }));
+            self.write(to, list, [word, words], inlined!(|old| old + total));
+        }
+    }
+}
+
+/// The binary tree over 32 numbers.
+#[inline(always)]
+fn in_pairs<W: Real>(part: impl Fn(usize) -> W) -> W {
+    let four = |[a, b, c, d]: [W; 4]| (a + b) + (c + d);
+    let halves = build!(half < 2, four(build!(i < 4, four(build!(j < 4, part(16 * half + 4 * i + j))))));
+    halves[0] + halves[1]
 }
 
 impl<T: Real> Part<T> {
@@ -209,38 +263,40 @@ impl<T: Real> Part<T> {
         }
     }
 
-    /// A thread for each number of each of the `entries` that the lists visit adds up its own. Without lists, it copies.
+    /// A thread for each number of each list adds up its own. Without lists, it copies.
     #[inline(always)]
-    pub unsafe fn spread(self, table: *mut T, entries: usize, corners: usize, lists: Lists) {
+    pub unsafe fn spread(self, to: *mut T, corners: usize, lists: Lists) {
         /// Loads in flight. The additions must wait for one another, but the loads need not.
         const BATCH: usize = 8;
-        let (number, words) = (thread_index(), self.words / corners);
-        let (visit, word, Lists { visited, starts, slots }) = (number / words, number % words, lists);
-        if visit >= entries {
-            return;
-        }
+        let (words, gap) = (self.words / corners, self.stride - self.words);
         // SAFETY: the caller's promise.
         unsafe {
-            if starts.is_null() {
-                return table.add(number).write(self.first.add(visit * self.stride + word).read());
+            if lists.bounds.is_null() {
+                let (number, item) = (thread_index(), thread_index() / words);
+                if item < self.length {
+                    to.add(number).write(self.first.add(number + item * gap).read());
+                }
+                return;
             }
-            let (entry, gap) = (visited.add(visit).read() as usize, self.stride - self.words);
-            let number = entry * words + word;
+            let Some((list, word, Range { start: mut next, end })) = lists.own(words) else { return };
             let part = |position: usize| {
-                let slot = slots.add(position).read();
+                let slot = lists.slots.add(position).read();
                 let skipped = if gap == 0 { 0 } else { (slot / corners as u32) as usize * gap };
-                self.first.add(slot as usize * words + skipped + word).read()
+                self.first.add(slot as usize * words + skipped + word).read().widen()
             };
-            let (mut next, end) = (starts.add(entry).read() as usize, starts.add(entry + 1).read() as usize);
-            let mut total = table.add(number).read();
-            while next < end {
-                let parts = build!(k < BATCH, part((next + k).min(end - 1)));
-                each!(k < BATCH, {
-                    total = if next + k < end { crate::functional::plus(total, parts[k]) } else { total }
-                });
-                next += BATCH;
-            }
-            table.add(number).write(total);
+            lists.write(
+                to,
+                list,
+                [word, words],
+                inlined!(|mut total| {
+                    while next < end {
+                        let parts = build!(k < BATCH, part((next + k).min(end - 1)));
+                        each!(k < BATCH, { total = if next + k < end { total + parts[k] } else { total } });
+                        next += BATCH;
+                    }
+                    total
+                }),
+            );
         }
     }
 }
@@ -253,10 +309,11 @@ pub unsafe fn join_partials<W: Real>(from: *const W, rows: usize, count: usize, 
     if row < rows {
         // SAFETY: the caller's promise.
         unsafe {
-            let part = |k: usize| if first + k < count { from.add(row * count + first + k).read() } else { -W::ZERO };
-            let four = |[a, b, c, d]: [W; 4]| (a + b) + (c + d);
-            let halves = build!(half < 2, four(build!(i < 4, four(build!(j < 4, part(16 * half + 4 * i + j))))));
-            let mut sum = halves[0] + halves[1];
+            let mut sum = in_pairs(inlined!(|k| if first + k < count {
+                from.add(row * count + first + k).read()
+            } else {
+                -W::ZERO
+            }));
             each!(level < 5, { sum = sum + from_lane(sum, 1 << level) });
             if lane == 0 {
                 to.add(warp).write(sum);
@@ -314,9 +371,15 @@ macro_rules! __gpu_runner {
             }
 
             #[unsafe(export_name = ::core::concat!($symbol, "_spread"))]
-            unsafe extern "ptx-kernel" fn __spread(part: $crate::device::Part<$number>, table: *mut $number, entries: usize, corners: usize, lists: $crate::device::Lists) {
+            unsafe extern "ptx-kernel" fn __spread(part: $crate::device::Part<$number>, to: *mut $number, corners: usize, lists: $crate::device::Lists) {
                 // SAFETY: the launch's promises.
-                unsafe { part.spread(table, entries, corners, lists) }
+                unsafe { part.spread(to, corners, lists) }
+            }
+
+            #[unsafe(export_name = ::core::concat!($symbol, "_strands"))]
+            unsafe extern "ptx-kernel" fn __strands(from: *const __Wide, words: usize, to: *mut $number, lists: $crate::device::Lists) {
+                // SAFETY: the launch's promises.
+                unsafe { lists.join(from, words, to) }
             }
         };
     };

@@ -29,7 +29,7 @@ pub fn elementary<T: Real + MadeOf<T>>(tape: &mut Tape<T>) {
     let (x, y): (T, T) = (tape.take(), tape.take());
     let (sine, cosine) = x.sin_cos();
     put!(tape: sine, cosine, math::tan(x), math::exp(x), math::ln(x), math::tanh(x), math::floor(x), math::powi(x, -3));
-    put!(tape: math::asin(x), math::acos(x), math::atan2(y, x));
+    put!(tape: math::asin(x), math::acos(x), math::atan2(y, x), x.powf(y), x.exp_m1(), x.ln_1p(), x.cbrt(), x.hypot(y), x.signum());
 }
 
 /// Calls, branches, functions, rotations and their derivatives.

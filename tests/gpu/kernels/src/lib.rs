@@ -4,12 +4,14 @@
 #![cfg_attr(target_os = "cuda", feature(abi_ptx))]
 
 mod algebra;
+mod edges;
 mod functors;
 pub mod runs;
 pub mod staging;
 mod tape;
 
 use algebra::*;
+use edges::edges;
 use functors::*;
 use smallmatrix::{Array, Complex, Quaternion, Tf32, bf16, f16};
 pub use tape::{Number, Tape};
@@ -104,6 +106,7 @@ cases! {
     Large large_spectra9 for [f32] spectra::<T, 9>;
     Large control3 for [f32 f64] control::<T, 3>;
     Large derivatives for [f32 f64] derivatives::<T>;
+    Large edges for [f32 f64] edges::<T>;
     Algebra formulas for [f16] formulas::<T>;
     Large formulas for [f32 f64] formulas::<T>;
 }

@@ -2,7 +2,7 @@
 //! of sums, divides where a reciprocal is used once, and fuses multiply-adds.
 
 use super::merge::Merger;
-use super::{Graph, Grid, Node, NodeId, Operator, Value};
+use crate::algebra::{Graph, Grid, Node, NodeId, Operator, Value};
 
 /// Bounds the recursion, and the search for a common factor.
 const MAX_PARTS: usize = 24;

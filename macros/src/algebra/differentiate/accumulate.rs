@@ -2,11 +2,11 @@
 //!
 //! First to last, that is forward accumulation, and last to first it is reverse. Orders between them are often cheaper.
 
-use super::constant::is_exact;
-use super::graph::Table;
 use super::merge::Merger;
-use super::residue::scramble;
-use super::{Graph, Grid, NodeId, Value, Variable};
+use crate::algebra::constant::is_exact;
+use crate::algebra::graph::Table;
+use crate::algebra::residue::scramble;
+use crate::algebra::{Graph, Grid, NodeId, Value, Variable};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

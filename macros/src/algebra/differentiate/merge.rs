@@ -3,9 +3,9 @@
 //! The rounding error of a sum of products is bounded by the same sum with every sign positive. So two nodes merge
 //! if they are equal both as they are and in that form, or if the earlier one involves no arithmetic.
 
-use super::graph::Table;
-use super::residue::Number;
-use super::{Graph, Node, Operator, Residue, Value};
+use crate::algebra::graph::Table;
+use crate::algebra::residue::Number;
+use crate::algebra::{Graph, Node, Operator, Residue, Value};
 
 /// A residue up to its sign, and the residue of the bound, which a leaf does not have.
 type Key = (Residue, Option<Residue>);
@@ -62,7 +62,7 @@ impl Merger {
                 Operator::Multiply => at(0) * at(1),
                 Operator::AddProduct | Operator::SubtractProduct => at(0) + at(1) * at(2),
                 // Neither cancels, so that `x * z / z` is not `x`, and a NaN stays on its side of a select.
-                Operator::Divide | Operator::Direction => at(0) * Residue::unknown(at(1).digest()),
+                Operator::Divide | Operator::Direction | Operator::Heading => at(0) * Residue::unknown(at(1).digest()),
                 Operator::Select => Residue::unknown(id as u64).odd(2),
                 Operator::Varying => at(0),
                 _ => graph.residue(Value::of(id)),
