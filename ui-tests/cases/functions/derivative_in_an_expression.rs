@@ -2,8 +2,7 @@ use smallmatrix::*;
 
 #[formula]
 fn slope(x: f64) -> f64 {
-    let y = x * x;
-    y.sin().gradient(y)
+    (x * x).sin().gradient(x * x)
 }
 
 fn main() {}
