@@ -10,7 +10,7 @@ const MATRIX: Macro = |input| expand(parse_matrix, quote::quote!([krate] #input)
 const DERIVE: Macro = |input| expand(derive::expand, input);
 const FUNCTION: Macro = |input| Ok(formula::function::expand(quote::quote!(regroup), input));
 
-const SEEDS: [(Macro, &str); 17] = [
+const SEEDS: [(Macro, &str); 18] = [
     (MATRIX, "<f32, 2, 2> 1, -0.5e3; x, f(y)"),
     (
         MATRIX,

@@ -32,7 +32,7 @@ pub fn cofactors<T: Field, const N: usize>(determinant: T, a: Square<T, N>) -> S
             // The pivots descend, so taking them from both ends keeps the product in range.
             let mut others = T::ONE;
             seldom!(step < N, {
-                let k = if step % 2 == 0 { step / 2 } else { N - 1 - step / 2 };
+                let k = if step.is_multiple_of(2) { step / 2 } else { N - 1 - step / 2 };
                 others = if k == i { others } else { others * pivots[k] };
             });
             scaled.0[i] = build!(j < N, left.0[i][j] * others);

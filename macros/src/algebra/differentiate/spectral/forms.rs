@@ -9,6 +9,8 @@ use crate::algebra::graph::Table;
 use crate::algebra::{Graph, Grid, Node, NodeId, Operator, Routine, Value};
 use std::collections::{BTreeMap, HashSet};
 
+type Pair = (usize, usize);
+
 /// A longer polynomial is closed as it is.
 const MAX_TERMS: usize = 4096;
 
@@ -98,7 +100,7 @@ fn add_term(graph: &mut Graph, sum: &mut Polynomial, entries: Vec<Entry>, mut fa
 }
 
 /// What a term belongs to, if it is part of a form.
-fn place(entries: &[Entry]) -> Option<(NodeId, (usize, usize), (usize, usize))> {
+fn place(entries: &[Entry]) -> Option<(NodeId, Pair, Pair)> {
     let &[a, b] = entries else { return None };
     (a.call == b.call && a.column == b.column).then_some((a.call, (a.side, b.side), (a.row, b.row)))
 }
