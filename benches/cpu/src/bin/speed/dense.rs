@@ -8,7 +8,7 @@ use nalgebra::SMatrix;
 use smallmatrix::{Matrix, SmallMatrix, f16};
 
 /// One row. Each peer is its name, its two input types and its form of the work.
-macro_rules! row {
+macro_rules! with_eigen {
     ($title:expr, $number:ident, $size:tt by $width:tt, $eigen:ident, $ours:expr, $($name:literal: $a:ty, $b:ty, $work:expr;)*) => {
         compare(&format!("{} {}", $title, stringify!($number)), 64.0 * f64::from(<$number>::EPSILON), || {
             type Result = Matrix<$number, $size, $width>;
@@ -34,17 +34,17 @@ macro_rules! row {
 macro_rules! size {
     ($number:ident, $size:tt, $($name:literal: $matrix:ident $vector:ident),*) => {{
         type Square = SMatrix<$number, $size, $size>;
-        row!(concat!($size, "x", $size, " product"), $number, $size by $size, product, |a, b| a * b,
+        with_eigen!(concat!($size, "x", $size, " product"), $number, $size by $size, product, |a, b| a * b,
             "nalgebra": Square, Square, |a, b| a * b;
             $($name: glam::$matrix, glam::$matrix, |a, b| *a * *b;)*
         );
         if $size <= 4 {
-            row!(concat!($size, "x", $size, " times vector"), $number, $size by 1, apply, |a, b| a * b,
+            with_eigen!(concat!($size, "x", $size, " times vector"), $number, $size by 1, apply, |a, b| a * b,
                 "nalgebra": Square, SMatrix<$number, $size, 1>, |a, b| a * b;
                 $($name: glam::$matrix, glam::$vector, |a, b| *a * *b;)*
             );
         }
-        row!(concat!($size, "x", $size, " inverse"), $number, $size by $size, inverse, |a, _| a.inverse(),
+        with_eigen!(concat!($size, "x", $size, " inverse"), $number, $size by $size, inverse, |a, _| a.inverse(),
             "nalgebra": Square, Square, |a, _| a.try_inverse().unwrap_or_default();
             $($name: glam::$matrix, glam::$matrix, |a, _| a.inverse();)*
         );

@@ -1,20 +1,16 @@
 //! A renderer's everyday calls beside glam's, in `f32`.
 
-use crate::factor::unary;
 use cpu_benches::{convert, numbers, random};
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, DMat2, DMat3, DMat4, DVec2, DVec3, DVec4, Mat2, Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3A, Vec4};
 use harness::{Contender, compare, items};
-use smallmatrix::{Matrix, Matrix3x4, Matrix4x3, Quaternion, Vector, matrix};
-
-fn rotation() -> Quaternion<f32> {
-    Quaternion::rotation_about(6.0 * fastrand::f32(), random())
-}
+use smallmatrix::{Matrix, Matrix3x4, Matrix4x3, Vector, matrix};
+use std::hint::black_box;
 
 fn affine(m: &Matrix3x4<f32>) -> Affine3A {
     Affine3A::from_cols_array_2d(&m.transpose().to_array())
 }
 
-fn listed<const N: usize>(numbers: [f32; N]) -> Vec<f64> {
+pub fn listed<const N: usize>(numbers: [f32; N]) -> Vec<f64> {
     numbers.map(f64::from).to_vec()
 }
 
@@ -39,11 +35,9 @@ fn transforms() {
     compare("3x4 times point", 1e-5, || {
         let (m, p) = (items(random::<f32, 3, 4>), items(random::<f32, 3, 1>));
         let theirs = (m.iter().map(affine).collect(), convert::<_, Vec3>(&p));
-        let turned = (m.iter().map(padded).collect(), p.clone());
         vec![
-            Contender::each("ours", (m, p), |m, p| m * homogeneous(p), numbers),
+            Contender::each("ours", (m, p), |m, p| m.transform_point(*p), numbers),
             Contender::each("glam", theirs, |m: &Affine3A, p| m.transform_point3(*p), |p| listed(p.to_array())),
-            Contender::each("ours, transposed*", turned, |m, p| homogeneous(p).transpose() * m, first_three),
         ]
     });
     compare("Skinning, four joints", 1e-5, || {
@@ -56,7 +50,7 @@ fn transforms() {
             blend(joints, w).transform_point3a(Vec3A::new(p[0], p[1], p[2]))
         };
         vec![
-            Contender::each("ours", (joints, vertices), |joints, (p, w)| blend(joints, w) * homogeneous(p), numbers),
+            Contender::each("ours", (joints, vertices), |joints, (p, w)| blend(joints, w).transform_point(*p), numbers),
             Contender::each("glam", theirs, in_glam, |p| listed(p.to_array())),
             Contender::each(
                 "ours, transposed*",
@@ -68,31 +62,31 @@ fn transforms() {
     });
 }
 
+/// One matrix for all the vectors, and the lengths of those.
+macro_rules! vectors {
+    ($number:ident, $size:literal, $($name:literal: $matrix:ident $vector:ident),*) => {{
+        let (title, m) = (|work: &str| format!("{work} {}", stringify!($number)), black_box(random::<$number, $size, $size>()));
+        let (vector, read) = (random::<$number, $size, 1>, numbers::<$number, $size, 1>);
+        row!(title(concat!("One ", $size, "x", $size, " times many vectors")), vector, || (), move |v, ()| m * v, read;
+            $($name: $vector, (), { let m = $matrix::from(m); move |v, ()| m * *v });*);
+        row!(title(concat!("magnitude of ", $size)), vector, || (), |v, ()| v.magnitude(), |x: $number| vec![f64::from(x)];
+            $($name: $vector, (), |v, ()| v.length());*);
+        row!(title(concat!("normalize of ", $size)), vector, || (), |v, ()| v.normalize(), read;
+            $($name: $vector, (), |v, ()| v.normalize());*);
+    }};
+}
+
 pub fn run() {
     transforms();
-    let pairs = || {
-        let (p, q) = (items(rotation), items(rotation));
-        ((convert::<_, Quat>(&p), convert::<_, Quat>(&q)), (p, q))
-    };
-    let (ours, theirs) = (|q: Quaternion<f32>| listed(q.to_array()), |q: Quat| listed(q.to_array()));
-    compare("Quaternion product", 1e-5, || {
-        let (peer, own) = pairs();
-        vec![Contender::each("ours", own, |p, q| *p * *q, ours), Contender::each("glam", peer, |p, q| *p * *q, theirs)]
-    });
-    compare("slerp", 1e-3, || {
-        let (peer, own) = pairs();
-        let t = std::hint::black_box(0.3);
-        vec![
-            Contender::each("ours", own, move |p, q| p.slerp(*q, t), ours),
-            Contender::each("glam", peer, move |p, q| p.slerp(*q, t), theirs),
-        ]
-    });
-    compare("magnitude of 3 entries", 1e-5, || {
-        let v = items(random::<f32, 3, 1>);
-        vec![
-            unary("ours", v.clone(), |v| v.magnitude(), |length| listed([length])),
-            unary("glam", convert::<_, Vec3>(&v), |v| v.length(), |length| listed([length])),
-            unary("ours, norm_squared().sqrt()*", v, |v| v.norm_squared().sqrt(), |length| listed([length])),
-        ]
-    });
+    let m = black_box(random::<f32, 3, 4>());
+    let peer = affine(&m);
+    row!("One 3x4 times many points", random::<f32, 3, 1>, || (), move |p, ()| m.transform_point(*p), numbers::<f32, 3, 1>;
+        "glam": Vec3, (), move |p, ()| peer.transform_point3(*p);
+        "padded glam": Vec3A, (), move |p, ()| peer.transform_point3a(*p));
+    vectors!(f32, 2, "glam": Mat2 Vec2);
+    vectors!(f32, 3, "glam": Mat3 Vec3, "padded glam": Mat3A Vec3A);
+    vectors!(f32, 4, "glam": Mat4 Vec4);
+    vectors!(f64, 2, "glam": DMat2 DVec2);
+    vectors!(f64, 3, "glam": DMat3 DVec3);
+    vectors!(f64, 4, "glam": DMat4 DVec4);
 }
