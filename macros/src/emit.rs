@@ -1,6 +1,7 @@
 //! Turns the live part of a graph into straight-line Rust.
 
-use crate::algebra::{Constant, Function, Graph, Grid, Node, NodeId, Operator, Overflow, Routine, Value};
+use crate::graph::{Constant, Function, Graph, Node, NodeId, Operator, Overflow, Routine, Value};
+use crate::linear::Grid;
 use crate::syntax::literal;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};

@@ -1,6 +1,8 @@
 //! Any tokens give an expansion or an error, quickly and without a panic.
 
-use crate::{block, derive, expand, formula, kernel, literal, parse_matrix};
+use crate::entry::{expand, parse_matrix};
+use crate::literal::{self, block};
+use crate::{derive, formula, kernel};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use std::time::{Duration, Instant};
 

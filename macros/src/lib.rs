@@ -5,26 +5,28 @@ macro_rules! fail {
     ($at:expr, $($message:tt)*) => { Err($crate::syntax::error($at, format!($($message)*))) };
 }
 
-mod algebra;
-mod block;
-mod closed_forms;
-mod companion;
 mod derive;
 mod emit;
+mod entry;
 mod formula;
 #[cfg(test)]
 mod fuzz;
+mod graph;
 mod item;
 mod kernel;
 mod limits;
+mod linear;
 mod literal;
+mod model;
+mod passes;
 mod syntax;
-mod term;
 
+use entry::{expand, parse_matrix};
+use literal::{block, closed_forms};
 use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
-use syn::parse::{ParseStream, Parser};
-use syn::{Error, Result, Token};
+use syn::parse::Parser;
+use syn::{Error, Result};
 
 #[doc(hidden)]
 #[proc_macro]
@@ -96,21 +98,6 @@ pub fn kernel(arguments: TokenStream, function: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn formula(arguments: TokenStream, function: TokenStream) -> TokenStream {
     formula::function::expand(arguments.into(), function.into()).into()
-}
-
-fn parse_matrix(input: ParseStream) -> Result<Tokens> {
-    let runtime = syntax::parse_runtime(input)?;
-    let declares_constant = input.peek(Token![const]) && input.peek2(syn::Ident);
-    if input.peek(Token![let]) || input.peek(Token![#]) || input.peek(Token![use]) || declares_constant {
-        formula::expand(&runtime, formula::Heard::default(), input.parse()?)
-    } else {
-        literal::matrix(&runtime, input)
-    }
-}
-
-fn expand(parser: fn(ParseStream) -> Result<Tokens>, input: Tokens) -> Result<Tokens> {
-    limits::check_nesting(&input)?;
-    parser.parse2(syntax::enclose_fragments(input))
 }
 
 fn expression(expansion: Result<Tokens>) -> TokenStream {

@@ -41,41 +41,58 @@
 #[cfg(feature = "std")]
 extern crate std;
 
+// The layers, from the lowest. Each imports only from those before it.
 #[macro_use]
 mod grid;
-#[macro_use]
-mod implement;
 
 mod arch;
-pub mod batch;
-pub mod constants;
-pub mod device;
-mod element;
+
+#[macro_use]
+mod number;
+
+pub mod math;
+
+#[macro_use]
+mod dense;
+
+mod matrix;
+
 pub mod factor;
+
+mod element;
+
 pub mod functional;
+
+mod expansion;
+
+pub mod constants;
+
 #[allow(unused_imports, reason = "within this crate, those of a formula's expansion are reported")]
 pub mod geometry;
+
+mod item;
+
+pub mod batch;
+
+mod gpu;
+
 mod integrations;
-mod macros;
-pub mod math;
-mod matrix;
-mod quaternion;
-pub mod shape;
-mod small_matrix;
 
+// These two only gather names.
 #[doc(hidden)]
-#[path = "private/mod.rs"]
+#[path = "private.rs"]
 pub mod __private;
+pub mod device;
 
-pub use batch::item::Retract;
-pub use element::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOrComplex, Scalar, Tf32};
-pub use element::{array::Array, bit_array::BitArray};
+pub use arch::Tf32;
+pub use element::{Quaternion, array::Array, bit_array::BitArray};
+pub use expansion::Cost;
+pub use expansion::macros::{Item, SmallMatrix, formula, kernel};
 pub use geometry::camera::{Depth, Orthographic, Perspective};
+pub use grid::{Matrix, aliases::*, shape};
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
-pub use macros::{Cost, Item, SmallMatrix, formula, kernel};
-pub use matrix::Matrix;
-pub use matrix::aliases::*;
+pub use item::Retract;
+pub use matrix::small_matrix::{Entry, SmallMatrix};
 pub use num_complex::Complex;
-pub use quaternion::Quaternion;
-pub use small_matrix::{Entry, SmallMatrix};
+pub use number::{Cast, Commutative, Element, Field, Literal, Mask, Real, RealOrComplex, Scalar};

@@ -2,8 +2,8 @@
 
 use super::Derived;
 use super::fields::Field;
-use crate::algebra::{Cell, Layout};
 use crate::emit::local;
+use crate::linear::{Cell, Layout};
 use crate::syntax::{Attributes, Step};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};

@@ -1,10 +1,11 @@
 //! The struct's fields, and how to build a value from its stored numbers.
 
-use crate::algebra::{Layout, Value};
 use crate::emit::{local, nested};
+use crate::graph::Value;
 use crate::limits::check_size;
+use crate::linear::Layout;
+use crate::model::{slot, slot_index};
 use crate::syntax::{Attributes, Place, Step, bare_type, dense_shape, error, literal_size, text, without_arguments};
-use crate::term::{slot, slot_index};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;

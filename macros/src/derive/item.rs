@@ -2,7 +2,7 @@
 
 use super::Derived;
 use super::fields::{Field, Role};
-use crate::algebra::Words;
+use crate::graph::Words;
 use crate::item::parts::{Content, Part, Parts, allows_lanes};
 use crate::syntax::{Step, bare_type, names, text, without_arguments};
 use proc_macro2::TokenStream;

@@ -1,8 +1,9 @@
 //! The inherent methods of a derived struct.
 
 use super::Derived;
-use crate::algebra::{CLOSED_FORM_LIMIT, Graph, Grid};
 use crate::emit::{local, pattern};
+use crate::graph::Graph;
+use crate::linear::{CLOSED_FORM_LIMIT, Grid};
 use proc_macro2::TokenStream;
 use quote::quote;
 

@@ -9,9 +9,10 @@ mod optional;
 mod storage;
 mod structure;
 
-use crate::algebra::{Graph, Grid, Layout};
-use crate::companion::{Answer, companion};
 use crate::emit::{Emitter, pattern};
+use crate::graph::Graph;
+use crate::linear::{Grid, Layout};
+use crate::model::{Answer, companion};
 use crate::syntax::{Attributes, error, names};
 use fields::Fields;
 use proc_macro2::{Span, TokenStream};

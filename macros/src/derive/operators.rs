@@ -1,9 +1,10 @@
 //! The operators of a derived struct.
 
 use super::{Derived, Output};
-use crate::algebra::{Graph, Grid, Value};
 use crate::emit::local;
+use crate::graph::{Graph, Value};
 use crate::limits::MAX_UNROLLED_TERMS;
+use crate::linear::Grid;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 

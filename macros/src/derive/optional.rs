@@ -1,8 +1,8 @@
 //! The standard traits that a struct has only if it asks, since it may have its own.
 
 use super::Derived;
-use crate::algebra::Cell;
 use crate::emit::local;
+use crate::linear::Cell;
 use crate::syntax::Step;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;

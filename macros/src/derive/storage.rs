@@ -1,8 +1,8 @@
 //! Matches a layout's stored values to places in the struct.
 
 use super::fields::{Field, Fields, Role, part_type};
-use crate::algebra::Layout;
 use crate::limits::MAX_SIZE;
+use crate::linear::Layout;
 use crate::syntax::{Attributes, Place, Step, bare_type, count, element_argument, error, literal_size, text};
 use syn::spanned::Spanned;
 use syn::{Error, Member, Result, Type};

@@ -2,9 +2,10 @@
 
 use super::Derived;
 use super::fields::{Field, Role, below, first_steps};
-use crate::algebra::{Layout, Value};
+use crate::graph::Value;
+use crate::linear::Layout;
+use crate::model::{Instance, Kind, Skipped, Structure, Term, slot};
 use crate::syntax::{Step, text};
-use crate::term::{Instance, Kind, Skipped, Structure, Term, slot};
 use std::rc::Rc;
 
 /// What is left of a place's steps, and its slot.

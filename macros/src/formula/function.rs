@@ -1,55 +1,34 @@
 //! `#[formula]`, on a function, a constant or a type alias.
 
-use super::annotation::{Annotations, leaves};
-use super::answers::{Answers, Heard};
-use super::calls::is_builtin_owner;
-use super::checks::{digest, original_name};
-use super::conditional::refuse_others;
-use super::derivatives::variable_names;
-use super::evaluator::Evaluator;
-use super::integers::is_integer_type;
-use super::outside::{Source, each_part};
-use super::program::Code;
-use super::statements::{path_of, tail};
-use super::waiting;
-use crate::algebra::Regrouping;
-use crate::companion::{Answer, Callee, companion, unique_number};
+use super::lower::calls::is_builtin_owner;
+use super::lower::derivatives::variable_names;
+use super::resolve::annotation::{Annotations, leaves};
+use super::resolve::answers::{Answers, Heard};
+use super::resolve::attribute::{Options, stub};
+use super::resolve::conditional::refuse_others;
+use super::resolve::statements::{path_of, tail};
+use super::resolve::waiting;
+use super::rust::checks::{digest, original_name};
+use super::rust::outside::{Source, each_part};
+use super::state::evaluator::Evaluator;
+use super::state::program::Code;
 use crate::emit::local;
 use crate::limits::check_nesting;
+use crate::model::{Answer, Callee, Kind, Term, companion, unique_number};
+use crate::passes::Regrouping;
 use crate::syntax::{
-    as_generated, bare_type, enclose_fragments, error, has_attribute, names, refuse_qualifiers, text, visit_calls,
+    as_generated, bare_type, enclose_fragments, error, has_attribute, is_integer_type, names, refuse_qualifiers, text,
+    visit_calls,
 };
-use crate::term::{Kind, Term};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::parse::{ParseStream, Parser};
+use syn::parse::ParseStream;
 use syn::{
     Error, FnArg, GenericParam, Generics, Item, ItemFn, Pat, Path, Result, ReturnType, Signature, Type, parse_quote,
 };
 
 const MISPLACED: &str = "`#[formula]` goes on a function, a `const` or a `type`";
 const FIELD_BOUNDS: [&str; 4] = ["Real", "Scalar", "Field", "RealOrComplex"];
-
-pub struct Options {
-    pub runtime: TokenStream,
-    regroups: bool,
-}
-
-impl Options {
-    pub fn parse(tokens: TokenStream) -> Result<Self> {
-        let (mut runtime, mut regroups) = (None, false);
-        let parser = syn::meta::parser(|meta| {
-            match text(&meta.path).as_str() {
-                "crate" if runtime.is_none() => runtime = Some(meta.value()?.parse::<Path>()?.into_token_stream()),
-                "regroup" if !regroups => regroups = true,
-                _ => return fail!(&meta.path, "expected `regroup` or `crate = path`, each at most once"),
-            }
-            Ok(())
-        });
-        parser.parse2(tokens)?;
-        Ok(Self { runtime: runtime.unwrap_or(quote!(::smallmatrix)), regroups })
-    }
-}
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let item = enclose_fragments(item);
@@ -124,18 +103,6 @@ fn identity(item: &Item) -> (&syn::Visibility, &Ident) {
         Item::Type(alias) => (&alias.vis, &alias.ident),
         _ => unreachable!("checked by the caller"),
     }
-}
-
-/// What stands in after an error, so that the item's users add none of their own.
-pub fn stub(item: &Item) -> TokenStream {
-    let Item::Fn(function) = item else { return item.to_token_stream() };
-    let ItemFn { attrs, vis, mut sig, .. } = function.clone();
-    for argument in &mut sig.inputs {
-        if let FnArg::Typed(argument) = argument {
-            argument.pat = parse_quote!(_);
-        }
-    }
-    quote!(#(#attrs)* #vis #sig { loop {} })
 }
 
 /// The functions that the body plainly calls. Asking about them first spares evaluating it again for each.
@@ -269,7 +236,7 @@ impl Evaluator<'_> {
                 if let Pat::Ident(name) = &*argument.pat { name.ident.clone() } else { local(format!("argument{k}")) };
             let (template, pattern) =
                 (self.template(&argument.ty, false)?, std::mem::replace(&mut *argument.pat, parse_quote!(#name)));
-            self.spend(template.size(), &argument.ty)?;
+            self.budget.spend(template.size(), &argument.ty)?;
             let place = if let Type::Reference(_) = bare_type(&argument.ty) { quote!((*#name)) } else { quote!(#name) };
             let (term, loads) = self.load(&template, &place, &Source::default(), true);
             let loads = loads.into_iter().map(|(pattern, value)| Code::fixed(quote!(let #pattern = #value;)));

@@ -2,9 +2,8 @@
 
 pub mod parts;
 
-use crate::companion::{Answer, companion};
+use crate::model::{Answer, REST, companion};
 use crate::syntax::{as_generated, bare_type, error, names, text};
-use crate::term::REST;
 use parts::{Content, Part, Parts, allows_lanes};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};

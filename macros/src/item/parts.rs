@@ -1,7 +1,7 @@
 //! The `Item` impl, which lets a kernel rebuild a struct over vector lanes. Both derives write it.
 
-use crate::algebra::stable_hash;
 use crate::emit::local;
+use crate::graph::stable_hash;
 use crate::syntax::{names, text};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -140,18 +140,22 @@ impl Parts<'_> {
             |item, path| quote!(#item::rebuild(#value.map(|#old| #old.#path), #visit)),
             |member| quote!(#value.expect("a skipped field needs a template").#member),
         );
-        // Without items among its fields, it has only numbers, which a step adds to.
-        let stepped = self.fields.iter().any(|part| matches!(part.content, Content::Item)).then(|| {
-            let moved = self.literal(
+        let moved = if self.fields.iter().any(|part| matches!(part.content, Content::Item)) {
+            let literal = self.literal(
                 |_, path| quote!(#private::step_part(#value.#path, &mut #at)),
                 |member| quote!(#value.#member),
             );
             quote! {
                 const TANGENT: #private::usize = 0 #(+ #items::TANGENT)*;
                 #[inline(always)]
-                fn stepped(#value: Self, mut #at: &[#element]) -> Self { #moved }
+                fn stepped(#value: Self, mut #at: &[#element]) -> Self { #literal }
             }
-        });
+        } else {
+            quote! {
+                #[inline(always)]
+                fn stepped(#value: Self, #at: &[#element]) -> Self { #private::added(#value, #at) }
+            }
+        };
         let types = self.fields.iter().filter(|part| matches!(part.content, Content::Item)).map(|part| part.ty);
         quote! {
             // Sound because `lift` compiles only if its literal fills every field, and each has only numbers.
@@ -173,7 +177,7 @@ impl Parts<'_> {
             fn rebuild(#value: #private::Option<Self>, #visit: &mut impl #private::ops::FnMut(#private::usize, ()) -> #element) -> Self {
                 #rebuilt
             }
-            #stepped
+            #moved
         }
     }
 

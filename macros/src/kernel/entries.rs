@@ -1,7 +1,7 @@
 //! A kernel's GPU entry points, and the typed description that the host launches them by.
 
 use super::signature::{Argument, Kernel, Role};
-use crate::algebra::stable_hash;
+use crate::graph::stable_hash;
 use crate::syntax::text;
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -2,8 +2,8 @@
 
 use super::entries::{Place, Step, explicit_layout};
 use super::{Rows, literal_size, text};
-use crate::algebra::{Layout, Triangle};
 use crate::limits::check_size;
+use crate::linear::{Layout, Triangle};
 use proc_macro2::Span;
 use syn::meta::ParseNestedMeta;
 use syn::spanned::Spanned;

@@ -1,8 +1,9 @@
 //! The entries of `layout = [..]`.
 
 use super::{Number, Rows, Tile, assemble, bare, error, literal_size};
-use crate::algebra::{Cell, Grid, Layout, Value};
-use crate::term::{slot, slot_index};
+use crate::graph::Value;
+use crate::linear::{Cell, Grid, Layout};
+use crate::model::{slot, slot_index};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;

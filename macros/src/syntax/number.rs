@@ -1,7 +1,7 @@
 //! Number literals.
 
 use super::bare;
-use crate::algebra::{Constant, Decimal};
+use crate::graph::{Constant, Decimal};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, Lit, Result, UnOp};

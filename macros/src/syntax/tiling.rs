@@ -1,8 +1,9 @@
 //! Fits a grid of blocks together.
 
 use super::{Rows, count};
-use crate::algebra::{Grid, Value};
+use crate::graph::Value;
 use crate::limits::check_size_at;
+use crate::linear::Grid;
 use proc_macro2::Span;
 use syn::{Expr, Result};
 

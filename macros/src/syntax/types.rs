@@ -1,6 +1,6 @@
 //! What the spelling of a type says.
 
-use super::{Header, bare_type, literal_size};
+use super::{Header, bare_type, literal_size, text};
 use quote::quote;
 use syn::{Expr, GenericArgument, PathArguments, Result, Type};
 
@@ -42,4 +42,13 @@ pub fn dense_shape_with(ty: &Type, size: &mut dyn FnMut(&Expr) -> Result<usize>)
         }
         _ => None,
     })
+}
+
+pub fn is_integer_type(ty: &Type) -> bool {
+    text(ty).strip_prefix(['i', 'u']).is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
+}
+
+pub fn is_matrix_name(name: &str) -> bool {
+    let size = name.strip_prefix("Matrix").map(str::as_bytes);
+    matches!(size, Some([] | [b'1'..=b'4', b'x', b'1'..=b'4'])) || name == "Vector" || name == "RowVector"
 }

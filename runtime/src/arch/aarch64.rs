@@ -1,6 +1,8 @@
 //! NEON.
 
-use super::simd::{Register, intrinsics, only_register};
+use super::Register;
+use super::register::intrinsics;
+use super::tiers::only_register;
 use core::arch::aarch64::*;
 use core::mem::transmute;
 
@@ -30,7 +32,7 @@ macro_rules! neon {
             }
         }
 
-        only_register!($number: $register, Neon);
+        only_register!($number: $register);
     };
 }
 

@@ -1,11 +1,8 @@
 //! Scalar functions and conversions on any CPU.
 
+use super::rounding::multiply_add_to_odd_f64;
 use super::{HAS_FUSED, Math, ViaSingle};
 use crate::Tf32;
-use crate::element::rounding::multiply_add_to_odd_f64;
-
-/// Has items only on a GPU.
-pub mod device {}
 
 #[inline(never)]
 pub fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
@@ -15,15 +12,6 @@ pub fn out_of_line<O>(work: impl FnOnce() -> O) -> O {
 /// Matters only on a GPU.
 #[inline(always)]
 pub fn keep_rolled() {}
-
-/// Expands to the entry point of a batched operation on a GPU.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __gpu_batched {
-    ($operation:ident $name:ident $number:ty, $($size:literal)*) => {
-        let _: $number;
-    };
-}
 
 macro_rules! math {
     ($float:ident, $fma:ident, $sqrt:ident, [$x86_set:ident $x86_fused:ident $x86_get:ident $arm_set:ident $arm_fused:ident] $(, $unfused:expr)?) => {

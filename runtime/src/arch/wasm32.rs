@@ -1,7 +1,8 @@
 //! WebAssembly's `simd128`. It has no fused multiply-add.
 
-use super::simd::{Lanes, Register, intrinsics, only_register};
-use crate::Element;
+use super::register::intrinsics;
+use super::tiers::only_register;
+use super::{Lanes, Register};
 use core::arch::wasm32::*;
 
 macro_rules! simd128 {
@@ -19,7 +20,7 @@ macro_rules! simd128 {
             intrinsics! {
                 $($name(a: Self, b: Self) -> Self = Self($instruction(a.0, b.0));)*
                 root(a: Self) -> Self = Self($root(a.0));
-                fused(a: Self, b: Self, c: Self) -> Self = Element::multiply_add(Lanes(a), Lanes(b), Lanes(c)).0;
+                fused(a: Self, b: Self, c: Self) -> Self = Lanes(a).fused_by_lane(Lanes(b), Lanes(c)).0;
                 and(a: Self, b: Self) -> Self = Self(v128_and(a.0, b.0));
                 xor(a: Self, b: Self) -> Self = Self(v128_xor(a.0, b.0));
                 shift_left(a: Self, bits: i32) -> Self = Self($left(a.0, bits as u32));
@@ -36,7 +37,7 @@ macro_rules! simd128 {
             }
         }
 
-        only_register!($number: $register, Simd128);
+        only_register!($number: $register);
     };
 }
 

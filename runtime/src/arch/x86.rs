@@ -1,32 +1,10 @@
 //! SSE2, AVX2 with FMA, and AVX-512.
 
-use super::Vectorised;
-use super::simd::{Lanes, Register, elimination, intrinsics, inverse::inverse, product::product};
-use crate::batch::{Job, Level};
+use super::register::intrinsics;
+use super::{Lanes, Register, Tiers};
 use core::arch::asm;
 use core::arch::x86_64::*;
 use core::mem::{MaybeUninit, transmute};
-
-macro_rules! has {
-    ($($feature:tt),*) => {
-        cfg_select! {
-            feature = "std" => true $(&& std::is_x86_feature_detected!($feature))*,
-            _ => cfg!(all($(target_feature = $feature),*)),
-        }
-    };
-}
-
-const HAS_AVX2: bool = cfg!(target_feature = "avx2");
-
-/// Given AVX2, LLVM vectorises a loop over matrices of more than 8 entries with gathers, which is
-/// several times slower than not at all. It leaves alone any loop that has assembly in it.
-#[inline(always)]
-fn prevent_gathers(entries: usize) {
-    if HAS_AVX2 && entries > 8 {
-        // SAFETY: it is empty.
-        unsafe { asm!("", options(nomem, nostack, preserves_flags)) }
-    }
-}
 
 /// The methods of `Register` that are only hints. Miri runs no assembly.
 macro_rules! hints {
@@ -61,69 +39,30 @@ macro_rules! hints {
     };
 }
 
-macro_rules! vectorised {
-    ($number:ty: $sse:ty, $avx:ty, $avx512:ty; four lanes: $four:ty) => {
-        impl Vectorised for $number {
-            type Widest = Lanes<$avx512>;
-            type Middle = Lanes<$avx>;
-            type Baseline = Lanes<$sse>;
+macro_rules! tiers {
+    ($number:ty: $sse:ty, $avx:ty, $avx512:ty) => {
+        impl Tiers for $number {
+            type Widest = $avx512;
+            type Middle = $avx;
+            type Baseline = $sse;
+            #[cfg(target_feature = "avx2")]
+            type Inlined = $avx;
+            #[cfg(not(target_feature = "avx2"))]
+            type Inlined = $sse;
 
-            const HAS_TIERS: bool = Self::ENABLED;
-
+            /// LLVM leaves alone any loop that has assembly in it.
+            #[cfg(not(miri))]
             #[inline(always)]
-            fn product<const R: usize, const K: usize, const C: usize>(
-                a: &[[Self; K]; R],
-                b: &[[Self; C]; K],
-            ) -> Option<[[Self; C]; R]> {
-                if !HAS_AVX2 {
-                    return product::<$sse, $sse, _, R, K, C>(a, b);
-                }
-                prevent_gathers(R * K);
-                // A loop of the smallest products is best left to be vectorised across items.
-                if size_of_val(a) + size_of_val(b) <= 32 { None } else { product::<$avx, $sse, _, R, K, C>(a, b) }
-            }
-
-            #[inline(always)]
-            fn inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<([[Self; N]; N], Self)> {
-                // Where scalar code measured faster, it is left to that.
-                match (HAS_AVX2, N) {
-                    (true, 2) if size_of_val(m) == 16 => None,
-                    (false, 3) => None,
-                    (true, _) => inverse::<$four, _, N>(m),
-                    (false, _) => inverse::<$sse, _, N>(m),
-                }
-            }
-
-            #[inline(always)]
-            fn pivoted_inverse<const N: usize>(m: &[[Self; N]; N]) -> Option<[[Self; N]; N]> {
-                if HAS_AVX2 { elimination::inverse::<$avx, N>(m) } else { elimination::inverse::<$sse, N>(m) }
-            }
-
-            #[inline]
-            fn supports(level: Level) -> bool {
-                match level {
-                    Level::Scalar | Level::Sse2 => true,
-                    Level::Avx2 => has!("avx2", "fma"),
-                    Level::Avx512 => has!("avx2", "fma", "avx512f", "avx512dq"),
-                    Level::Neon | Level::Simd128 => false,
-                }
-            }
-
-            #[inline(always)]
-            fn run(job: &mut impl Job<Self>) -> usize {
-                match Level::current() {
-                    Level::Avx512 => <$avx512>::enter(inlined!(|| job.run::<$avx512>())),
-                    Level::Avx2 => <$avx>::enter(inlined!(|| job.run::<$avx>())),
-                    Level::Sse2 => <$sse>::enter(inlined!(|| job.run::<$sse>())),
-                    Level::Scalar | Level::Neon | Level::Simd128 => 0,
-                }
+            fn keep_loop() {
+                // SAFETY: it is empty.
+                unsafe { asm!("", options(nomem, nostack, preserves_flags)) }
             }
         }
     };
 }
 
-vectorised!(f32: __m128, __m256, __m512; four lanes: __m128);
-vectorised!(f64: __m128d, __m256d, __m512d; four lanes: __m256d);
+tiers!(f32: __m128, __m256, __m512);
+tiers!(f64: __m128d, __m256d, __m512d);
 
 /// The methods of a register whose masks are registers too.
 macro_rules! bitwise {

@@ -1,12 +1,14 @@
 //! Items that refer to the entries of a table: the corners of a mesh's elements, or the ends of a graph's edges.
 
-use super::cells::{MAX_CHAIN, Plan};
+use super::plan::{Plan, inverse};
 use super::source::Sealed;
 use super::store::prefetch_ahead;
-use super::words::{InLanes, assemble, numbers, pack};
-use super::{Item, RunError, ScatterAdd, Source, is_flat};
+use super::{RunError, Source};
 use crate::arch::{Lanes, Register};
 use crate::grid::flat;
+use crate::item::order::MAX_CHAIN;
+use crate::item::words::{InLanes, assemble, numbers, pack};
+use crate::item::{Item, is_flat};
 use std::sync::OnceLock;
 use std::vec::Vec;
 
@@ -91,12 +93,6 @@ impl<const N: usize> Indices<N> {
         Gather { items: self.items.as_slice(), table, expected: self.table }
     }
 
-    /// A sink that adds each item's `N` results to its entries of `table`. It is as accurate as
-    /// [`sum`](super::sum()), and its order depends only on the indices. `Indices<1>` can also take a bare result.
-    pub const fn scatter_add<'a, E>(&'a self, table: &'a mut [E]) -> ScatterAdd<'a, E, N> {
-        ScatterAdd { indices: self, table, cells: None }
-    }
-
     /// Where each entry's list starts, and then the end; and the lists. A list has the positions, in the flattened
     /// indices and in ascending order, that refer to its entry. They are built when a GPU first needs them.
     #[doc(hidden)]
@@ -104,17 +100,6 @@ impl<const N: usize> Indices<N> {
     pub fn inverse(&self) -> &[Vec<u32>; 2] {
         self.inverse.get_or_init(|| inverse(self.items.as_flattened(), self.table))
     }
-}
-
-pub(super) fn inverse(indices: &[u32], table_length: usize) -> [Vec<u32>; 2] {
-    let (mut starts, mut slots) = (std::vec![0_u32; table_length + 1], std::vec![0; indices.len()]);
-    indices.iter().for_each(|&index| starts[index as usize] += 1);
-    (1..starts.len()).for_each(|entry| starts[entry] += starts[entry - 1]);
-    for (slot, &index) in indices.iter().enumerate().rev() {
-        starts[index as usize] -= 1;
-        slots[starts[index as usize] as usize] = slot as u32;
-    }
-    [starts, slots]
 }
 
 impl<const N: usize> Clone for Indices<N> {

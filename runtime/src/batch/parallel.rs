@@ -5,9 +5,10 @@ use super::sink::for_each_tuple;
 use super::soa::{Blocks, Line};
 use super::source::Input;
 use super::uniforms::Uniforms;
-use super::words::InLanes;
-use super::{Item, LengthMismatch, RunError, Sink, Soa, Sum};
+use super::{LengthMismatch, RunError, Sink, Soa, Sum};
 use crate::arch::Register;
+use crate::item::Item;
+use crate::item::words::InLanes;
 use core::marker::PhantomData;
 use std::vec::Vec;
 
@@ -135,7 +136,7 @@ impl<K, In: Copy + Sync, Shared: Copy + Sync, Out: Item> Call<K, In, Shared, Out
 #[derive(Clone, Copy)]
 struct Apart<In>(In);
 
-impl<T, In: Input<T, ()>, Output> Input<T, Output> for Apart<In> {
+impl<T: crate::Real, In: Input<T, ()>, Output> Input<T, Output> for Apart<In> {
     type Item = In::Item;
 
     fn check<E>(self, check: &mut impl FnMut(&'static str, Result<usize, RunError>) -> Result<(), E>) -> Result<(), E> {

@@ -1,12 +1,14 @@
 //! The one loop behind `map`, `update`, `run` and `sum`.
 
 use super::source::Input;
-use super::sum::{CHUNK, sum};
+use super::sum::sum;
 use super::uniforms::Uniforms;
-use super::words::{from_numbers, unpack, zero};
-use super::{Item, LengthMismatch, Level, RunError, Sink};
+use super::{LengthMismatch, RunError, Sink};
 use crate::Real;
-use crate::arch::{self, Lanes, Machine, Register};
+use crate::arch::{Job, Lanes, Level, Register};
+use crate::item::Item;
+use crate::item::order::CHUNK;
+use crate::item::words::{from_numbers, unpack, zero};
 use core::marker::PhantomData;
 use core::ops::Range;
 
@@ -32,14 +34,8 @@ pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
 
     /// Whether this processor runs it on lanes.
     fn runs_on_lanes() -> bool {
-        Self::FITS_LANES && <T::Machine as Machine<T>>::IS_FLOAT && Level::current() != Level::Scalar
+        Self::FITS_LANES && T::FLOATS.is_plain() && Level::current() != Level::Scalar
     }
-}
-
-/// Work whose type of register is chosen at run time.
-pub trait Job<T> {
-    /// Does the items that fill whole registers, and returns their number.
-    fn run<R: Register<Number = T>>(&mut self) -> usize;
 }
 
 /// A kernel with its arguments. Item `index` of the sink goes with item `start + index` of the sources.
@@ -113,7 +109,7 @@ impl<K, In: Copy, Shared: Copy, Out: Item> Call<K, In, Shared, Out> {
         }
         let (running, mut done) = (&mut S::begin(), 0);
         if const { K::FITS_LANES } {
-            done = arch::run_on_lanes(&mut Batch { call: self, sink, running, range: range.clone() });
+            done = Real::on_registers(&mut Batch { call: self, sink, running, range: range.clone() });
         }
         for index in range.start + done..range.end {
             let result = K::one(self.input.item(sink, self.start, index), self.uniforms);
@@ -133,7 +129,7 @@ pub const fn first_part(count: usize) -> usize {
 }
 
 /// The number of items, which all sources and the sink have.
-pub fn checked_count<T, Out: Item, Output>(
+pub fn checked_count<T: Real, Out: Item, Output>(
     input: impl Input<T, Output>,
     sink: &impl Sink<Out>,
 ) -> Result<usize, RunError> {
@@ -145,7 +141,7 @@ pub fn checked_count<T, Out: Item, Output>(
 }
 
 /// Like [`checked_count`], for sources and an output that are containers.
-pub fn check_lengths<T, Output>(input: impl Input<T, Output>, length: usize) -> Result<(), LengthMismatch> {
+pub fn check_lengths<T: Real, Output>(input: impl Input<T, Output>, length: usize) -> Result<(), LengthMismatch> {
     input.check(&mut |_, count| LengthMismatch::check(count.unwrap_or(0), length))
 }
 

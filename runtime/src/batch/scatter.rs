@@ -3,10 +3,11 @@
 use super::cells::{Cells, Window};
 use super::sink::{NAME, without_sums};
 use super::source::Sealed;
-use super::words::{InLanes, combined, each_number, from_numbers, unpack};
-use super::{Indices, Item, RunError, Sink};
+use super::{Indices, RunError, Sink};
 use crate::Element;
 use crate::arch::Register;
+use crate::item::Item;
+use crate::item::words::{InLanes, combined, each_number, from_numbers, unpack};
 
 /// The sink that [`Indices::scatter_add`] makes.
 #[derive(Debug)]
@@ -16,6 +17,14 @@ pub struct ScatterAdd<'a, E, const N: usize> {
     pub(super) table: &'a mut [E],
     /// Present during a run that cannot add straight to the table.
     pub(super) cells: Option<Cells<'a, N>>,
+}
+
+impl<const N: usize> Indices<N> {
+    /// A sink that adds each item's `N` results to its entries of `table`. It is as accurate as
+    /// [`sum`](super::sum()), and its order depends only on the indices. `Indices<1>` can also take a bare result.
+    pub const fn scatter_add<'a, E>(&'a self, table: &'a mut [E]) -> ScatterAdd<'a, E, N> {
+        ScatterAdd { indices: self, table, cells: None }
+    }
 }
 
 impl<E, const N: usize> Sealed for ScatterAdd<'_, E, N> {}

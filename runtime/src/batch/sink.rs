@@ -1,10 +1,11 @@
 //! Where a kernel's results go.
 
+use super::RunError;
 use super::source::{Sealed, for_each_container};
 use super::store::Store;
-use super::words::{InLanes, updated};
-use super::{Item, RunError};
 use crate::arch::Register;
+use crate::item::Item;
+use crate::item::words::{InLanes, updated};
 
 /// What errors call it.
 pub const NAME: &str = "the sink";

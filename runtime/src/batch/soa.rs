@@ -1,10 +1,10 @@
 //! The structure-of-arrays container.
 
 use super::store::Store;
-use super::words::{InLanes, assemble, disassemble, numbers};
-use super::{Item, is_flat};
 use crate::Element;
 use crate::arch::{Lanes, Register};
+use crate::item::words::{InLanes, assemble, disassemble, numbers};
+use crate::item::{Item, is_flat};
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;

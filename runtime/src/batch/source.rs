@@ -1,10 +1,11 @@
 //! Where a kernel's items come from.
 
+use super::RunError;
 use super::store::Store;
-use super::words::InLanes;
-use super::{Item, RunError};
 use crate::Real;
 use crate::arch::Register;
+use crate::item::Item;
+use crate::item::words::InLanes;
 use core::marker::PhantomData;
 
 /// Where `run` and `sum` find one argument of each item: a reference to a slice, an array, a `Vec` or a `Soa`, or the
@@ -66,7 +67,7 @@ for_each_container!(source);
 /// All of a kernel's items: a source, the output itself, or a pair of inputs.
 ///
 /// Item `index` of the output goes with item `start + index` of a source.
-pub trait Input<T, Output>: Copy {
+pub trait Input<T: Real, Output>: Copy {
     type Item: Item<Number = T>;
 
     const IS_IN_PLACE: bool = false;

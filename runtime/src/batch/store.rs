@@ -1,8 +1,8 @@
 //! Containers of items.
 
-use super::words::{InLanes, assemble, disassemble, from_numbers, numbers, numbers_mut, pack, unpack};
-use super::{Item, is_flat};
 use crate::arch::{Lanes, Register};
+use crate::item::words::{InLanes, assemble, disassemble, from_numbers, numbers, numbers_mut, pack, unpack};
+use crate::item::{Item, is_flat};
 
 /// How many bytes ahead of its use an item is asked for.
 const AHEAD: usize = 2048;

@@ -1,22 +1,14 @@
 //! Sums, in an order that depends only on the number of items.
-//!
-//! Each chunk of 1,024 items is dealt into 32 columns, and each column is added up in order. The upper half of the
-//! columns is then added to the lower, five times over. The chunks' sums are added in pairs of neighbours, as a binary
-//! tree. Every width of register divides 32, and a GPU's warp is exactly that.
 
-use super::item::has_only_numbers;
 use super::source::Sealed;
-use super::words::{InLanes, each_number, each_word, from_numbers, lifted, with_words, zero};
-use super::{Item, RunError, Sink};
+use super::{RunError, Sink};
 use crate::arch::{Lanes, Register};
+use crate::item::order::COLUMNS;
+use crate::item::words::{InLanes, each_number, each_word, from_numbers, lifted, with_words, zero};
+use crate::item::{Item, Wide, has_only_numbers};
 use crate::{Array, Element};
 use core::mem::MaybeUninit;
 
-pub const COLUMNS: usize = 32;
-/// The items that are summed in one set of columns.
-pub const CHUNK: usize = 32 * COLUMNS;
-
-pub type Wide<I> = <<I as Item>::Number as Element>::Wide;
 type Row<I> = Array<Wide<I>, COLUMNS>;
 
 /// The sink that [`sum`] makes.

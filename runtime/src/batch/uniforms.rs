@@ -1,8 +1,8 @@
 //! The arguments that a kernel shares between items.
 
-use super::Item;
-use super::words::lifted;
 use crate::Real;
+use crate::item::Item;
+use crate::item::words::lifted;
 
 /// A list `(first, rest)` that ends in `()`.
 pub trait Uniforms<T: Real>: Copy {

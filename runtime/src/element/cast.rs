@@ -1,30 +1,11 @@
 //! Conversions between element types.
 
-use super::rounding::integer_to_odd_f32;
-use super::{Element, Real, Tf32};
-use crate::{Array, Complex, Quaternion};
+use crate::arch::rounding::integer_to_odd_f32;
+use crate::number::Widen;
+use crate::{Array, Cast, Complex, Element, Quaternion, Real, Tf32};
+
 #[cfg(feature = "half")]
 use half::{bf16, f16};
-
-/// Converts to another element type, rounding once.
-///
-/// A conversion to an integer behaves as `as` does: a float is truncated and saturates, and an
-/// integer wraps. Complex numbers, quaternions and arrays convert part by part.
-#[diagnostic::on_unimplemented(
-    message = "there is no cast from `{Self}` to `{U}`",
-    note = "`map` converts with a function of your own"
-)]
-pub trait Cast<U>: Copy {
-    /// The nearest `U`.
-    fn cast(self) -> U;
-}
-
-/// A [`Cast`] that is exact for every value.
-#[diagnostic::on_unimplemented(
-    message = "`{U}` cannot hold every `{Self}`",
-    note = "to round on purpose, `cast` first"
-)]
-pub trait Widen<U>: Cast<U> {}
 
 macro_rules! casts {
     ([$($from:ty),*] => $to:tt, |$value:ident| $body:expr) => { $(casts!(@from $from => $to, |$value| $body);)* };

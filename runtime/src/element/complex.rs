@@ -1,9 +1,10 @@
 //! `Complex<T>`, over any real element that num-complex has arithmetic for.
 
-use super::literal::{Convert, Text, Value, whole};
-use super::{Commutative, Element, Field, Real, RealOrComplex, parts};
+use super::custom::commutative;
 use crate::grid::entrywise::Operation;
-use crate::matrix::determinant;
+use crate::number::literal::{Convert, Text, Value};
+use crate::number::{parts, whole};
+use crate::{Element, Field, Real, RealOrComplex};
 use num_complex::Complex;
 use num_traits::Num;
 
@@ -11,7 +12,7 @@ impl<T: Real<WideReal: Num> + Num> Element for Complex<T> {
     type Wide = Complex<T::Wide>;
     type Part = T;
     type Literal<L: Text> = Convert<L>;
-    type Machine = crate::arch::Portable;
+    type Float = f32;
 
     const ZERO: Self = Self::new(T::ZERO, T::ZERO);
     const ONE: Self = Self::new(T::ONE, T::ZERO);
@@ -74,12 +75,7 @@ impl<T: Element, L: Text> Value<Complex<T>> for Convert<L> {
     const VALUE: Complex<T> = Complex::new(whole::<T, L>(), T::ZERO);
 }
 
-impl<T: Real<WideReal: Num> + Num> Commutative for Complex<T> {
-    #[inline(always)]
-    fn determinant_of<const N: usize>(closed: Option<Self::Wide>, grid: [[Self::Wide; N]; N]) -> Self::Wide {
-        determinant::in_floats(closed, grid)
-    }
-}
+commutative!([T: Real<WideReal: Num> + Num] Complex<T>, determinant_in_floats);
 
 impl<T: Real<WideReal: Num> + Num> Field for Complex<T> {
     type Condition = T::Mask;

@@ -48,13 +48,13 @@ macro_rules! element {
         impl<$($generics)*> $crate::Element for $type {
             $crate::__private::single_part!($zero, $one);
             $crate::__private::own_wide!();
-            type Machine = $crate::__private::Portable;
+            type Float = $crate::__private::f32;
         }
         $crate::__private::literal!([$($generics)*] $type, |$text| $literal);
     };
     (@[$($generics:tt)*] Commutative for $type:ty { $($settings:tt)* }) => {
         $crate::element!(@[$($generics)*] Element for $type { $($settings)* });
-        impl<$($generics)*> $crate::Commutative for $type {}
+        $crate::__private::commutative!([$($generics)*] $type, determinant_in_ring);
     };
     (@[$($generics:tt)*] Field for $type:ty { $($settings:tt)* }) => {
         $crate::element!(@[$($generics)*] Element for $type { $($settings)* });
@@ -90,9 +90,7 @@ macro_rules! element {
             }
             fn sqrt(self) -> Self { let $y = self; $sqrt }
             fn sin_cos(self) -> (Self, Self) { let $z = self; $sin_cos }
-            fn elementary_function<__F: $crate::__private::Elementary>(a: Self, b: Self) -> Self {
-                __F::carried(a, b, [a, b].map(|$x: Self| <$like as $crate::Cast<$crate::__private::f64>>::cast($value)))
-            }
+            $crate::__private::for_each_function!([$crate::element] @carried [$like, $x, $value]);
             fn less(self, other: Self) -> $crate::__private::bool { self < other }
             fn less_equal(self, other: Self) -> $crate::__private::bool { self <= other }
             fn exponent_part($x: Self) -> Self {
@@ -108,6 +106,13 @@ macro_rules! element {
             sin_cos: |x| $crate::__private::num_traits::Float::sin_cos(x),
         });
     };
+    (@carried $plain:tt $($(#[$doc:meta])* $name:ident($first:ident $(, $second:ident)?);)*) => {$(
+        fn $name(self $(, $second: Self)?) -> Self {
+            let [.., last] = [self $(, $second)?];
+            $crate::math::carried::$name(self $(, $second)?, [self, last].map($crate::element!(@plain $plain)))
+        }
+    )*};
+    (@plain [$like:ty, $x:pat_param, $value:expr]) => { |$x: Self| <$like as $crate::Cast<$crate::__private::f64>>::cast($value) };
     (impl $trait:ident for $($rest:tt)*) => { $crate::element!(@[] $trait for $($rest)*); };
     (impl < $($rest:tt)*) => { $crate::element!(@until [] $($rest)*); };
     (@until [$($generics:tt)*] > $trait:ident for $($rest:tt)*) => { $crate::element!(@[$($generics)*] $trait for $($rest)*); };
@@ -182,12 +187,7 @@ macro_rules! __literal {
 #[macro_export]
 macro_rules! __ordered_field {
     ([$($generics:tt)*] $type:ty, $wide:ty, |$x:ident| $magnitude:expr, $determinant:ident) => {
-        impl<$($generics)*> $crate::Commutative for $type {
-            #[inline(always)]
-            fn determinant_of<const __N: $crate::__private::usize>(closed: $crate::__private::Option<Self::Wide>, grid: [[Self::Wide; __N]; __N]) -> Self::Wide {
-                $crate::__private::$determinant(closed, grid)
-            }
-        }
+        $crate::__private::commutative!([$($generics)*] $type, $determinant);
         impl<$($generics)*> $crate::Field for $type {
             type Condition = $crate::__private::bool;
             type WideField = $wide;
@@ -208,3 +208,20 @@ macro_rules! __ordered_field {
         }
     };
 }
+
+/// `Commutative`, with the function that takes this kind of number's determinants.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __commutative {
+    ([$($generics:tt)*] $type:ty, $determinant:ident) => {
+        impl<$($generics)*> $crate::Commutative for $type {
+            #[inline(always)]
+            fn determinant_of<const __N: $crate::__private::usize>(closed: $crate::__private::Option<Self::Wide>, grid: [[Self::Wide; __N]; __N]) -> Self::Wide {
+                $crate::__private::$determinant(closed, grid)
+            }
+        }
+    };
+}
+
+pub use {__commutative as commutative, __literal as literal, __ordered_field as ordered_field};
+pub use {__own_wide as own_wide, __single_part as single_part};

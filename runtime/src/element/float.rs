@@ -1,9 +1,21 @@
 //! `f32` and `f64`.
 
-use super::{Element, Real, RealOrComplex};
-use crate::__private::{literal, ordered_field, own_wide, single_part};
-use crate::arch::{self, Math, Native};
-use crate::math::{Elementary, binary_sin_cos};
+use super::custom::{literal, ordered_field, own_wide, single_part};
+use crate::arch::{self, Job, Math};
+use crate::math::on_bits;
+use crate::number::Floats;
+use crate::number::functions::for_each_function;
+use crate::{Element, Real, RealOrComplex};
+
+macro_rules! on_bits {
+    ($($(#[$doc:meta])* $name:ident($first:ident $(, $second:ident)?);)*) => {$(
+        #[cfg_attr(target_os = "cuda", inline(always))]
+        #[cfg_attr(not(target_os = "cuda"), inline)]
+        fn $name(self $(, $second: Self)?) -> Self {
+            on_bits::$name(self $(, $second)?)
+        }
+    )*};
+}
 
 macro_rules! float {
     ($float:ident, $from_literal:ident) => {
@@ -11,7 +23,9 @@ macro_rules! float {
             single_part!(0.0, 1.0);
             own_wide!();
 
-            type Machine = Native;
+            type Float = Self;
+
+            const FLOATS: Floats<Self, Self> = Floats::PLAIN;
 
             #[inline(always)]
             fn negate(value: Self) -> Self {
@@ -62,14 +76,10 @@ macro_rules! float {
             #[cfg_attr(target_os = "cuda", inline(always))]
             #[cfg_attr(not(target_os = "cuda"), inline)]
             fn sin_cos(self) -> (Self, Self) {
-                binary_sin_cos(self)
+                on_bits::sin_cos(self)
             }
 
-            #[cfg_attr(target_os = "cuda", inline(always))]
-            #[cfg_attr(not(target_os = "cuda"), inline)]
-            fn elementary_function<F: Elementary>(a: Self, b: Self) -> Self {
-                F::binary(a, b)
-            }
+            for_each_function!([on_bits]);
 
             #[inline(always)]
             fn less(self, other: Self) -> bool {
@@ -89,6 +99,11 @@ macro_rules! float {
             #[inline(always)]
             fn abs(self) -> Self {
                 $float::abs(self)
+            }
+
+            #[inline(always)]
+            fn on_registers(job: &mut impl Job<Self>) -> usize {
+                arch::on_registers(job)
             }
 
             #[inline(always)]

@@ -1,10 +1,9 @@
 //! The primitive integers.
 
-use super::{Commutative, Element};
-use crate::__private::{literal, own_wide, single_part};
-use crate::element;
+use super::custom::{literal, own_wide, single_part};
+use crate::factor::closed::in_ring;
 use crate::grid::entrywise::Operation;
-use crate::matrix::determinant;
+use crate::{Commutative, Element, element};
 use core::num::Wrapping;
 
 element! {
@@ -48,7 +47,7 @@ macro_rules! integers {
             single_part!(0, 1);
             own_wide!();
 
-            type Machine = crate::arch::Portable;
+            type Float = f32;
 
             const IS_INTEGER: bool = true;
 
@@ -79,11 +78,11 @@ macro_rules! integers {
             /// Modular arithmetic is exact whenever the result fits, whatever happens on the way.
             #[inline(always)]
             fn determinant_of<const N: usize>(_: Option<Self::Wide>, grid: [[Self; N]; N]) -> Self {
-                let Wrapping(wrapped) = determinant::in_ring(None, build!(i < N, j < N, Wrapping(grid[i][j] as i128)));
+                let Wrapping(wrapped) = in_ring(None, build!(i < N, j < N, Wrapping(grid[i][j] as i128)));
                 let (result, residue) = (wrapped as Self, |x: Self| Residue::new(x < Self::ZERO, x.abs_diff(0) as u128));
                 debug_assert!(
                     result as i128 == wrapped
-                        && residue(result) == determinant::in_ring(None, build!(i < N, j < N, residue(grid[i][j]))),
+                        && residue(result) == in_ring(None, build!(i < N, j < N, residue(grid[i][j]))),
                     "the determinant overflows its type"
                 );
                 result

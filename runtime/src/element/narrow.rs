@@ -1,12 +1,23 @@
 //! `f16`, `bf16` and `Tf32`: floats that are stored narrow and summed in `f32`.
 
-use super::rounding::{f64_to_odd_f32, multiply_add_to_odd};
-use super::{Element, Real, RealOrComplex, Tf32};
-use crate::__private::{literal, ordered_field, single_part};
+use super::custom::{literal, ordered_field, single_part};
 use crate::arch::ViaSingle;
+use crate::arch::rounding::{f64_to_odd_f32, multiply_add_to_odd};
 use crate::grid::entrywise::Operation;
+use crate::number::functions::for_each_function;
+use crate::{Element, Real, RealOrComplex, Tf32};
+
 #[cfg(feature = "half")]
 use half::{bf16, f16};
+
+macro_rules! in_single {
+    ($($(#[$doc:meta])* $name:ident($first:ident $(, $second:ident)?);)*) => {$(
+        #[inline(always)]
+        fn $name(self $(, $second: Self)?) -> Self {
+            Self::narrow(Real::$name(self.widen() $(, $second.widen())?))
+        }
+    )*};
+}
 
 macro_rules! narrow_float {
     ($float:ident, $const_from_f32:ident) => {
@@ -14,7 +25,7 @@ macro_rules! narrow_float {
             single_part!($float::ZERO, $float::ONE);
             const IS_NARROW: bool = true;
             type Wide = f32;
-            type Machine = crate::arch::Portable;
+            type Float = f32;
 
             #[inline(always)]
             fn widen(self) -> f32 {
@@ -93,10 +104,7 @@ macro_rules! narrow_float {
                 (Self::narrow(sine), Self::narrow(cosine))
             }
 
-            #[inline(always)]
-            fn elementary_function<F: crate::math::Elementary>(a: Self, b: Self) -> Self {
-                Self::narrow(f32::elementary_function::<F>(a.widen(), b.widen()))
-            }
+            for_each_function!([in_single]);
 
             #[inline(always)]
             fn less(self, other: Self) -> bool {

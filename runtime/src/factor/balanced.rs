@@ -1,10 +1,11 @@
 //! Inverses and solutions at any scale: rows and columns are scaled by powers of two, then
 //! eliminated, and the result is refined.
 
+use super::common::map_columns;
+use super::refine;
 use super::scales::Scales;
 use super::singularity::{factor, or_regular};
-use super::{map_columns, refine};
-use crate::element::parts::{self, size};
+use crate::number::parts::{self, size};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// The inverse at any scale, and whether it is valid.

@@ -1,16 +1,16 @@
 //! Cholesky factorisation.
 
-use super::large::{self, Float, each_lane};
+use super::common::{WidePart, if_valid, opaque};
 use super::triangular::{self, backward, forward};
-use super::{WidePart, if_valid, opaque};
-use crate::element::parts::{all_finite, divided, from_real, scaled, square};
+use crate::dense::by_lane::in_place;
+use crate::dense::choose::UNROLLED;
+use crate::dense::scaling::lift;
+use crate::dense::{each_lane, rows};
 use crate::grid::flat_mut;
 use crate::math::ln;
+use crate::number::parts::{all_finite, divided, from_real, scaled, square};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex, Vector};
-
-/// Up to here, straight-line code is the fastest.
-const UNROLLED: usize = 8;
 
 /// `A = L * Lᴴ`, for a symmetric or Hermitian positive definite `A`.
 #[must_use]
@@ -50,18 +50,19 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         (): Square<R, C>,
     {
         let a = self.with_shape::<R, R>().widen();
-        if const { R > UNROLLED && large::speeds_up::<T::Wide>(R, R) } {
-            let (columns, valid) = large::in_place(
+        if takes!(Rows: T::Wide, Cholesky, R, R) {
+            let (columns, valid) = in_place(
                 || [[Element::ZERO; R]; R],
                 |columns| {
                     each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = flat_mut(columns)] {
-                        Float::cholesky(R, a, columns)
+                        rows::cholesky(R, a, columns)
                     })
                 },
             );
             (Cholesky(columns), valid)
         } else {
-            let (lower, valid) = if const { R > 4 } { out_of_line!(T, factor(a.0)) } else { factor(a.0) };
+            let (lower, valid) =
+                if takes!(Called: T::Wide, Cholesky, R, R) { out_of_line!(T, factor(a.0)) } else { factor(a.0) };
             (Cholesky(Matrix(lower).transpose().0), valid)
         }
     }
@@ -105,18 +106,6 @@ fn subtract_outer<T: RealOrComplex, const N: usize>(a: &mut [[T; N]; N], k: usiz
             });
         }
     });
-}
-
-/// Whether the reciprocal of a pivot could overflow.
-#[inline(always)]
-pub fn is_tiny<T: Real>(pivot: T) -> T::Mask {
-    pivot.less(T::MIN_SCALE)
-}
-
-/// A power of two that brings a pivot into the range where it has a reciprocal.
-#[inline(always)]
-pub fn lift<T: Real>(pivot: T) -> T {
-    T::select(is_tiny(pivot), T::ONE / T::EPSILON, T::ONE)
 }
 
 impl<T: RealOrComplex, const N: usize> Cholesky<T, N> {

@@ -1,8 +1,8 @@
 //! The cofactors of a large matrix, which are the gradient of its determinant. A singular matrix has them too.
 
+use super::inverse;
 use super::pivoted::swap_if;
-use crate::element::Peek;
-use crate::matrix::inverse;
+use crate::number::Peek;
 use crate::{Field, Matrix};
 
 type Square<T, const N: usize> = Matrix<T, N, N>;

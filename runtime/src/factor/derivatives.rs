@@ -4,11 +4,11 @@
 //! find the values alone, and these functions add rotations by angles whose value is exactly zero.
 //! Each sweep of those makes one more order of derivative right. Plain floats never come here.
 
-use super::error_bound;
+use super::closed::in_ring;
 use super::jacobi::{Rotation, dot};
-use crate::element::Peek;
-use crate::element::parts::{constant, larger};
-use crate::matrix::determinant::in_ring;
+use crate::dense::scaling::error_bound;
+use crate::number::Peek;
+use crate::number::parts::{constant, larger};
 use crate::{Matrix, Real, RealOrComplex, Vector};
 
 /// The order up to which derivatives are right.

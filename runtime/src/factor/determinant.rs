@@ -1,30 +1,46 @@
 //! The determinant of floats, which leaves the range only if the result does.
 
-use super::large::{self, Float, each_lane};
+use super::closed::{closed_or, total};
+use super::derivatives;
+use super::padded::{pad, padded};
+use super::pivoted::Pivoted;
 use super::scales::Scales;
-use super::{Pivoted, derivatives};
-use crate::element::Peek;
-use crate::element::parts::{all_finite, binade, constant, peak, scaled, size};
+use crate::dense::{each_lane, rows};
 use crate::grid::flat;
-use crate::matrix::determinant::{CLOSED_FORM_LIMIT, closed_or};
-use crate::matrix::inverse::{QUICK_LIMIT, total};
-use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+use crate::number::parts::{all_finite, binade, constant, peak, scaled, size};
+use crate::number::{Float, Peek};
+use crate::shape::Square;
+use crate::{Commutative, Element, Mask, Matrix, Real, RealOrComplex};
+
+impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
+    /// The determinant: a closed form up to 4x4, and pivoted above.
+    ///
+    /// For integers it is exact whenever the result fits the type. For floats it leaves the range only if its value does.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn determinant(self) -> T
+    where
+        T: Commutative,
+        (): Square<R, C>,
+    {
+        T::narrow(T::determinant_of(None, self.with_shape::<R, R>().widen().0))
+    }
+}
 
 /// The closed form or the plain product of the pivots where that is safe, which is nearly always.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn in_floats<T: RealOrComplex, const N: usize>(closed: Option<T>, a: [[T; N]; N]) -> T {
-    if const { if N > QUICK_LIMIT { large::takes::<T>(N, N) } else { large::speeds_up::<T>(N, N) } } {
+    if takes!(Rows: T, Determinant, N, N) {
         let mut result = [T::ZERO];
         each_lane!(T, N, N, Mask::uniform(true), [a = flat(&a)] [result = &mut result] {
             let mut pivots = [Element::ZERO; N];
-            let is_odd = Float::pivots::<N>(N, a, &mut pivots);
+            let is_odd = rows::pivots::<_, N>(N, a, &mut pivots);
             let (product, is_safe) = plain_product(pivots);
-            result[0] = if !is_safe { Float::careful_determinant::<N>(N, a) } else if is_odd { -product } else { product };
+            result[0] = if !is_safe { padded!(of_floats(N, a)) } else if is_odd { -product } else { product };
             true
         });
         return result[0];
     }
-    if const { N <= CLOSED_FORM_LIMIT } {
+    if takes!(Closed: T, Determinant, N, N) {
         let closed = closed_or(closed, a);
         let is_safe = stayed_in_range(closed, &a);
         if is_safe.everywhere() {
@@ -45,10 +61,10 @@ pub fn in_floats<T: RealOrComplex, const N: usize>(closed: Option<T>, a: [[T; N]
 fn or_careful<T: RealOrComplex, const N: usize>(quick: T, is_safe: T::Condition, a: [[T; N]; N]) -> T {
     if is_safe.everywhere() {
         quick
-    } else if const { crate::arch::lanes::<T>() > 1 } {
+    } else if takes!(Rows | EachLane: T, HardDeterminant, N, N) {
         let (given, mut result) = (a, [quick]);
         each_lane!(T, N, N, !is_safe, [a = flat(&given)] [result = &mut result] {
-            result[0] = careful(Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]).0);
+            result[0] = if takes!(Rows: T, HardDeterminant, N, N) { padded!(of_floats(N, a)) } else { of_floats::<_, N>(N, a) };
             true
         });
         result[0]
@@ -102,8 +118,14 @@ fn plain_product<T: RealOrComplex, const N: usize>(pivots: [T; N]) -> (T, T::Con
     (product, is_safe)
 }
 
+#[cold]
+#[inline(never)]
+fn of_floats<F: Float, const N: usize>(n: usize, a: &[F]) -> F {
+    careful(pad::<F, N>(n, a).0)
+}
+
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn careful<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
+fn careful<T: RealOrComplex, const N: usize>(a: [[T; N]; N]) -> T {
     out_of_line!(T, {
         if const { <T::Part>::MAY_CARRY_DERIVATIVES } {
             let (pivots, rest) = derivatives::determinant(a);

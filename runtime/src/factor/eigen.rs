@@ -2,10 +2,10 @@
 
 use super::derivatives;
 use super::jacobi::{MAX_SWEEPS, Rotation, normalised, sort};
-use super::large::{self, Float, each_lane};
 use super::pivoted::swap_if;
-use crate::element::Peek;
-use crate::element::parts::constant;
+use crate::dense::{each_lane, rows};
+use crate::number::Peek;
+use crate::number::parts::constant;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, Vector};
 
@@ -35,10 +35,10 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        if const { large::takes::<T::Wide>(R, R) } {
+        if takes!(Rows: T::Wide, Eigen, R, R) {
             let (a, mut values, mut vectors) = (self.widen(), Matrix::zero(), Matrix::zero());
             each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [values = values.as_mut_slice(), vectors = vectors.as_mut_slice()] {
-                Float::eigen::<R>(a, values, vectors);
+                rows::eigen::<_, R>(a, values, vectors);
                 true
             });
             return SymmetricEigen { values: Matrix::narrow(values), vectors: Matrix::narrow(vectors) };

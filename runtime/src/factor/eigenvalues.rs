@@ -2,7 +2,7 @@
 
 #![allow(clippy::needless_range_loop, reason = "most loops index several arrays")]
 
-use crate::element::parts::{binade, larger};
+use crate::number::parts::{binade, larger};
 use crate::shape::Square;
 use crate::{Cast, Complex, Element, Matrix, Real, Vector};
 use core::ops::{Index, IndexMut, Range};

@@ -1,7 +1,7 @@
 //! The matrix exponential, by a Taylor series with scaling and squaring.
 
-use crate::element::Peek;
-use crate::element::parts::{
+use crate::number::Peek;
+use crate::number::parts::{
     all_finite, binade, binade_of, constant, from_real, larger, peak, scaled, scaled_twice, size,
 };
 use crate::shape::Square;

@@ -1,8 +1,8 @@
 //! Householder reflections.
 
-use super::large::{self, Float, each_lane};
-use crate::element::parts::{constant, divided, from_real, scaled, size, square};
+use crate::dense::{each_lane, rows};
 use crate::grid::flat;
+use crate::number::parts::{constant, divided, from_real, scaled, size, square};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// A matrix with orthonormal columns: `K` reflections `I - weight * v * vᴴ`, times a diagonal of phases.
@@ -48,10 +48,10 @@ impl<T: RealOrComplex, const R: usize, const K: usize> Reflections<T, R, K> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn q(&self) -> Matrix<T, R, K> {
         let ([weights, phases], mut q) = (self.steps, Matrix::zero());
-        if const { K > 3 && large::speeds_up::<T>(R, K) } {
+        if takes!(Rows: T, Qr(K), R, K) {
             let (vectors, steps) = (flat(&self.vectors), flat(&self.steps));
             each_lane!(T, R, K, Mask::uniform(true), [vectors = vectors, steps = steps] [q = q.as_mut_slice()] {
-                Float::orthogonal(R, vectors, steps, q);
+                rows::orthogonal(R, vectors, steps, q);
                 true
             });
         } else {

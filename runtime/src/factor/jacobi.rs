@@ -1,8 +1,8 @@
 //! What the eigenvalue and singular value algorithms share.
 
 use super::pivoted::swap_if;
-use crate::element::Peek;
-use crate::element::parts::binade_of;
+use crate::number::Peek;
+use crate::number::parts::binade_of;
 use crate::{Matrix, Real};
 
 /// Convergence is quadratic and takes under a dozen sweeps; the bound is for safety.

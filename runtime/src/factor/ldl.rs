@@ -1,9 +1,11 @@
 //! LDLᴴ factorisation, for matrices that may be only semidefinite.
 
+use super::common::{WidePart, opaque};
 use super::pivoted::swap_if;
-use super::{WidePart, error_bound, opaque, triangular};
-use crate::element::Peek;
-use crate::element::parts::{divided, is_finite, size};
+use super::triangular;
+use crate::dense::scaling::error_bound;
+use crate::number::Peek;
+use crate::number::parts::{divided, is_finite, size};
 use crate::shape::Square;
 use crate::{Element, Field, Mask, Matrix, Real, RealOrComplex, Vector};
 
@@ -108,7 +110,7 @@ impl<T: RealOrComplex, const N: usize> Ldl<T, N> {
     /// The diagonal of `D`. No entry is negative, and the zeros come last.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn diagonal(&self) -> Vector<T, N> {
-        Matrix::narrow(Vector::from(self.0.diagonal).map(crate::element::parts::from_real))
+        Matrix::narrow(Vector::from(self.0.diagonal).map(crate::number::parts::from_real))
     }
 
     /// `P`.

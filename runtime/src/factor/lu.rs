@@ -1,12 +1,17 @@
 //! LU factorisation.
 
-use super::large::{self, Float, each_lane};
-use super::scales::{Scales, rescaled};
+use super::common::{if_valid, opaque};
+use super::determinant;
+use super::padded::{crop, pad, padded};
+use super::pivoted::Pivoted;
+use super::scales::Scales;
 use super::singularity::{factor, or_regular};
-use super::{Pivoted, determinant, if_valid, opaque};
-use crate::element::Peek;
-use crate::element::parts::{all_finite, size};
+use crate::dense::by_lane::in_place;
+use crate::dense::scaling::rescaled;
+use crate::dense::{each_lane, rows};
 use crate::grid::flat_mut;
+use crate::number::parts::{all_finite, size};
+use crate::number::{Float, Peek};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 use core::cmp::Ordering;
@@ -26,10 +31,10 @@ pub struct Lu<T: RealOrComplex, const N: usize>(
 );
 
 #[derive(Clone, Copy)]
-pub(super) struct Factors<T: RealOrComplex, const N: usize> {
+struct Factors<T: RealOrComplex, const N: usize> {
     /// Of the scaled matrix.
-    pub pivoted: Pivoted<T, N>,
-    pub scales: Scales<T::Part, N>,
+    pivoted: Pivoted<T, N>,
+    scales: Scales<T::Part, N>,
 }
 
 opaque!(Lu<N>);
@@ -54,14 +59,14 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     {
         let a = self.with_shape::<R, R>().widen();
         let (factors, valid) =
-            if const { large::takes::<T::Wide>(R, R) } { Factors::large(&a) } else { Factors::generic(a) };
+            if takes!(Rows: T::Wide, Elimination, R, R) { Factors::large(&a) } else { Factors::generic(a) };
         (Lu((factors, a)), valid)
     }
 }
 
 impl<T: RealOrComplex, const N: usize> Factors<T, N> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn generic(a: Matrix<T, N, N>) -> (Self, T::Condition) {
+    fn generic(a: Matrix<T, N, N>) -> (Self, T::Condition) {
         out_of_line!(T, {
             // Plain scales come first, since only their pivots keep `L * U` near `P * A` in norm.
             let (mut scales, mut is_matched) = (Scales::plain(&a.0), false);
@@ -122,10 +127,10 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
             pivoted: Pivoted { factors: [[T::ZERO; N]; N], swaps: [[Mask::uniform(false); N]; N] },
             scales: Scales { rows: [Element::ZERO; N], columns: [Element::ZERO; N] },
         };
-        large::in_place(blank, |Self { pivoted: Pivoted { factors, swaps }, scales }| {
+        in_place(blank, |Self { pivoted: Pivoted { factors, swaps }, scales }| {
             let mut steps = [[T::ZERO; N]; 3];
             let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = flat_mut(factors), steps = flat_mut(&mut steps)] {
-                Float::lu::<N>(N, a, factors, steps)
+                rows::proved_lu::<_, N>(N, a, factors, steps) || padded!(of_floats(N, a, factors, steps))
             });
             let [rows, columns, partners] = build!(i < 3, k < N, T::part(steps[i][k], 0));
             let indices = build!(i < N, <T::Part>::from_f64(i as f64));
@@ -134,6 +139,18 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
             valid
         })
     }
+}
+
+#[cold]
+#[inline(never)]
+fn of_floats<F: Float, const N: usize>(n: usize, a: &[F], factors: &mut [F], steps: &mut [F]) -> bool {
+    let (Factors { pivoted, scales }, valid) = Factors::generic(pad::<F, N>(n, a));
+    crop(n, &pivoted.factors, factors);
+    for k in 0..n {
+        let swap = pivoted.swaps[k].iter().position(|&is_swapped| is_swapped).unwrap_or(k);
+        [steps[k], steps[n + k], steps[2 * n + k]] = [scales.rows[k], scales.columns[k], F::from_f64(swap as f64)];
+    }
+    valid
 }
 
 impl<T: RealOrComplex, const N: usize> Lu<T, N> {
@@ -154,7 +171,7 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     pub fn inverse(&self) -> Matrix<T, N, N> {
         let Factors { pivoted, scales } = &self.0.0;
         Matrix::narrow(out_of_line!(T, {
-            scales.apply_to_inverse(Matrix(if const { large::takes::<T::Wide>(N, N) } {
+            scales.apply_to_inverse(Matrix(if takes!(Rows: T::Wide, Elimination, N, N) {
                 pivoted.solve(Matrix::identity().0)
             } else {
                 pivoted.inverse()

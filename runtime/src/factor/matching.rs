@@ -3,8 +3,8 @@
 //! Its dual variables are scales under which the matched entries are 1 and no other is larger.
 //! Indices are numbers here, since they differ from lane to lane.
 
-use crate::element::Peek;
-use crate::element::parts::{larger, peak};
+use crate::number::Peek;
+use crate::number::parts::{larger, peak};
 use crate::{Mask, Real, RealOrComplex};
 
 /// Counts from 1, so that zero means none.

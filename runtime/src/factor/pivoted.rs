@@ -1,7 +1,7 @@
 //! Gaussian elimination with partial pivoting, over any field.
 
 use super::triangular::{backward, forward, unit_lower, upper};
-use crate::element::Peek;
+use crate::number::Peek;
 use crate::{Field, Mask, Matrix, Vector};
 
 /// `P * A = L * U`.

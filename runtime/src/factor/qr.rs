@@ -1,11 +1,11 @@
 //! QR factorisation and least squares.
 
+use super::common::{WidePart, narrow_checked, opaque};
 use super::householder::{Reflections, householder};
-use super::large::{self, Float, each_lane};
 use super::triangular::{self, backward};
-use super::{WidePart, narrow_checked, opaque};
-use crate::element::parts::{binade_of, divided, scaled, scaled_twice, size};
+use crate::dense::{each_lane, rows};
 use crate::grid::flat_mut;
+use crate::number::parts::{binade_of, divided, scaled, scaled_twice, size};
 use crate::shape::{Min, Tall};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -72,11 +72,11 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 impl<T: RealOrComplex, const R: usize, const C: usize, const K: usize> Factors<T, R, C, K> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn new(a: Matrix<T, R, C>) -> Self {
-        if const { K > 3 && large::speeds_up::<T>(R, C) } {
+        if takes!(Rows: T, Qr(K), R, C) {
             let (mut reflections, mut r, mut units) = (Reflections::NONE, Matrix::zero(), [T::ZERO; C]);
             let (vectors, steps) = (flat_mut(&mut reflections.vectors), flat_mut(&mut reflections.steps));
             each_lane!(T, R, C, Mask::uniform(true), [a = a.as_slice()] [r = r.as_mut_slice(), vectors = vectors, steps = steps, units = &mut units] {
-                Float::qr(R, a, r, vectors, steps, units);
+                rows::qr(R, a, r, vectors, steps, units);
                 true
             });
             return Self { reflections, r, units: build!(j < C, T::part(units[j], 0)) };

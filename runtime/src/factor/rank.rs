@@ -1,9 +1,9 @@
 //! The pseudo-inverse and the rank, from singular values.
 
 use super::derivatives::variation;
-use super::error_bound;
 use super::svd::Svd;
-use crate::element::parts::constant;
+use crate::dense::scaling::error_bound;
+use crate::number::parts::constant;
 use crate::shape::Min;
 use crate::{Element, Matrix, Real};
 

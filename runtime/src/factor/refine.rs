@@ -1,7 +1,7 @@
 //! Iterative refinement. Its test does not depend on scale, so it mends what poor pivots have cost.
 
-use crate::element::Peek;
-use crate::element::parts::size;
+use crate::number::Peek;
+use crate::number::parts::size;
 use crate::{Mask, Matrix, Real, RealOrComplex, Vector};
 
 /// Nearly every result needs no step, or one. The rest serve entries that should be exactly zero.

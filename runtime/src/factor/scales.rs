@@ -1,10 +1,9 @@
 //! Powers of two by which to scale a matrix's rows and columns, so that its pivots are well chosen.
-//!
-//! A factor may lie beyond the exponent range, so each is held as its square root.
 
 use super::matching;
-use crate::element::Peek;
-use crate::element::parts::{all_finite, binade, binade_of, larger, peak, scaled, scaled_twice, smaller};
+use crate::dense::scaling::{rescaled, root_for, scaled_entry, top};
+use crate::number::Peek;
+use crate::number::parts::{all_finite, binade, binade_of, larger, peak, smaller};
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// Entry `(i, j)` is multiplied by `(rows[i] * columns[j])²`.
@@ -12,30 +11,6 @@ use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 pub struct Scales<P, const N: usize> {
     pub rows: [P; N],
     pub columns: [P; N],
-}
-
-/// `value * (p * q)²`, which leaves the range on the way only if the result does.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn rescaled<T: Element<Part: Real>>(value: T, p: T::Part, q: T::Part) -> T {
-    scaled_twice(scaled_twice(value, p, q), p, q)
-}
-
-/// A quicker [`rescaled`] for the matrix itself, in which only a zero can have a root out of range.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn scaled_entry<T: Element<Part: Real>>(entry: T, p: T::Part, q: T::Part) -> T {
-    let root = smaller(p * q, top());
-    scaled(scaled(entry, root), root)
-}
-
-#[inline(always)]
-pub fn top<P: Real>() -> P {
-    P::ONE / P::MIN_SCALE
-}
-
-/// The power of two whose square brings the largest entry to between 1 and 4.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn root_for<T: Element<Part: Real>, const N: usize>(entries: [T; N]) -> T::Part {
-    <T::Part>::ONE / Real::exponent_part(binade_of(&[entries]).sqrt())
 }
 
 impl<P: Real, const N: usize> Scales<P, N> {

@@ -1,10 +1,10 @@
 //! The test for singularity that [`Lu`](super::Lu) describes.
 
-use super::Pivoted;
+use super::pivoted::Pivoted;
 use super::triangular::forward;
 use crate::arch::keep_rolled;
-use crate::element::Peek;
-use crate::element::parts::{self, larger, size};
+use crate::number::Peek;
+use crate::number::parts::{self, larger, size};
 use crate::{Element, Matrix, Real, RealOrComplex};
 
 /// The factors of a scaled matrix, and where a cheap bound already shows it to be regular.

@@ -1,10 +1,12 @@
 //! Linear systems.
 
-use super::large::{self, Float, each_lane};
-use super::{balanced, map_columns, narrow_checked, refine};
-use crate::element::Peek;
-use crate::element::parts::all_finite;
-use crate::matrix::inverse::{self, QUICK_LIMIT};
+use super::common::{map_columns, narrow_checked};
+use super::padded::{pad, padded};
+use super::{balanced, inverse, refine};
+use crate::dense::choose::{LIMIT, SMALL};
+use crate::dense::{each_lane, rows};
+use crate::number::parts::all_finite;
+use crate::number::{Float, Peek};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, RealOrComplex};
 
@@ -48,7 +50,7 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     b: Matrix<T, N, K>,
 ) -> (Matrix<T, N, K>, T::Condition) {
     let (mut quick, mut is_safe) = (b, <T::Condition>::uniform(false));
-    if const { N <= QUICK_LIMIT } {
+    if takes!(Closed | Generic: T, FirstAttempt, N, K) {
         let (inverse, is_good) = inverse::quick(a);
         if is_good.anywhere() {
             is_safe = is_good;
@@ -67,12 +69,13 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     }
     let (given, sides, mut solution) = (a, b, quick);
     let (given, sides, x) = (given.as_slice(), sides.as_slice(), solution.as_mut_slice());
-    let valid = if const { large::takes::<T>(N, N) && large::takes::<T>(N, K) } {
-        each_lane!(T, N, { large::LIMIT }, !is_safe, [a = given, b = sides] [x = x] Float::checked_solution::<N, K>(N, a, b, x))
-    } else if const { crate::arch::lanes::<T>() > 1 && K <= large::SMALL && N <= large::SMALL } {
-        each_lane!(T, N, { large::SMALL }, !is_safe, [a = given, b = sides] [x = x] {
-            let (a, b) = (Matrix::<_, N, N>::from_fn(|i, j| a[i * N + j]), Matrix::<_, N, K>::from_fn(|i, j| b[i * K + j]));
-            let (careful, valid) = balanced::solution(a, b);
+    let valid = if takes!(Rows: T, Elimination, N, K) {
+        each_lane!(T, N, LIMIT, !is_safe, [a = given, b = sides] [x = x] {
+            rows::proved_solution::<_, N, K>(N, a, b, x) || padded!(of_floats(N, a, b, x))
+        })
+    } else if takes!(EachLane: T, Elimination, N, K) {
+        each_lane!(T, N, SMALL, !is_safe, [a = given, b = sides] [x = x] {
+            let (careful, valid) = balanced::solution(pad::<_, N>(N, a), Matrix::<_, N, K>::from_fn(|i, j| b[i * K + j]));
             x.copy_from_slice(careful.as_slice());
             valid
         })
@@ -81,4 +84,17 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
         return (Matrix::select(is_safe, quick, careful), is_safe | valid);
     };
     (solution, is_safe | valid)
+}
+
+/// One column for each elimination, which is compiled once for any number of them.
+#[cold]
+#[inline(never)]
+fn of_floats<F: Float, const N: usize>(n: usize, a: &[F], b: &[F], x: &mut [F]) -> bool {
+    let (a, columns) = (pad::<F, N>(n, a), b.len() / n);
+    (0..columns).fold(true, |all, k| {
+        let side = Matrix::<F, N, 1>::from_fn(|i, _| if i < n { b[i * columns + k] } else { F::ZERO });
+        let (solution, valid) = balanced::solution(a, side);
+        (0..n).for_each(|i| x[i * columns + k] = solution[i]);
+        all & valid
+    })
 }

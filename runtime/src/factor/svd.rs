@@ -4,10 +4,10 @@ use super::derivatives::{self, variation};
 use super::eigen::diagonalise;
 use super::householder::householder;
 use super::jacobi::{MAX_SWEEPS, Rotation, dot, normalised, sort};
-use super::large::{self, Float, each_lane};
 use super::pivoted::swap_if;
-use crate::element::Peek;
-use crate::element::parts::{constant, larger, smaller};
+use crate::dense::{each_lane, rows};
+use crate::number::Peek;
+use crate::number::parts::{constant, larger, smaller};
 use crate::shape::{Min, Square};
 use crate::{Element, Mask, Matrix, Real, Vector};
 
@@ -153,11 +153,11 @@ impl<W: Real, const N: usize> Normalised<W, N, N> {
 /// Rotates the columns until they are perpendicular; QR then gives `u`, whatever the rank.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn tall<T: Real, const R: usize, const C: usize>(a: Matrix<T, R, C>) -> Normalised<T, R, C> {
-    if const { C > 3 && large::takes::<T>(R, C) } {
+    if takes!(Rows: T, Svd, R, C) {
         let (mut svd, mut rest) = (Svd { u: Matrix::zero(), values: Matrix::zero(), v: Matrix::zero() }, [T::ZERO; 3]);
         let (u, values, v) = (svd.u.as_mut_slice(), svd.values.as_mut_slice(), svd.v.as_mut_slice());
         each_lane!(T, R, C, Mask::uniform(true), [a = a.as_slice()] [u = u, values = values, v = v, rest = &mut rest] {
-            Float::svd::<R>(a, u, values, v, rest);
+            rows::svd::<_, R>(a, u, values, v, rest);
             true
         });
         return Normalised { svd, unit: rest[0], signs: [rest[1], rest[2]] };

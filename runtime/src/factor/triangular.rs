@@ -1,6 +1,6 @@
 //! Substitution, on the rows of several right-hand sides at once.
 
-use super::large::{self, Float, each_lane};
+use crate::dense::{each_lane, rows};
 use crate::grid::{flat, flat_mut};
 use crate::shape::Square;
 use crate::{Commutative, Element, Field, Mask, Matrix};
@@ -37,9 +37,9 @@ macro_rules! solvers {
     ($($name:ident $direction:ident $is_upper:literal $is_unit:literal,)*) => {$(
         #[cfg_attr(not(unoptimised), inline(always))]
         pub fn $name<T: Field, const N: usize, const K: usize>(triangle: &[[T; N]; N], mut rows: [[T; K]; N]) -> [[T; K]; N] {
-            if const { K >= 4 && N > 4 && large::speeds_up::<T>(N, K) } {
+            if takes!(Rows: T, Substitution, N, K) {
                 each_lane!(T, N, K, Mask::uniform(true), [triangle = flat(triangle)] [rows = flat_mut(&mut rows)] {
-                    Float::substitute(N, triangle, rows, $is_upper, $is_unit);
+                    rows::substitute(N, triangle, rows, $is_upper, $is_unit);
                     true
                 });
                 rows

@@ -12,10 +12,11 @@
 //! ```
 
 mod logic;
+mod matrices;
 mod operands;
 mod ordered;
 
-pub use crate::element::Widen;
+pub use crate::number::Widen;
 pub use logic::*;
 pub use operands::{Operands2, Operands3};
 pub use ordered::*;

@@ -1,6 +1,6 @@
 //! The combinations of arguments that the functions accept.
 
-use crate::element::parts;
+use crate::number::parts;
 use crate::{Array, Cast, Complex, Element, Real, Tf32};
 use num_traits::Num;
 

@@ -1,7 +1,7 @@
 //! Views and projections. A camera looks along its -z axis, with x to the right and y up.
 
 use super::directions::unit_cross;
-use crate::{Element, Matrix, Real, Vector};
+use crate::{Element, Matrix, Real, Vector, matrix};
 
 /// The depths that a projection gives to its near and far planes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,16 +68,13 @@ impl<T: Real> Perspective<T> {
     /// The matrix from the camera's space to clip space.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_matrix(self, depth: Depth) -> Matrix<T, 4, 4> {
-        let ((first, last), zero, one) = (depth.ends::<T::Wide>(), <T::Wide>::ZERO, <T::Wide>::ONE);
-        let (near, (sine, cosine)) = (self.near.widen(), (self.fov_y.widen() * <T::Wide>::HALF).sin_cos());
-        // An infinite `far` makes this zero, which gives the right limits.
-        let (ratio, focal) = (near / (self.far.widen() - near), cosine / sine);
-        Matrix::narrow(Matrix([
-            [focal / self.aspect.widen(), zero, zero, zero],
-            [zero, focal, zero, zero],
-            [zero, zero, (first - last) * ratio - last, (first - last) * near * (one + ratio)],
-            [zero, zero, -one, zero],
-        ]))
+        let (Self { fov_y, aspect, near, far }, (first, last)) = (self, depth.ends::<T>());
+        matrix! {
+            let fov_y: T = fov_y;
+            let half = 0.5 * fov_y;
+            let focal = half.cos() / half.sin();
+            Matrix::__projection(focal / aspect, focal, (near, first), (far, last))
+        }
     }
 }
 

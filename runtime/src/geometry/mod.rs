@@ -92,7 +92,11 @@ macro_rules! group {
 pub(crate) mod camera;
 mod directions;
 mod euler;
+mod homogeneous;
+mod matrices;
 mod plane;
+mod quaternion;
+mod record;
 mod space;
 mod transform;
 

@@ -1,6 +1,6 @@
 //! Rotations and rigid motions of the plane.
 
-use crate::__private::Record;
+use crate::expansion::Record;
 use crate::{Element, Matrix, Real, Vector, matrix};
 
 /// A rotation of the plane, stored as its cosine and its sine. Its tangent is its angle, counterclockwise in radians.

@@ -2,8 +2,8 @@
 
 use super::Rotation3;
 use super::directions::unit_cross;
-use crate::element::Peek;
-use crate::element::parts::all_finite;
+use crate::number::Peek;
+use crate::number::parts::all_finite;
 use crate::{Element, Mask, Matrix, Quaternion, Real, Vector};
 
 /// Scales along the axes, then rotates, then translates, as a node of a glTF scene does.

@@ -114,13 +114,3 @@ macro_rules! build {
     };
     ($entry:expr $(,)?) => { $entry };
 }
-
-/// `out_of_line!(T, expression)` keeps one copy of a large algorithm, where the target allows calls.
-macro_rules! out_of_line {
-    ($element:ty, $body:expr) => {
-        <<$element as $crate::Element>::Machine as $crate::arch::Machine<$element>>::out_of_line(
-            #[inline(always)]
-            move || $body,
-        )
-    };
-}

@@ -1,7 +1,7 @@
 //! nalgebra, which stores columns. Entry `(i, j)` stays entry `(i, j)`.
 
 use super::both_ways;
-use crate::__private::Record;
+use crate::expansion::Record;
 use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 use crate::{Complex, Matrix, Quaternion, Real};
 use nalgebra::{ArrayStorage, Isometry2, Isometry3, SMatrix, Scalar, Translation, Unit, UnitComplex, UnitQuaternion};

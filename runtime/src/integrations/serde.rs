@@ -2,7 +2,7 @@
 //! shape. An array, a quaternion (x, y, z, w), a rotation, a pose and a bit array are flat sequences;
 //! a `Tf32` is an `f32`.
 
-use crate::__private::Record;
+use crate::expansion::Record;
 use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 use crate::{Array, BitArray, Matrix, Quaternion, Real, Tf32, Vector};
 use core::fmt;

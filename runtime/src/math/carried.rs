@@ -1,6 +1,8 @@
 //! The elementary functions of a user's type. Each takes its value from `f64`, and adds a series in what the number
 //! has beyond its value. For a dual number that has a value of zero, so each term gives one more order of derivative.
 
+#![allow(missing_docs, reason = "only expansions use it")]
+
 use crate::Real;
 
 fn beyond<T: Real>(x: T, plain: f64) -> T {
@@ -117,4 +119,8 @@ pub fn acos<T: Real>(x: T, [plain, _]: [f64; 2]) -> T {
 
 pub fn floor<T: Real>(_: T, [plain, _]: [f64; 2]) -> T {
     T::from_f64(super::floor(plain))
+}
+
+pub fn hypot<T: Real>(x: T, y: T, _: [f64; 2]) -> T {
+    super::length::hypot(x, y)
 }

@@ -4,7 +4,7 @@ use super::Binary;
 use super::binary::exact_sum;
 use super::polynomials::{EXP, LN, TANH};
 use crate::Mask;
-use crate::element::Peek;
+use crate::number::Peek;
 use core::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 /// ln(2) as a sum of two. The first is so short that any exponent times it is exact.

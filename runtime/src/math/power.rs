@@ -4,7 +4,7 @@ use super::Binary;
 use super::binary::{exact_sum, floor};
 use super::exponential::{doubled, doublings, exp_limits, is_normal, ln_two, parts, parts_of_normal};
 use super::polynomials::{EXP, LONG_LN};
-use crate::element::Peek;
+use crate::number::Peek;
 
 /// The logarithm as a sum of two, of which the first is short. A power needs ten bits more of it than a float has.
 #[inline(always)]

@@ -3,7 +3,7 @@
 use super::Binary;
 use super::binary::exact_sum;
 use super::polynomials::{COS, SIN};
-use crate::element::Peek;
+use crate::number::Peek;
 use core::f64::consts::FRAC_2_PI;
 
 /// An angle's magnitude less the nearest multiple of π/2: that multiple in the lowest bits, and the rest as a sum of two.

@@ -1,8 +1,7 @@
 //! Ways to make a matrix.
 
-use super::Matrix;
 use crate::shape::{Column, Min, Row};
-use crate::{Cast, Element, Field, Vector};
+use crate::{Cast, Element, Field, Matrix, Vector};
 
 impl<T, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The matrix with these rows.
@@ -114,4 +113,16 @@ conversions! {
     [T, const R: usize, const C: usize] |matrix: Matrix<T, R, C>| -> [[T; C]; R] = matrix.0;
     [T: Copy, const N: usize] |entries: [T; N]| -> Vector<T, N> = Self(build!(k < N, [entries[k]]));
     [T: Copy, const N: usize] |vector: Vector<T, N>| -> [T; N] = build!(k < N, vector.0[k][0]);
+}
+
+impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn widen(self) -> Matrix<T::Wide, R, C> {
+        Matrix(T::widen_all(self.0))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn narrow(wide: Matrix<T::Wide, R, C>) -> Self {
+        Self(T::narrow_all(wide.0))
+    }
 }

@@ -1,8 +1,7 @@
 //! Algebra in `const` items, which cannot call the element traits. It computes in `f64`.
 
-use super::Matrix;
-use crate::Real;
 use crate::shape::{Multiplies, Square};
+use crate::{Matrix, Real};
 use core::mem::transmute_copy;
 use sealed::Primitive;
 

@@ -3,7 +3,7 @@
 //! Each struct has one `Deref`. With one for each length, the compiler would refuse any method call on a matrix whose
 //! size it has yet to infer.
 
-use super::Matrix;
+use crate::Matrix;
 use core::ops::{Deref, DerefMut};
 
 /// The first two entries of a row or a column of up to four.

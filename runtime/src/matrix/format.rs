@@ -1,6 +1,6 @@
 //! `Display`, with aligned columns and no allocation.
 
-use super::Matrix;
+use crate::Matrix;
 use core::fmt::{self, Display, Formatter, Write};
 
 /// One line per row, with each column aligned on the right. A precision applies to every entry,

@@ -1,7 +1,6 @@
 //! Iterators over a matrix, and over matrices.
 
-use super::Matrix;
-use crate::{Element, RowVector, Vector};
+use crate::{Element, Matrix, RowVector, Vector};
 use core::iter::{Flatten, Product, Sum};
 use core::{array, slice};
 

@@ -1,12 +1,13 @@
 //! Lengths and directions, right at any scale.
 
-use super::Matrix;
-use crate::element::Peek;
-use crate::element::parts;
-use crate::{Element, Real};
+use crate::math::Measured;
+use crate::number::parts;
+use crate::{Element, Matrix, Real};
 
 /// The type in which the parts of `T` are summed.
 type WidePart<T> = <<T as Element>::Part as Element>::Wide;
+
+type Parts<T, const R: usize, const C: usize> = [[[WidePart<T>; C]; R]; 4];
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The sum of the squared magnitudes of the entries, which is real for complex ones too.
@@ -18,65 +19,23 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
 
     /// Each part of the entries as a matrix of its own; those past `T::PARTS` are zero.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn wide_parts(self) -> [Matrix<WidePart<T>, R, C>; 4] {
+    fn wide_parts(self) -> Parts<T, R, C> {
         build!(
             k < 4,
-            if k < T::PARTS { Matrix(build!(i < R, j < C, T::part(self.0[i][j], k))).widen() } else { Matrix::zero() }
+            if k < T::PARTS {
+                Element::widen_all(build!(i < R, j < C, T::part(self.0[i][j], k)))
+            } else {
+                Matrix::zero().0
+            }
         )
     }
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn sum_of_squares<T: Element, const R: usize, const C: usize>(parts: &[Matrix<WidePart<T>, R, C>; 4]) -> WidePart<T> {
-    let mut sum = parts[0].dot(parts[0]);
-    each!(k < 4, { sum = if k > 0 && k < T::PARTS { sum + parts[k].dot(parts[k]) } else { sum } });
+fn sum_of_squares<T: Element, const R: usize, const C: usize>(parts: &Parts<T, R, C>) -> WidePart<T> {
+    let mut sum = Matrix(parts[0]).dot(Matrix(parts[0]));
+    each!(k < 4, { sum = if k > 0 && k < T::PARTS { sum + Matrix(parts[k]).dot(Matrix(parts[k])) } else { sum } });
     sum
-}
-
-/// A length, and what turns entries into those of the unit vector.
-#[derive(Clone, Copy, Debug)]
-pub struct Measured<P> {
-    pub length: P,
-    /// The length of the entries after they are multiplied by `down`.
-    root: P,
-    down: P,
-    /// The root, unless that is zero.
-    divisor: P,
-}
-
-impl<P: Real> Measured<P> {
-    /// `square` is `sum_of_squares(parts)`. Where that is out of range, the parts are scaled by a power of two.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn new<const R: usize, const C: usize, const N: usize>(
-        square: P,
-        parts: &[Matrix<P, R, C>; N],
-        sum_of_squares: impl Fn(&[Matrix<P, R, C>; N]) -> P,
-    ) -> Self {
-        let (tiny, root) = (P::MIN_POSITIVE / P::EPSILON, square.sqrt());
-        let in_range = tiny.less(square) & square.less(P::ONE / tiny);
-        if in_range.everywhere() {
-            return Self { length: root, root, down: P::ONE, divisor: root };
-        }
-        core::hint::cold_path();
-        let scale = P::select(in_range, P::ONE, parts::binade_of(&[build!(k < N, parts::binade_of(&parts[k].0))]));
-        let down = P::ONE / scale;
-        let root = P::select(in_range, root, sum_of_squares(&build!(k < N, parts[k] * down)).sqrt());
-        // A dual number's root has no slope at zero, where that of a length is taken as zero.
-        let is_zero = parts::constant(root).equal(P::ZERO);
-        let (root, divisor) = (P::select(is_zero, P::ZERO, root), P::select(is_zero, P::ONE, root));
-        Self { length: root * scale, root, down, divisor }
-    }
-
-    #[inline(always)]
-    pub fn direction(self, entry: P) -> P {
-        entry * self.down / self.root
-    }
-
-    /// The slope of the length, which is the direction, or zero where there is none.
-    #[inline(always)]
-    pub fn heading(self, entry: P) -> P {
-        entry * self.down * (P::ONE / self.divisor)
-    }
 }
 
 impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
@@ -111,7 +70,7 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
         let unit = build!(
             k < 4,
             if k < T::PARTS {
-                Matrix::<T::Part, R, C>::narrow(parts[k] * measured.down / root)
+                Matrix::<T::Part, R, C>::narrow(Matrix(parts[k]) * measured.down / root)
             } else {
                 Matrix::zero()
             }
@@ -127,7 +86,7 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn measure(parts: &[Matrix<WidePart<T>, R, C>; 4]) -> Measured<WidePart<T>> {
+    fn measure(parts: &Parts<T, R, C>) -> Measured<WidePart<T>> {
         Measured::new(sum_of_squares::<T, R, C>(parts), parts, inlined!(|parts| sum_of_squares::<T, R, C>(parts)))
     }
 }

@@ -1,59 +1,14 @@
-//! The dense matrix.
+//! The methods and operators of `Matrix` that need no factorisation.
 
-pub mod aliases;
 mod build;
 mod constant;
-pub(crate) mod determinant;
 mod fields;
 mod format;
-#[allow(unused_imports, reason = "within this crate, those of a formula's expansion are reported")]
-mod geometry;
-pub(crate) mod inverse;
 mod iterate;
-pub(crate) mod length;
-mod operators;
-pub(crate) mod product;
+mod length;
+pub mod operators;
+mod product;
 mod read;
 mod slice;
-mod transforms;
+pub mod small_matrix;
 mod vectors;
-
-use crate::Element;
-
-/// A matrix with `R` rows and `C` columns, stored row by row exactly as `[[T; C]; R]`.
-///
-/// A row or a column of two to four entries also has the fields `x`, `y`, `z` and `w`.
-///
-/// ```
-/// use smallmatrix::{Matrix, matrix};
-///
-/// let a = matrix![1, 2, 3; 4, 5, 6];
-/// assert_eq!(a[(1, 0)], 4);
-/// assert_eq!(a * a.transpose(), Matrix::new([[14, 32], [32, 77]]));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(transparent)]
-#[must_use]
-pub struct Matrix<T, const R: usize, const C: usize>(pub(crate) [[T; C]; R]);
-
-impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
-    /// Renames the sizes, for code that knows they are equal where the type checker does not.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub(crate) fn with_shape<const H: usize, const W: usize>(self) -> Matrix<T, H, W> {
-        assert!(const { R == H && C == W });
-        // SAFETY: the sizes are equal, so this is the same type.
-        unsafe { *(&raw const self).cast() }
-    }
-}
-
-impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub(crate) fn widen(self) -> Matrix<T::Wide, R, C> {
-        Matrix(T::widen_all(self.0))
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub(crate) fn narrow(wide: Matrix<T::Wide, R, C>) -> Self {
-        Self(T::narrow_all(wide.0))
-    }
-}

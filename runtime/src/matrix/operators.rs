@@ -1,9 +1,7 @@
 //! The operators, and the products and quotients that go entry by entry.
 
-use super::Matrix;
-use crate::arch::{Lanes, Register};
 use crate::shape::{Multiplies, SameShape};
-use crate::{Array, Complex, Element, Quaternion};
+use crate::{Element, Matrix};
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
@@ -48,6 +46,7 @@ macro_rules! operator {
         }
     };
 }
+pub(crate) use operator;
 
 operator! {
     [T: Element, const R: usize, const C: usize, const H: usize, const W: usize]
@@ -85,23 +84,6 @@ operator! {
         matrix.component_div(Matrix::uniform(scalar))
     }
 }
-
-macro_rules! scalar_on_the_left {
-    ($scalar:ty $(, $($generics:tt)*)?) => {
-        operator! {
-            [const R: usize, const C: usize, $($($generics)*)?]
-            Mul mul |scalar: $scalar, matrix: Matrix<$scalar, R, C>| -> Matrix<$scalar, R, C>, where [$scalar: Element] {
-                Matrix::<_, R, C>::uniform(scalar).component_mul(matrix)
-            }
-        }
-    };
-}
-
-crate::element::for_each_number!(scalar_on_the_left);
-scalar_on_the_left!(Complex<T>, T);
-scalar_on_the_left!(Quaternion<T>, T);
-scalar_on_the_left!(Array<T, N>, T, const N: usize);
-scalar_on_the_left!(Lanes<V>, V: Register);
 
 assignments!([T: Copy, Other, const R: usize, const C: usize] Matrix<T, R, C>, Other);
 

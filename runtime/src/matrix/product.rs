@@ -1,42 +1,8 @@
 //! Sums and sums of products. All run in `T::Wide`, in ascending order, and round once.
 
-use super::Matrix;
-use crate::Element;
-use crate::arch::{self, MAX_INLINED_TERMS, Machine};
+use crate::dense::{product, write_product};
 use crate::shape::{SameLength, ThreeVector};
-
-/// The first term of each entry rounds alone, and each later one is a multiply-add.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn product<T: Element, const R: usize, const K: usize, const C: usize>(
-    a: &[[T; K]; R],
-    b: &[[T; C]; K],
-) -> [[T; C]; R] {
-    if const { arch::has_vectors::<T>() }
-        && let Some(product) = T::Machine::product(a, b)
-    {
-        product
-    } else if const { arch::has_vectors::<T>() && R * K * C > MAX_INLINED_TERMS } {
-        unreachable!("vector code takes every large product")
-    } else if const { R * K * C > 2 * MAX_INLINED_TERMS } {
-        out_of_line!(T, generic(a, b))
-    } else {
-        generic(a, b)
-    }
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-fn generic<T: Element, const R: usize, const K: usize, const C: usize>(
-    a: &[[T; K]; R],
-    b: &[[T; C]; K],
-) -> [[T; C]; R] {
-    // Whole rows at a time, so that the loops of large sizes vectorise.
-    let mut product = [[T::ZERO; C]; R];
-    each!(i < R, k < K, {
-        let (factor, row, sums) = (a[i][k], &b[k], &mut product[i]);
-        each!(j < C, { sums[j] = if k == 0 { factor * row[j] } else { T::add_product(sums[j], factor, row[j]) } });
-    });
-    product
-}
+use crate::{Element, Matrix};
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// `self * other`, left in the type that its sums run in.
@@ -50,7 +16,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "mul_to")]
     pub fn product_into<const W: usize>(&self, other: &Matrix<T, C, W>, result: &mut Matrix<T, R, W>) {
-        if !arch::write_product(&self.0, &other.0, &mut result.0) {
+        if !write_product(&self.0, &other.0, &mut result.0) {
             *result = self * other;
         }
     }

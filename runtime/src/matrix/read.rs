@@ -1,9 +1,8 @@
 //! Entries, rows and columns.
 
-use super::Matrix;
 use crate::grid::{flat, flat_mut};
 use crate::shape::{Column, Min, Row};
-use crate::{Element, RowVector, Vector};
+use crate::{Element, Matrix, RowVector, Vector};
 use core::ops::{Index, IndexMut};
 
 impl<T, const R: usize, const C: usize> Matrix<T, R, C> {

@@ -1,7 +1,7 @@
 //! Cutting blocks out, and joining them.
 
-use super::Matrix;
-use crate::shape::{Block, Fits, Sum};
+use crate::shape::{Block, Fits, SameHeight, SameWidth, Sum};
+use crate::{Element, Matrix};
 
 impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The `H` by `W` block whose top left entry is `(I, J)`, checked at compile time.
@@ -88,5 +88,15 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
     fn check_fit<const H: usize, const W: usize>(top: usize, left: usize) {
         let fits = H <= R && W <= C && top <= R - H && left <= C - W;
         assert!(fits, "a {H}x{W} slice at ({top}, {left}) does not fit in a {R}x{C} matrix");
+    }
+}
+
+impl<T: Element, const R: usize, const C: usize> Block<T, R, C> for T
+where
+    (): SameHeight<R, 1> + SameWidth<C, 1>,
+{
+    #[inline(always)]
+    fn into_matrix(self) -> Matrix<T, R, C> {
+        Matrix::uniform(self)
     }
 }

@@ -1,43 +1,9 @@
 //! NVIDIA GPUs.
 
-mod batched;
-mod memory;
+pub mod memory;
 mod narrow;
-mod plain;
-mod runner;
-mod staging;
 
 use super::Math;
-
-pub mod device {
-    pub use super::staging::{load_staged, store_staged, thread_index};
-    #[doc(hidden)]
-    pub use super::{
-        batched::Batch,
-        plain::{Contents, Otherwise},
-        runner::{Lists, Origin, Part, join_partials, sum_results},
-        staging::Warp,
-    };
-
-    /// Whether these parameters, and the two that end every entry point, are within what the assembler takes. One
-    /// function past that makes the whole module invalid.
-    #[doc(hidden)]
-    #[must_use]
-    pub const fn fits_parameters(mut layouts: &[core::alloc::Layout]) -> bool {
-        let (mut bytes, limit): (usize, usize) = (0, if cfg!(target_feature = "sm_100") { 32_764 } else { 4352 });
-        while let [first, rest @ ..] = layouts {
-            (bytes, layouts) = (bytes.next_multiple_of(first.align()) + first.size(), rest);
-        }
-        bytes.next_multiple_of(8) + 16 <= limit
-    }
-
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn trap() -> ! {
-        // SAFETY: it only ends the kernel with an error.
-        unsafe { core::arch::nvptx::trap() }
-    }
-}
 
 /// A call would pass matrices through a stack frame.
 #[inline(always)]
@@ -70,79 +36,3 @@ macro_rules! math {
 
 math!(f32);
 math!(f64);
-
-/// A kernel's entry point. All inputs are requested before any is waited for.
-///
-/// The comment in the assembly tells the host which layouts the function was compiled for.
-#[doc(hidden)]
-#[macro_export]
-#[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
-#[allow_internal_unsafe]
-macro_rules! __gpu_entry {
-    ($symbol:literal, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty, $($updated:ident)?) => {
-        const _: () = {
-            type $element = $number;
-            ::core::assert!(
-                $crate::device::fits_parameters(&[$($crate::__private::Layout::new::<$crate::__gpu_entry!(@type $role $type)>()),*]),
-                ::core::concat!(
-                    "the uniforms of `", ::core::stringify!($kernel), "` are past a GPU's limit of about 4 KiB; pass the large one ",
-                    "as a table through `Indices<1>`, or keep the kernel off the GPU with `#[kernel(gpu())]`"
-                )
-            );
-
-            #[allow(improper_ctypes_definitions)]
-            #[unsafe(export_name = $symbol)]
-            unsafe extern "ptx-kernel" fn __entry($($name: $crate::__gpu_entry!(@type $role $type),)* results: *mut $output, length: $crate::__private::usize) {
-                $($crate::__gpu_entry!(@describe $symbol $role $type);)*
-                $crate::__gpu_entry!(@describe $symbol each $output);
-                let warp = $crate::device::Warp::new(length);
-                if warp.is_idle() {
-                    return;
-                }
-                let is_in_place = false $(|| ::core::ptr::eq($updated, results))?;
-                $(let $name = $crate::__gpu_entry!(@request $role warp $name);)*
-                $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
-                let result = $kernel::<$number>($($name),*);
-                $(let result = if is_in_place { $crate::__private::updated($updated, result) } else { result };)?
-                let (result, _) = ($crate::__private::MaybeUninit::new(result), is_in_place);
-                // SAFETY: the launch gives `length` results and blocks of `BLOCK_THREADS`.
-                unsafe { $crate::device::Warp::again(length).store(results, result) }
-            }
-        };
-    };
-    (@describe $symbol:literal $role:ident $type:ty) => {
-        // SAFETY: it is only a comment.
-        unsafe {
-            ::core::arch::asm!(
-                ::core::concat!("// layout in ", $symbol, ": ", ::core::stringify!($role), " {} {} {}"),
-                const $crate::__private::size_of::<$type>(),
-                const $crate::__gpu_entry!(@fingerprint $role $type),
-                const {
-                    use $crate::device::Otherwise as _;
-                    $crate::device::Contents::<$type>::HAS_ADDRESS
-                },
-                options(nomem, nostack),
-            )
-        }
-    };
-    (@fingerprint fixed $type:ty) => { 0 };
-    (@fingerprint $role:ident $type:ty) => { <$type as $crate::batch::Item>::FINGERPRINT.hash() };
-    (@type each $type:ty) => { *const $type };
-    (@type $role:ident $type:ty) => { $type };
-    // SAFETY: the launch gives `length` items and blocks of `BLOCK_THREADS`.
-    (@request each $warp:ident $name:ident) => { unsafe { $warp.request($name) } };
-    (@request $role:ident $warp:ident $name:ident) => { $name };
-    (@wait each $name:ident) => { $name.wait() };
-    (@wait $role:ident $name:ident) => { $name };
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __gpu_panic_handler {
-    () => {
-        #[panic_handler]
-        fn __smallmatrix_panic(_: &::core::panic::PanicInfo<'_>) -> ! {
-            $crate::device::trap()
-        }
-    };
-}

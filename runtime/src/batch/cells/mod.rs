@@ -1,8 +1,4 @@
-//! The order in which a scatter adds, and the cells that keep it where the table itself cannot.
-//!
-//! An entry's *list* is the results that go to it, in ascending order of item. A short list is added to the entry one by
-//! one. A long one is cut into *strands*, each of which is summed in order. The strands' sums are added in pairs of
-//! neighbours, as a binary tree, and that total is added to the entry. All of it runs in the wide type.
+//! The cells that keep the order of a scatter where the table itself cannot.
 //!
 //! A short list is one strand, and a strand is summed in a cell. Threads each take pieces of the items, with cells of their
 //! own. Only the first piece to meet a strand may add its results to each other, so in a later one each gets a cell.
@@ -10,109 +6,13 @@
 #[cfg(feature = "rayon")]
 mod threads;
 
-use super::indices::inverse;
-use super::sum::Wide;
-use super::words::{each_number, from_numbers, with_words};
-use super::{Indices, Item};
+use super::Indices;
+use super::plan::{NONE, Plan, Room};
 use crate::Element;
+use crate::item::words::each_number;
+use crate::item::{Item, Wide};
 use core::mem::MaybeUninit;
-use core::ops::Range;
-use std::sync::{Mutex, PoisonError};
-use std::vec::Vec;
-
-/// The longest list that is added one by one.
-pub const MAX_CHAIN: usize = 64;
-/// The results in a strand of a longer list.
-pub const STRAND: usize = 32;
-/// There are fewer cells than this, since there are fewer indices.
-const NONE: u32 = u32::MAX;
-
-type Room = Vec<MaybeUninit<u8>>;
-
-#[derive(Debug)]
-pub struct Plan<const N: usize> {
-    /// The cells that each item adds to. They are numbered as they are first used.
-    items: Vec<[u32; N]>,
-    /// The entry that each cell starts as, or `NONE` for zero.
-    seeds: Vec<u32>,
-    /// The entries that have a list, in order, and the strands of each.
-    entries: Vec<(u32, Range<u32>)>,
-    /// The cells of each strand, in the form of [`Indices::inverse`].
-    lists: [Vec<u32>; 2],
-    /// The items in a piece.
-    grain: usize,
-    /// What earlier runs have left.
-    rooms: Mutex<Vec<Room>>,
-}
-
-impl<const N: usize> Plan<N> {
-    fn new(indices: &Indices<N>, grain: usize) -> Self {
-        let (mut items, mut entries, mut strands) = (indices.as_slice().to_vec(), Vec::new(), 0);
-        // For each entry: its length, and then the place of its next result among all strands.
-        let mut places = std::vec![(0_u64, false); indices.table_length()];
-        items.as_flattened().iter().for_each(|&index| places[index as usize].0 += 1);
-        for (entry, (place, is_long)) in places.iter_mut().enumerate().filter(|(_, place)| place.0 > 0) {
-            *is_long = *place > MAX_CHAIN as u64;
-            let own = strands..strands + if *is_long { place.div_ceil(STRAND as u64) as u32 } else { 1 };
-            (*place, strands) = (u64::from(own.start) * STRAND as u64, own.end);
-            entries.push((entry as u32, own));
-        }
-        let (mut firsts, mut seeds, mut owners) = (std::vec![NONE; strands as usize], Vec::new(), Vec::new());
-        for piece in items.chunks_mut(grain) {
-            let start = seeds.len() as u32;
-            for index in piece.as_flattened_mut() {
-                let (place, is_long) = &mut places[*index as usize];
-                let strand = (*place / STRAND as u64) as u32;
-                *place += u64::from(*is_long);
-                let (first, next) = (&mut firsts[strand as usize], seeds.len() as u32);
-                if (start..next).contains(first) {
-                    *index = *first;
-                } else {
-                    seeds.push(if *first == NONE && !*is_long { *index } else { NONE });
-                    owners.push(strand);
-                    (*first, *index) = (next.min(*first), next);
-                }
-            }
-        }
-        Self { items, seeds, entries, lists: inverse(&owners, firsts.len()), grain, rooms: Mutex::default() }
-    }
-
-    /// One number of the sum of some strands.
-    #[inline]
-    fn total<E: Item>(&self, cells: &[Wide<E>], strands: Range<u32>, word: usize) -> Wide<E> {
-        let ([starts, lists], first) = (&self.lists, strands.start as usize);
-        if strands.len() > 1 {
-            let middle = strands.start + strands.len().next_power_of_two() as u32 / 2;
-            return self.total::<E>(cells, strands.start..middle, word)
-                + self.total::<E>(cells, middle..strands.end, word);
-        }
-        let own = &lists[starts[first] as usize..starts[first + 1] as usize];
-        own.iter().fold(-Wide::<E>::ZERO, |sum, &cell| sum + cells[cell as usize * E::WORDS + word])
-    }
-
-    /// Writes the totals of some entries to the part of the table that starts at `first`.
-    fn add_to<E: Item>(&self, cells: &[Wide<E>], entries: &[(u32, Range<u32>)], table: &mut [E], first: usize) {
-        let [starts, lists] = &self.lists;
-        for (entry, strands) in entries {
-            let entry = &mut table[*entry as usize - first];
-            *entry = with_words::<E, Wide<E>, _>(inlined!(|sums| {
-                if strands.len() > 1 {
-                    each_number(*entry, |k, number| {
-                        sums[k] = number.widen() + self.total::<E>(cells, strands.clone(), k)
-                    });
-                } else {
-                    sums.fill(-Wide::<E>::ZERO);
-                    for &cell in &lists[starts[strands.start as usize] as usize..starts[strands.end as usize] as usize]
-                    {
-                        let parts = &cells[cell as usize * E::WORDS..][..E::WORDS];
-                        each_of!(k, E::WORDS, { sums[k] += parts[k] });
-                    }
-                }
-                from_numbers(Some(*entry), inlined!(|k| Element::narrow(sums[k])))
-            }));
-        }
-    }
-}
+use std::sync::PoisonError;
 
 /// Writes every number of the cells that `seeds` describes.
 fn sow<E: Item>(seeds: &[u32], table: &[E], cells: &mut [MaybeUninit<Wide<E>>]) {
@@ -134,7 +34,9 @@ pub struct Cells<'a, const N: usize> {
 
 impl<'a, const N: usize> Cells<'a, N> {
     pub fn new<E: Item>(indices: &'a Indices<N>, table: &[E]) -> Self {
-        let mut cells = Self::unwritten::<E>(indices.plans[0].get_or_init(|| Plan::new(indices, usize::MAX)));
+        let mut cells = Self::unwritten::<E>(
+            indices.plans[0].get_or_init(|| Plan::new(indices.as_slice(), indices.table_length(), usize::MAX)),
+        );
         let plan = cells.plan;
         sow(&plan.seeds, table, cells.room::<E>());
         cells

@@ -1,9 +1,10 @@
 //! A scatter on threads.
 
-use super::{Cells, Plan, Window, sow};
+use super::{Cells, Window, sow};
+use crate::batch::ScatterAdd;
 use crate::batch::parallel::{Divisible, ParallelSink, Sent, TASK};
-use crate::batch::sum::Wide;
-use crate::batch::{Item, ScatterAdd};
+use crate::batch::plan::Plan;
+use crate::item::{Item, Wide};
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
@@ -48,7 +49,7 @@ macro_rules! scatter {
             fn whole(&mut self) -> Window<'_, E, $n> {
                 let indices = self.indices;
                 let grain = (indices.len() / (PIECES_PER_THREAD * rayon::current_num_threads())).next_power_of_two();
-                let plan = indices.plans[1].get_or_init(|| Plan::new(indices, grain.max(TASK)));
+                let plan = indices.plans[1].get_or_init(|| Plan::new(indices.as_slice(), indices.table_length(), grain.max(TASK)));
                 let mut cells = Cells::unwritten::<E>(plan);
                 sow_in_halves(&plan.seeds, self.table, Sent(cells.room::<E>()));
                 self.cells.insert(cells).window()

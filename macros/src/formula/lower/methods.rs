@@ -1,0 +1,182 @@
+//! Calls of the methods in the table.
+
+use crate::emit::local;
+use crate::formula::methods::{
+    self, Lowering, Method, Needs, check_arguments, is_derivative, other_method, scalar_method,
+};
+use crate::formula::resolve::annotation::unknown_layout;
+use crate::formula::state::evaluator::Evaluator;
+use crate::limits::check_size;
+use crate::linear::Grid;
+use crate::model::{Kind, Term, Whole};
+use crate::syntax::error;
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprMethodCall, GenericArgument, Ident, Result, Type};
+
+impl Evaluator<'_> {
+    fn unknown_method(&self, method: &Ident, owners: &str, is_listed: fn(&Method) -> bool) -> syn::Error {
+        let known = methods::all().filter(|known| is_listed(known) || is_derivative(known.name));
+        let list: Vec<String> = known.map(|known| format!("`{}`", known.name)).collect();
+        self.refuse(method, format!("{owners} in a formula have no method `{method}`; they have {}", list.join(", ")))
+    }
+
+    pub fn method(&mut self, call: &ExprMethodCall) -> Result<Term> {
+        let (name, arguments) = (call.method.to_string(), Vec::from_iter(&call.args));
+        if let Some(ty) = self
+            .guessed_scalar(&call.receiver)
+            .filter(|_| other_method(&name).is_some_and(|known| known.is_of_matrices()) && name != "detach")
+        {
+            return Err(unknown_layout(ty));
+        }
+        // What is differentiated may be plain Rust, for which the derivative has an error of its own.
+        let is_derivative = is_derivative(&name) && call.args.iter().any(|x| self.mentions_declared(x));
+        let receiver = if is_derivative { self.evaluate(&call.receiver)? } else { self.own(&call.receiver, None)? };
+        self.check_method(&receiver, &call.method);
+        let source = receiver.instance().filter(|_| name == "transpose" || name == "inverse").cloned();
+        if let (Term::Deferred(deferred), Some(regrouping), "transpose") =
+            (receiver.clone().plain(), &mut self.regrouping, name.as_str())
+        {
+            check_arguments(&call.method, call.args.len(), 0)?;
+            return Ok(Term::Deferred(regrouping.transpose(deferred)).loosely(source));
+        }
+        if name == "detach" && !receiver.is_scalar() {
+            return self.detach(receiver, call);
+        }
+        match self.computed(receiver.plain(), call)? {
+            receiver if is_derivative => self.derivative(receiver, call),
+            Term::Matrix(grid) => Ok(self.matrix_method(grid, call)?.loosely(source)),
+            x if x.is_scalar() => self.function(&call.method, x, &arguments),
+            Term::Group(Kind::Array, parts) if name == "len" => Ok(Term::Integer(parts.len() as i64)),
+            item if name == "retract" && item.is_item() => self.retract(&item, call),
+            ref receiver if let Some(owner) = receiver.record_name() => {
+                self.library_call(owner, &call.method, Some(receiver.clone()), &arguments)
+            }
+            other => {
+                refuse!(self, &call.method, "this is {}, which has no method `{name}` in a formula", other.describe())
+            }
+        }
+    }
+
+    pub fn function(&mut self, method: &Ident, x: Term, arguments: &[&Expr]) -> Result<Term> {
+        let name = method.to_string();
+        let known =
+            scalar_method(&name).ok_or_else(|| self.unknown_method(method, "scalars", Method::is_of_scalars))?;
+        check_arguments(method, arguments.len(), known.arguments)?;
+        if matches!(known.lowering, Lowering::Power) && self.may_be_real() {
+            let (x, exponent) = (self.scalar_of(x, method)?, self.integer(arguments[0])?);
+            let exponent = i32::try_from(exponent).map_err(|_| error(arguments[0], "this is no `i32`"))?;
+            self.graph.is_field |= exponent < 0;
+            return Ok(Term::Scalar(self.graph.power(x, exponent)));
+        }
+        let others = arguments.iter().map(|argument| self.evaluate(argument));
+        let terms: Vec<Term> = [Ok(x)].into_iter().chain(others).collect::<Result<_>>()?;
+        let is_whole = terms.iter().all(Term::is_whole) && ["abs", "min", "max", "clamp"].contains(&name.as_str());
+        if let Some(known) = terms.iter().map(Term::known).collect::<Option<Vec<_>>>().filter(|_| is_whole) {
+            return Ok(Term::Integer(match known[..] {
+                [x, low, high] => x.max(low).min(high),
+                [a, b] if name == "min" => a.min(b),
+                [a, b] => a.max(b),
+                _ => known[0].saturating_abs(),
+            }));
+        } else if !self.may_be_real() || matches!(terms[0], Term::Integer(_)) && self.is_inline {
+            return refuse!(self, method, "in a formula, `{name}` needs a real number");
+        }
+        let operands = terms.into_iter().map(|term| self.scalar_of(term, method)).collect::<Result<Vec<_>>>()?;
+        self.graph.is_field = true;
+        let term = match known.lowering {
+            Lowering::Call(function) => Term::Scalar(self.graph.call(function, &operands)),
+            Lowering::Scalars(lower) => lower(&operands, &mut self.graph),
+            _ => return refuse!(self, method, "in a formula, `{name}` needs a real number"),
+        };
+        Ok(if let (true, Term::Scalar(value)) = (is_whole, &term) { Term::Whole(Whole::Chosen(*value)) } else { term })
+    }
+
+    fn matrix_method(&mut self, m: Grid, call: &ExprMethodCall) -> Result<Term> {
+        let (method, name, (rows, columns)) = (&call.method, call.method.to_string(), m.shape());
+        let unknown = |this: &Self| this.unknown_method(method, "matrices", Method::is_of_matrices);
+        let known = other_method(&name).filter(Method::is_of_matrices).ok_or_else(|| unknown(self))?;
+        check_arguments(method, call.args.len(), known.arguments)?;
+        self.meet_needs(known, &m, method)?;
+        let mut line = |what: &str, length: usize| match self.size(&call.args[0])? {
+            k if k < length => Ok(k),
+            k => fail!(&call.args[0], "there is no {what} {k} in a {rows}x{columns} matrix"),
+        };
+        match known.lowering {
+            Lowering::Row => Ok(Term::Matrix(m.slice(line("row", rows)?, 0, 1, columns))),
+            Lowering::Column => Ok(Term::Matrix(m.slice(0, line("column", columns)?, rows, 1))),
+            Lowering::Slice => self.slice(&m, call).map(Term::Matrix),
+            Lowering::Unary(lower) => lower(m, &mut self.graph)
+                .ok_or_else(|| error(method, "this matrix is singular whatever its entries are")),
+            Lowering::Binary(suits, lower) => {
+                let other = self.matrix(&call.args[0])?;
+                if !suits(&m, &other) {
+                    return fail!(
+                        method,
+                        "cannot take the `{name}` of {rows}x{columns} and {}x{}",
+                        other.rows,
+                        other.columns
+                    );
+                }
+                self.budget.spend(known.sixths.map_or(0, |_| rows * other.values.len()), method)?;
+                let advice =
+                    "a pivot of this matrix is zero whatever its entries are, and this solve does not exchange rows";
+                lower(&m, &other, &mut self.graph).ok_or_else(|| error(method, advice))
+            }
+            Lowering::Factors(owner, fields, routine) => {
+                self.budget.spend(known.sixths.map_or(2 * m.values.len() * rows.min(columns), |_| 0), method)?;
+                self.graph.is_field = true;
+                let routine = routine(rows, columns);
+                let results = Grid::split(&self.graph.routine(routine, m.values), &routine.result_shapes());
+                Ok(Term::record(owner, fields.iter().zip(results.into_iter().map(Term::Matrix))))
+            }
+            _ => Err(unknown(self)),
+        }
+    }
+
+    fn meet_needs(&mut self, Method { name, needs, sixths, .. }: Method, m: &Grid, at: &Ident) -> Result<()> {
+        if sixths.is_some() && m.rows != m.columns {
+            return fail!(at, "`{name}` needs a square matrix, but this is {}x{}", m.rows, m.columns);
+        }
+        self.budget.spend(sixths.unwrap_or(0) * m.rows.pow(3) / 6, at)?;
+        self.graph.is_field |= matches!(needs, Needs::Fractions | Needs::RealFractions);
+        if matches!(needs, Needs::RealParts | Needs::RealFractions) && self.has_element(&["Complex"]) {
+            return refuse!(self, at, "in a formula, `{name}` needs real numbers");
+        }
+        if needs == Needs::RealParts {
+            let arithmetic = local("arithmetic");
+            self.check("real parts".into(), || quote!(#arithmetic.real_parts();));
+        }
+        Ok(())
+    }
+
+    /// The sizes in `method::<1, 2>`. `None` stands for `_`.
+    pub fn turbofish(&mut self, call: &ExprMethodCall) -> Result<Vec<Option<usize>>> {
+        let size = |argument: &GenericArgument| match argument {
+            GenericArgument::Type(Type::Infer(_)) => Ok(None),
+            GenericArgument::Const(size) => self.size(size).map(Some),
+            name => self.size(&syn::parse2(quote!(#name))?).map(Some),
+        };
+        call.turbofish.iter().flat_map(|turbofish| &turbofish.args).map(size).collect()
+    }
+
+    fn slice(&mut self, m: &Grid, call: &ExprMethodCall) -> Result<Grid> {
+        let positions = call.args.iter().map(|position| self.size(position).map(Some)).collect::<Result<Vec<_>>>()?;
+        let &[Some(top), Some(left), Some(rows), Some(columns)] = &[positions, self.turbofish(call)?].concat()[..]
+        else {
+            return fail!(
+                &call.method,
+                "write `slice::<top, left, rows, columns>()` or `slice_at::<rows, columns>(top, left)`"
+            );
+        };
+        check_size(rows, columns, call.turbofish.span())?;
+        check_fit(m, [top, left, rows, columns], &call.turbofish).map(|()| m.slice(top, left, rows, columns))
+    }
+}
+
+pub fn check_fit(m: &Grid, [top, left, rows, columns]: [usize; 4], at: impl ToTokens) -> Result<()> {
+    if top + rows <= m.rows && left + columns <= m.columns {
+        return Ok(());
+    }
+    fail!(at, "a {rows}x{columns} slice at ({top}, {left}) does not fit in a {}x{} matrix", m.rows, m.columns)
+}

@@ -1,0 +1,5 @@
+//! The border between a formula and the Rust around it.
+
+pub mod checks;
+pub mod outside;
+pub mod plain_rust;

@@ -1,0 +1,7 @@
+//! What an evaluation keeps track of.
+
+pub mod budget;
+pub mod evaluator;
+pub mod names;
+pub mod places;
+pub mod program;
