@@ -4,11 +4,11 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::{Error, Result};
 
 /// Rows or columns of a matrix in a formula or a derive.
-pub const MAX_SIZE: usize = 32;
+pub const MAX_SIZE: usize = 64;
 /// Terms that a formula may go through, including those that fold away or are not needed.
-pub const MAX_TERMS: usize = 150_000;
+pub const MAX_TERMS: usize = 500_000;
 /// Multiplications, additions and divisions in the code of one formula.
-pub const MAX_OPERATIONS: usize = 40_000;
+pub const MAX_OPERATIONS: usize = 250_000;
 /// Derived types and functions that one formula names. Each costs two levels of the compiler's macro recursion.
 pub const MAX_COMPANIONS: usize = 48;
 /// Terms of the largest product that the derive unrolls.

@@ -40,4 +40,4 @@ pub use level::{Job, Level, on_registers};
 pub use register::{Lanes, MAX_WIDTH, Register};
 pub use tf32::Tf32;
 pub use tiers::Tiers;
-pub use transpose::{Numbers, Words};
+pub use transpose::Words;

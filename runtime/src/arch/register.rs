@@ -53,6 +53,14 @@ pub trait Register: Copy + Debug {
         Self::select(Self::less(a, b), a, b)
     }
 
+    /// The sign bit of each lane, from the lowest bit on.
+    #[inline(always)]
+    fn signs(a: Self) -> u32 {
+        let mut signs = 0;
+        each_of!(k, Self::WIDTH, { signs |= u32::from(Primitive::to_double(Lanes(a).lane(k)).is_sign_negative()) << k });
+        signs
+    }
+
     /// Within each 128 bits: the even lanes of `a`, then those of `b`.
     fn evens(a: Self, b: Self) -> Self;
     fn odds(a: Self, b: Self) -> Self;
@@ -163,6 +171,12 @@ impl<R: Register> Lanes<R> {
         let mut numbers = [Primitive::NOUGHT; MAX_WIDTH];
         each_of!(k, R::WIDTH, { numbers[k] = lane(k) });
         Self::load(&numbers)
+    }
+
+    /// `load` for numbers that other loads overlap. Whole loads would keep a matrix in memory, and wait for it there.
+    #[inline(always)]
+    pub fn overlapping(numbers: &[R::Number]) -> Self {
+        Self::from_fn(inlined!(|k| numbers[k]))
     }
 
     #[inline(always)]

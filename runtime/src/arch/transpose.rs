@@ -10,13 +10,6 @@ pub trait Words {
     const COUNT: usize;
 }
 
-#[derive(Debug)]
-pub enum Numbers<const N: usize> {}
-
-impl<const N: usize> Words for Numbers<N> {
-    const COUNT: usize = N;
-}
-
 impl<R: Register> Lanes<R> {
     /// `words[k]` gets number `k` of each of the `R::WIDTH` items of type `I` in `numbers`.
     #[inline(always)]

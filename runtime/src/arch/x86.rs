@@ -77,6 +77,7 @@ macro_rules! bitwise {
             either(a: Self, b: Self) -> Self = $or(a, b);
             differ(a: Self, b: Self) -> Self = $xor(a, b);
             any(mask: Self) -> bool = $signs(mask) != 0;
+            signs(a: Self) -> u32 = $signs(a) as u32;
         }
     };
 }
@@ -215,7 +216,7 @@ impl Register for __m256d {
 
 /// The methods of a register whose masks are integers.
 macro_rules! masked {
-    ($bits:ty, $fused:ident $and:ident $xor:ident $blend:ident $load:ident $store:ident, $half:ty, $parts:ident) => {
+    ($bits:ty, $fused:ident $and:ident $xor:ident $blend:ident $load:ident $store:ident $signs:ident $cast:ident, $half:ty, $parts:ident) => {
         type Bits = $bits;
 
         #[inline(always)]
@@ -244,6 +245,7 @@ macro_rules! masked {
             either(a: $bits, b: $bits) -> $bits = a | b;
             differ(a: $bits, b: $bits) -> $bits = a ^ b;
             any(mask: $bits) -> bool = mask != 0;
+            signs(a: Self) -> u32 = $signs($cast(a)).into();
         }
     };
 }
@@ -254,7 +256,7 @@ impl Register for __m512 {
     extremes!(_mm512_max_ps _mm512_min_ps);
     integers!(__m512i, _mm512_add_epi32 _mm512_sll_epi32 _mm512_srl_epi32);
     hints!(__m512, zmm_reg, "avx512f");
-    masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps, __m256, _mm512_shuffle_f32x4);
+    masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps _mm512_movepi32_mask _mm512_castps_si512, __m256, _mm512_shuffle_f32x4);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_ps_mask, __m128, 4);
 }
 
@@ -264,6 +266,6 @@ impl Register for __m512d {
     extremes!(_mm512_max_pd _mm512_min_pd);
     integers!(__m512i, _mm512_add_epi64 _mm512_sll_epi64 _mm512_srl_epi64);
     hints!(__m512d, zmm_reg, "avx512f");
-    masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd, __m256d, _mm512_shuffle_f64x2);
+    masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd _mm512_movepi64_mask _mm512_castpd_si512, __m256d, _mm512_shuffle_f64x2);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_pd_mask, __m128d, 4);
 }

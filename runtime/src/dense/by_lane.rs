@@ -46,14 +46,14 @@ pub fn from_floats<T: Element, const R: usize, const C: usize>(grid: [[T::Float;
 /// The optimiser builds a value where it will stay only if one call writes all of it. Otherwise it copies it there, which
 /// takes as long as a Cholesky factorisation.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn in_place<V, O>(blank: impl FnOnce() -> V, fill: impl FnOnce(&mut V) -> O) -> (V, O) {
+pub fn in_place<I, V, O>(input: &I, blank: impl FnOnce() -> V, fill: impl FnOnce(&I, &mut V) -> O) -> (V, O) {
     #[cfg_attr(target_os = "cuda", inline(always))]
     #[cfg_attr(not(target_os = "cuda"), inline(never))]
-    fn write<V, O>(room: &mut MaybeUninit<V>, blank: impl FnOnce() -> V, fill: impl FnOnce(&mut V) -> O) -> O {
-        fill(room.write(blank()))
+    fn write<I, V, O>(room: &mut MaybeUninit<V>, input: &I, blank: impl FnOnce() -> V, fill: impl FnOnce(&I, &mut V) -> O) -> O {
+        fill(input, room.write(blank()))
     }
     let mut room = MaybeUninit::uninit();
-    let outcome = write(&mut room, blank, fill);
+    let outcome = write(&mut room, input, blank, fill);
     // SAFETY: it has just been written.
     (unsafe { room.assume_init() }, outcome)
 }

@@ -19,6 +19,7 @@ const INLINED_TERMS: usize = 64;
 pub enum Work {
     /// With this many terms in each entry.
     Product(usize),
+    Length,
     /// Not checked.
     Inverse,
     /// The first attempt at a checked inverse or a solution, whose result may then be proved good.
@@ -50,8 +51,10 @@ pub enum Form {
     Registers,
     /// `dense::tiles`: a product in a function for its shape.
     Tiles,
-    /// `dense::rows`: the size is a run-time value, and lanes go one at a time.
+    /// `dense::rows`: long rows in the widest registers. Lanes go one at a time.
     Rows,
+    /// The same as `Generic`, with its rare path always taken, so that a loop around it can be vectorised.
+    Straight,
     /// The step is left out.
     Skipped,
 }
@@ -70,6 +73,8 @@ pub const fn form<T: Element>(work: Work, rows: usize, columns: usize) -> Form {
         Work::Product(terms) if vectors && rows * terms * columns > INLINED_TERMS => Form::Tiles,
         Work::Product(_) if vectors => Form::Registers,
         Work::Product(terms) if rows * terms * columns > 2 * INLINED_TERMS => Form::Called,
+
+        Work::Length if vectors && rows * columns <= 4 => Form::Straight,
 
         Work::Inverse | Work::FirstAttempt | Work::Determinant if rows <= CLOSED_LIMIT => Form::Closed,
         Work::Inverse if vectors && size <= UNROLLED => Form::Registers,

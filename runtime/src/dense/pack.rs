@@ -3,6 +3,7 @@
 use crate::arch::{Lanes, Register};
 use crate::number::Float;
 use crate::{Element, Real};
+use crate::number::parts::larger;
 use core::mem::MaybeUninit;
 
 /// Consecutive numbers of a row. Results must not depend on how many, so no kernel sums across them.
@@ -16,6 +17,14 @@ pub trait Pack: Real {
     fn splat(number: Self::Number) -> Self;
     fn load(numbers: &[Self::Number]) -> Self;
     fn store(self, numbers: &mut [Self::Number]);
+
+    fn first(self) -> Self::Number;
+    /// The largest number, in every lane.
+    fn spread_largest(self) -> Self;
+    /// Negated where `source` has its sign bit.
+    fn flipped_by(self, source: Self) -> Self;
+    /// A bit for each lane, from the lowest.
+    fn bits(mask: Self::Mask) -> u32;
 
     /// Keeps the optimiser from turning a short loop into a call, or into a long one.
     #[inline(always)]
@@ -55,6 +64,27 @@ impl<R: Register<Number: Float>> Pack for Lanes<R> {
     #[inline(always)]
     fn store(self, numbers: &mut [R::Number]) {
         self.store(numbers);
+    }
+
+    #[inline(always)]
+    fn first(self) -> R::Number {
+        self.lane(0)
+    }
+
+    #[inline(always)]
+    fn spread_largest(mut self) -> Self {
+        each_of!(level, R::WIDTH.ilog2() as usize, { self = larger(self, Self::from_fn(inlined!(|k| self.lane(k ^ 1 << level)))) });
+        self
+    }
+
+    #[inline(always)]
+    fn bits(mask: Self::Mask) -> u32 {
+        R::pinned_integer(R::signs(Self::select(mask, Self(Self::sign_bit()), Self::ZERO).0).into()) as u32
+    }
+
+    #[inline(always)]
+    fn flipped_by(self, source: Self) -> Self {
+        Self(R::xor(self.0, R::and(source.0, Self::sign_bit())))
     }
 
     #[inline(always)]
@@ -119,6 +149,26 @@ impl<F: Float> Pack for F {
     }
 
     #[inline(always)]
+    fn first(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn spread_largest(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn bits(mask: bool) -> u32 {
+        mask.into()
+    }
+
+    #[inline(always)]
+    fn flipped_by(self, source: Self) -> Self {
+        if Self::has_sign_bit(source) { -self } else { self }
+    }
+
+    #[inline(always)]
     fn load_some(numbers: &[Self]) -> Self {
         numbers[0]
     }
@@ -134,20 +184,22 @@ impl<F: Float> Pack for F {
     }
 }
 
-/// `widest!(F, count, kernel(a, b))` calls `kernel::<V>(a, b)` out of line. `V` is the narrowest pack of `F`
-/// that holds `count` numbers, or else the widest that the processor has.
+/// `widest!(F, count, kernel[N](a, b))` calls `kernel::<V, N>(a, b)` out of line. `V` is the narrowest pack of `F`
+/// that holds `count` numbers, or else the widest that the processor has. A `const` count leaves wider ones uncompiled.
 macro_rules! widest {
-    ($float:ident, $count:expr, $kernel:ident $arguments:tt) => {{
+    ($float:ident, const $count:ident, $($call:tt)*) => { widest!(@ $float, $count, $count, $($call)*) };
+    ($float:ident, $count:ident, $($call:tt)*) => { widest!(@ $float, usize::MAX, $count, $($call)*) };
+    (@ $float:ident, $most:expr, $count:ident, $kernel:ident[$($size:ident),*] $arguments:tt) => {{
         use $crate::arch::{Lanes, Level, Register};
         let level = if const { $float::HAS_TIERS } { Level::rank() } else { 0 };
-        if const { $float::HAS_TIERS } && level >= Level::Avx512 as u8 && $count > <$float::Middle>::WIDTH {
-            out_of_line!(Lanes<$float::Widest>, $kernel::<Lanes<$float::Widest>> $arguments)
+        if const { $float::HAS_TIERS && $most > <$float::Middle>::WIDTH } && level >= Level::Avx512 as u8 && $count > <$float::Middle>::WIDTH {
+            out_of_line!(Lanes<$float::Widest>, $kernel::<Lanes<$float::Widest>, $($size),*> $arguments)
         } else if const { $float::HAS_TIERS } && level >= Level::Avx2 as u8 && $count > <$float::Baseline>::WIDTH {
-            out_of_line!(Lanes<$float::Middle>, $kernel::<Lanes<$float::Middle>> $arguments)
+            out_of_line!(Lanes<$float::Middle>, $kernel::<Lanes<$float::Middle>, $($size),*> $arguments)
         } else if const { $float::ENABLED } {
-            out_of_line!(Lanes<$float::Baseline>, $kernel::<Lanes<$float::Baseline>> $arguments)
+            out_of_line!(Lanes<$float::Baseline>, $kernel::<Lanes<$float::Baseline>, $($size),*> $arguments)
         } else {
-            out_of_line!($float, $kernel::<$float> $arguments)
+            out_of_line!($float, $kernel::<$float, $($size),*> $arguments)
         }
     }};
 }

@@ -1,11 +1,14 @@
 //! `f32` and `f64`.
 
+
 use super::custom::{literal, ordered_field, own_wide, single_part};
-use crate::arch::{self, Job, Math};
+use crate::{Element, Real, RealOrComplex};
+use crate::arch::{Job, Math, self};
 use crate::math::on_bits;
 use crate::number::Floats;
 use crate::number::functions::for_each_function;
-use crate::{Element, Real, RealOrComplex};
+use crate::grid::entrywise::Operation;
+use crate::dense::registers;
 
 macro_rules! on_bits {
     ($($(#[$doc:meta])* $name:ident($first:ident $(, $second:ident)?);)*) => {$(
@@ -40,6 +43,11 @@ macro_rules! float {
             #[inline(always)]
             fn subtract_product(sum: Self, a: Self, b: Self) -> Self {
                 if arch::FUSES { Math::fused(-a, b, sum) } else { sum - a * b }
+            }
+
+            #[inline(always)]
+            fn entrywise<const R: usize, const C: usize>(operation: Operation, operands: [&[[Self; C]; R]; 3]) -> Option<[[Self; C]; R]> {
+                registers::entrywise(operation, operands)
             }
 
             #[inline(always)]
@@ -109,6 +117,11 @@ macro_rules! float {
             #[inline(always)]
             fn has_sign_bit(value: Self) -> bool {
                 value.is_sign_negative()
+            }
+
+            #[inline(always)]
+            fn reciprocal_of_power(power: Self) -> Self {
+                Self::from_bits((Self::ONE.to_bits() << 1).wrapping_sub(power.to_bits()))
             }
 
             #[inline(always)]

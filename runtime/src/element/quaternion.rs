@@ -1,8 +1,10 @@
 //! Quaternions as numbers.
 
 use crate::number::literal::{Convert, Text, Value};
-use crate::number::{SameAs, parts, whole};
+use crate::number::{Peek, SameAs, parts, whole};
 use crate::{Element, Field, Matrix, Real, Vector};
+use crate::dense::{has_vectors, registers};
+use crate::dense::by_lane::{as_floats, from_floats};
 use core::fmt;
 
 /// `w + xi + yj + zk`, stored in the order x, y, z, w.
@@ -58,6 +60,9 @@ impl<T: Real> Quaternion<T> {
     #[inline(always)]
     #[must_use]
     pub fn conjugate(self) -> Self {
+        if const { has_vectors::<T>() } && let Some(flipped) = registers::quaternion_conjugate(&as_floats(&[self.to_array()])[0]) {
+            return from_floats([flipped])[0].into();
+        }
         Self::new(-self.x, -self.y, -self.z, self.w)
     }
 
@@ -65,7 +70,14 @@ impl<T: Real> Quaternion<T> {
     #[inline(always)]
     #[must_use]
     pub fn inverse(self) -> Self {
-        Self::ONE / self
+        let (wide, tiny) = (self.widen(), <T::Wide>::MIN_SCALE / Real::EPSILON);
+        let square = wide.norm_squared();
+        let (quick, is_in_range) = (Self::narrow(wide.conjugate() / square), tiny.less(square) & square.less(tiny.recip()));
+        if is_in_range.everywhere() {
+            return quick;
+        }
+        core::hint::cold_path();
+        Self::choose(is_in_range, quick, out_of_line!(T, Self::ONE / self))
     }
 
     /// The sum of the products of corresponding parts.
@@ -120,6 +132,17 @@ impl<T: Real> Quaternion<T> {
         Self::new(x, y, z, w)
     }
 
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        if const { has_vectors::<T>() }
+            && let [a, b] = as_floats(&[self.to_array(), other.to_array()])
+            && let Some(product) = registers::quaternion_product(a, b)
+        {
+            return from_floats([product])[0].into();
+        }
+        Self::from_vector(self.left_factor() * other.to_vector())
+    }
+
     /// The matrix that multiplies another quaternion by this one from the left.
     #[inline(always)]
     fn left_factor(self) -> Matrix<T, 4, 4> {
@@ -131,7 +154,7 @@ impl<T: Real> Quaternion<T> {
 operators! {
     [T: Real] Add add(a: Quaternion<T>, b: Self) -> Self = Self::from_vector(a.to_vector() + b.to_vector());
     [T: Real] Sub sub(a: Quaternion<T>, b: Self) -> Self = Self::from_vector(a.to_vector() - b.to_vector());
-    [T: Real] Mul mul(a: Quaternion<T>, b: Self) -> Self = Self::from_vector(a.left_factor() * b.to_vector());
+    [T: Real] Mul mul(a: Quaternion<T>, b: Self) -> Self = a.times(b);
     [T: Real] Div div(a: Quaternion<T>, b: Self) -> Self = Self::narrow(parts::quotient(a.widen(), b.widen()));
     [T: Real] Mul mul(a: Quaternion<T>, scalar: T) -> Self = Self::from_vector(a.to_vector() * scalar);
     [T: Real] Div div(a: Quaternion<T>, scalar: T) -> Self = Self::from_vector(a.to_vector() / scalar);

@@ -55,3 +55,9 @@ pub fn quotient<const TURNED: bool, T: Element + Div<Output = T>>(a: T, b: T) ->
     }
     a / b
 }
+
+/// Keeps a part of a long formula in a function of its own.
+#[inline(always)]
+pub fn run_part<T: Element, M, const N: usize>(memory: &mut [T; N], masks: &M, part: impl FnOnce(&mut [T; N], &M)) {
+    out_of_line!(T, part(memory, masks));
+}

@@ -3,7 +3,8 @@
 use super::pivoted::Pivoted;
 use crate::dense::choose::CLOSED_LIMIT;
 use crate::dense::product;
-use crate::{Element, Field, Matrix, Real};
+use crate::{Element, Field, Matrix, Real, RealOrComplex};
+use crate::number::parts::{peak, size};
 use smallmatrix_macros::closed_form;
 
 /// The closed form, unless a formula has computed it already.
@@ -50,16 +51,30 @@ pub fn adjugate<T: Element, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, 
     closed_form!(adjugate)
 }
 
+/// The determinant, the sum of the magnitudes of its terms, and that of the entries.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn permanent<T: Element, const N: usize>(m: Matrix<T, N, N>) -> T {
-    let Matrix([[permanent]]) = closed_form!(permanent);
-    permanent
+pub fn measures<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, determinant: T) -> [T::Part; 3] {
+    let m = m.map(size);
+    let Matrix([[permanent]]) = if const { N == 3 } {
+        // In the order of the vector code.
+        let Matrix([first, a, b]) = m.with_shape::<3, 3>();
+        let term = |j: usize| (a[(j + 1) % 3] * b[(j + 2) % 3] + a[(j + 2) % 3] * b[(j + 1) % 3]) * first[j];
+        Matrix([[term(0) + term(1) + term(2)]])
+    } else {
+        closed_form!(permanent)
+    };
+    [peak(determinant), permanent, total(m)]
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn column_sums<T: Real, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, 1, N> {
+    let mut sums = m.row(0);
+    each!(i < N, { sums = if i == 0 { sums } else { sums + m.row(i) } });
+    sums
 }
 
 /// The sum of the entries, by whole rows so that it vectorises.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn total<T: Real, const N: usize>(m: Matrix<T, N, N>) -> T {
-    let mut columns = m.row(0);
-    each!(i < N, { columns = if i == 0 { columns } else { columns + m.row(i) } });
-    columns.sum()
+    column_sums(m).sum()
 }

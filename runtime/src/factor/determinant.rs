@@ -33,7 +33,7 @@ pub fn in_floats<T: RealOrComplex, const N: usize>(closed: Option<T>, a: [[T; N]
         let mut result = [T::ZERO];
         each_lane!(T, N, N, Mask::uniform(true), [a = flat(&a)] [result = &mut result] {
             let mut pivots = [Element::ZERO; N];
-            let is_odd = rows::pivots::<_, N>(N, a, &mut pivots);
+            let is_odd = rows::pivots::<_, N>(a, &mut pivots);
             let (product, is_safe) = plain_product(pivots);
             result[0] = if !is_safe { padded!(of_floats(N, a)) } else if is_odd { -product } else { product };
             true

@@ -1,6 +1,9 @@
 //! Inverses, unchecked and checked.
 
-use super::closed::{adjugate, closed_or, permanent, total};
+
+
+
+use super::closed::{adjugate, closed_or, column_sums, measures, total};
 use super::padded::{crop, pad, padded};
 use super::{balanced, elimination};
 use crate::dense::by_lane::{as_floats, from_floats};
@@ -96,7 +99,7 @@ pub fn unchecked<T: Field, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N
     } else if takes!(Rows: T, Inverse, N, N) {
         let mut inverse = Matrix::zero();
         each_lane!(T, N, N, Mask::uniform(true), [a = m.as_slice()] [x = inverse.as_mut_slice()] {
-            rows::unchecked_inverse::<_, N>(N, a, x);
+            rows::unchecked_inverse::<_, N>(a, x);
             true
         });
         inverse
@@ -109,8 +112,12 @@ pub fn unchecked<T: Field, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn quick<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
     if takes!(Closed: T, Inverse, N, N) {
+        if const { has_vectors::<T>() } && let Some((inverse, measures)) = registers::measured_inverse(as_floats(&m.0)) {
+            let [determinant, permanent, total] = measures;
+            return (Matrix(from_floats(inverse)), Mask::uniform(closed_form_is_safe([determinant.abs(), permanent, total])));
+        }
         let (inverse, determinant) = closed(m);
-        (inverse, closed_form_is_safe(m, determinant))
+        (inverse, closed_form_is_safe(measures(m, determinant)))
     } else {
         let inverse = unchecked(m);
         (inverse, elimination_is_safe(m, inverse))
@@ -123,11 +130,23 @@ fn checked<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N
     if is_safe.everywhere() {
         return (quick, is_safe);
     }
-    if takes!(Rows | EachLane: T, Elimination, N, N) {
+    let (quick, is_safe) = if const { N > 2 } && takes!(Closed: T, FirstAttempt, N, N) {
+        // One random matrix in forty cancels too much for the closed form, and few of those need balancing.
+        let (pivoted, is_good) = out_of_line!(T, {
+            let inverse = Matrix(elimination::inverse(m.0));
+            (inverse, elimination_is_safe(m, inverse))
+        });
+        (Matrix::select(is_safe, quick, pivoted), is_safe | is_good)
+    } else {
+        (quick, is_safe)
+    };
+    if is_safe.everywhere() {
+        (quick, is_safe)
+    } else if takes!(Rows | EachLane: T, Elimination, N, N) {
         let (given, mut inverse) = (m, quick);
         let valid = each_lane!(T, N, N, !is_safe, [a = given.as_slice()] [x = inverse.as_mut_slice()] {
             if takes!(Rows: T, Elimination, N, N) {
-                rows::proved_inverse::<_, N>(N, a, x) || padded!(of_floats(N, a, x))
+                rows::proved_inverse::<_, N>(a, x) || padded!(of_floats(N, a, x))
             } else {
                 of_floats::<_, N>(N, a, x)
             }
@@ -150,22 +169,22 @@ fn of_floats<F: Float, const N: usize>(n: usize, a: &[F], x: &mut [F]) -> bool {
 /// Cofactors are as accurate as pivoting when the determinant's terms cancel by few bits. The
 /// bounds on scale keep every product inside the range of `f32`, and fail for NaN.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn closed_form_is_safe<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, determinant: T) -> T::Condition {
+fn closed_form_is_safe<P: Real>([determinant, permanent, total]: [P; 3]) -> P::Mask {
     const MAX_CANCELLATION: f64 = 64.0;
     const MAX_TOTAL: f64 = (1 << 20) as f64;
     const MIN_DETERMINANT: f64 = 1.0 / (1_u64 << 60) as f64;
-    let (sizes, determinant, number) = (m.map(parts::size), parts::peak(determinant), <T::Part>::from_f64);
-    let is_in_range = total(sizes).less(number(MAX_TOTAL)) & number(MIN_DETERMINANT).less(determinant);
-    is_in_range & permanent(sizes).less(determinant * number(MAX_CANCELLATION))
+    let is_in_range = total.less(P::from_f64(MAX_TOTAL)) & P::from_f64(MIN_DETERMINANT).less(determinant);
+    is_in_range & permanent.less(determinant * P::from_f64(MAX_CANCELLATION))
 }
 
-/// Elimination needs no balancing when the matrix is far from singular by its plain norms, and
-/// far from the ends of the range of `f32`.
+/// Elimination needs no balancing when the matrix is far from singular, and far from the ends of the range of `f32`.
+/// Its pivots do not depend on the sizes of the rows, so neither does this measure.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn elimination_is_safe<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, inverse: Matrix<T, N, N>) -> T::Condition {
     const MAX_CONDITION: f64 = (1 << 14) as f64;
     const MAX_TOTAL: f64 = (1_u64 << 60) as f64;
-    let (size, inverse_size, number) =
-        (total(m.map(parts::size)), total(inverse.map(parts::size)), <T::Part>::from_f64);
-    (size * inverse_size).less(number(MAX_CONDITION)) & (size + inverse_size).less(number(MAX_TOTAL))
+    let (sizes, inverse_sizes, number) = (m.map(parts::size), inverse.map(parts::size), <T::Part>::from_f64);
+    let weights = column_sums(inverse_sizes);
+    let condition = column_sums(Matrix::<_, N, N>(build!(i < N, j < N, sizes.0[i][j] * weights.0[0][i]))).sum();
+    condition.less(number(MAX_CONDITION / N as f64)) & (total(sizes) + weights.sum()).less(number(MAX_TOTAL))
 }

@@ -6,7 +6,7 @@ use super::padded::{crop, pad, padded};
 use super::pivoted::Pivoted;
 use super::scales::Scales;
 use super::singularity::{factor, or_regular};
-use crate::dense::by_lane::in_place;
+use crate::dense::by_lane::{as_floats, in_place};
 use crate::dense::scaling::rescaled;
 use crate::dense::{each_lane, rows};
 use crate::grid::flat_mut;
@@ -14,6 +14,7 @@ use crate::number::parts::{all_finite, size};
 use crate::number::{Float, Peek};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
+use crate::arch::Primitive;
 use core::cmp::Ordering;
 
 /// `P * A = L * U`, with partial pivoting after rows and columns are balanced by powers of two.
@@ -47,6 +48,15 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: RealOrComplex<Condition = bool>,
         (): Square<R, C>,
     {
+        if takes!(Rows: T::Wide, Elimination, R, R) {
+            // Moving it into the option would take a quarter of the time.
+            let fill = |a: &_, option: &mut Option<Lu<T, R>>| {
+                if !option.as_mut().is_some_and(|lu| lu.fill(a)) {
+                    *option = None;
+                }
+            };
+            return in_place(&self.with_shape::<R, R>().widen(), || Some(Lu::blank()), fill).0;
+        }
         if_valid(self.lu_masked())
     }
 
@@ -58,8 +68,10 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         (): Square<R, C>,
     {
         let a = self.with_shape::<R, R>().widen();
-        let (factors, valid) =
-            if takes!(Rows: T::Wide, Elimination, R, R) { Factors::large(&a) } else { Factors::generic(a) };
+        if takes!(Rows: T::Wide, Elimination, R, R) {
+            return in_place(&a, Lu::blank, |a, lu| lu.fill(a));
+        }
+        let (factors, valid) = Factors::generic(a);
         (Lu((factors, a)), valid)
     }
 }
@@ -121,24 +133,6 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
         })
     }
 
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn large(a: &Matrix<T, N, N>) -> (Self, T::Condition) {
-        let blank = || Self {
-            pivoted: Pivoted { factors: [[T::ZERO; N]; N], swaps: [[Mask::uniform(false); N]; N] },
-            scales: Scales { rows: [Element::ZERO; N], columns: [Element::ZERO; N] },
-        };
-        in_place(blank, |Self { pivoted: Pivoted { factors, swaps }, scales }| {
-            let mut steps = [[T::ZERO; N]; 3];
-            let valid = each_lane!(T, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = flat_mut(factors), steps = flat_mut(&mut steps)] {
-                rows::proved_lu::<_, N>(N, a, factors, steps) || padded!(of_floats(N, a, factors, steps))
-            });
-            let [rows, columns, partners] = build!(i < 3, k < N, T::part(steps[i][k], 0));
-            let indices = build!(i < N, <T::Part>::from_f64(i as f64));
-            each!(k < N, i < N, { swaps[k][i] = partners[k].equal(indices[i]) });
-            *scales = Scales { rows, columns };
-            valid
-        })
-    }
 }
 
 #[cold]
@@ -154,6 +148,34 @@ fn of_floats<F: Float, const N: usize>(n: usize, a: &[F], factors: &mut [F], ste
 }
 
 impl<T: RealOrComplex, const N: usize> Lu<T, N> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn blank() -> Self {
+        let factors = Factors {
+            pivoted: Pivoted { factors: [[Element::ZERO; N]; N], swaps: [[Mask::uniform(false); N]; N] },
+            scales: Scales { rows: [Element::ZERO; N], columns: [Element::ZERO; N] },
+        };
+        Self((factors, Matrix::zero()))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn fill(&mut self, a: &Matrix<T::Wide, N, N>) -> T::Condition {
+        let Self((Factors { pivoted, scales }, copy)) = self;
+        *copy = *a;
+        let (Pivoted { factors, swaps }, mut steps) = (pivoted, [[Element::ZERO; N]; 3]);
+        let valid = each_lane!(T::Wide, N, N, Mask::uniform(true), [a = copy.as_slice()] [factors = flat_mut(factors), steps = flat_mut(&mut steps)] {
+            rows::proved_lu::<_, N>(a, factors, steps) || padded!(of_floats(N, a, factors, steps))
+        });
+        let [rows, columns, partners] = build!(i < 3, k < N, <T::Wide>::part(steps[i][k], 0));
+        if const { <T::Wide>::FLOATS.is_plain() } {
+            let partners = as_floats(core::array::from_ref(&steps[2]))[0];
+            each!(k < N, { swaps[k][(Primitive::to_double(partners[k]) as u8 as usize).min(N - 1)] = Mask::uniform(true) });
+        } else {
+            each!(k < N, i < N, { swaps[k][i] = partners[k].equal(Real::from_f64(i as f64)) });
+        }
+        *scales = Scales { rows, columns };
+        valid
+    }
+
     /// The `x` for which `A * x == b`. Unlike [`Matrix::solve`], it neither refines `x` nor
     /// checks that it is finite.
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -71,7 +71,7 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     let (given, sides, x) = (given.as_slice(), sides.as_slice(), solution.as_mut_slice());
     let valid = if takes!(Rows: T, Elimination, N, K) {
         each_lane!(T, N, LIMIT, !is_safe, [a = given, b = sides] [x = x] {
-            rows::proved_solution::<_, N, K>(N, a, b, x) || padded!(of_floats(N, a, b, x))
+            rows::proved_solution::<_, N, K>(a, b, x) || padded!(of_floats(N, a, b, x))
         })
     } else if takes!(EachLane: T, Elimination, N, K) {
         each_lane!(T, N, SMALL, !is_safe, [a = given, b = sides] [x = x] {

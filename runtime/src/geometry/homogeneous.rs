@@ -1,5 +1,7 @@
 //! Methods for matrices in homogeneous coordinates.
 
+
+
 use crate::shape::Fits;
 use crate::{Element, Matrix, Real, Vector};
 

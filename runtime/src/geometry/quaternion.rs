@@ -1,7 +1,14 @@
 //! Quaternions as rotations.
 
-use crate::math::atan;
-use crate::{Element, Mask, Matrix, Quaternion, Real, Vector, matrix};
+
+
+
+
+use crate::{Element, Field, Mask, Matrix, Quaternion, Real, Vector, matrix};
+use crate::math::arc_weights;
+use crate::number::Peek;
+use crate::factor::closed::total;
+use crate::number::parts::{larger, smaller};
 
 impl<T: Real> Quaternion<T> {
     /// The right-handed rotation by `angle` radians about `axis`, which may have any length but zero.
@@ -9,7 +16,7 @@ impl<T: Real> Quaternion<T> {
     #[doc(alias = "rotation")]
     pub fn rotation_about(angle: T, axis: Vector<T, 3>) -> Self {
         let (sine, cosine) = (angle.widen() * <T::Wide>::HALF).sin_cos();
-        let Matrix([[x], [y], [z]]) = axis.widen().normalize() * sine;
+        let Matrix([[x], [y], [z]]) = axis.widen().with_length(sine);
         Self::narrow(Quaternion::new(x, y, z, cosine))
     }
 
@@ -19,9 +26,17 @@ impl<T: Real> Quaternion<T> {
     #[inline(always)]
     pub fn from_rotation_matrix(matrix: Matrix<T, 3, 3>) -> Self {
         let m = matrix.widen();
-        let m = (!m.is_nearly_orthogonal()).when(inlined!(|| out_of_line!(T, m.polar().orthogonal)), m);
-        let is_proper = m.column(0).cross(m.column(1)).dot(m.column(2)).greater(Element::ZERO);
-        Self::of_rotation(Matrix::select(is_proper, m, Matrix::uniform(Real::from_f64(f64::NAN))))
+        let (unit, is_rotation) = Self::best_fit(m);
+        if is_rotation.everywhere() {
+            return unit;
+        }
+        core::hint::cold_path();
+        let nearest = out_of_line!(T, {
+            let m = (!m.is_nearly_orthogonal()).when(inlined!(|| m.polar().orthogonal), m);
+            let is_proper = m.column(0).cross(m.column(1)).dot(m.column(2)).greater(Element::ZERO);
+            Self::of_rotation(Matrix::select(is_proper, m, Matrix::uniform(Real::from_f64(f64::NAN))))
+        });
+        Field::choose(is_rotation, unit, nearest)
     }
 
     /// [`from_rotation_matrix`](Self::from_rotation_matrix) of a rotation that may have a scale along each axis. A mirror,
@@ -38,8 +53,14 @@ impl<T: Real> Quaternion<T> {
 
     /// For a matrix that is known to be near a rotation.
     #[inline(always)]
-    pub(crate) fn of_rotation(Matrix([[a, b, c], [d, e, f], [g, h, i]]): Matrix<T::Wide, 3, 3>) -> Self {
-        let one = <T::Wide>::ONE;
+    pub(crate) fn of_rotation(m: Matrix<T::Wide, 3, 3>) -> Self {
+        Self::best_fit(m).0
+    }
+
+    /// Also says whether the matrix is so near a rotation that this has all its digits.
+    #[inline(always)]
+    fn best_fit(m: Matrix<T::Wide, 3, 3>) -> (Self, T::Mask) {
+        let (Matrix([[a, b, c], [d, e, f], [g, h, i]]), one, number) = (m, <T::Wide>::ONE, <T::Wide>::from_f64);
         // For an exact rotation this is 4qqᵀ. Its column with the largest diagonal entry is never
         // small, half turns included.
         let outer = Matrix([
@@ -49,8 +70,14 @@ impl<T: Real> Quaternion<T> {
             [h - f, c - g, d - b, (one + a) + (e + i)],
         ]);
         // One step of power iteration moves it to the eigenvector, which is the best fit.
-        let unit = Quaternion::from_vector((outer * outer.dominant_column()).normalize());
-        Self::narrow(crate::Field::choose(unit.w.less(Element::ZERO), -unit, unit))
+        let column = outer.dominant_column();
+        let better = (column.transpose() * outer).transpose();
+        let sign = Real::select(better[3].less(Element::ZERO), -one, one);
+        let unit = Self::narrow(Quaternion::from_vector(better * (sign / better.dot(better).sqrt())));
+        // With an eigenvalue of 4, squares that sum to 3 leave the other eigenvalues no room.
+        let (residual, excess) = (better - column * number(4.0), total(m.component_mul(m)) - number(3.0));
+        let tolerance = number(256.0) * <T::Wide>::EPSILON;
+        (unit, (residual.dot(residual) + excess * excess).less(tolerance * tolerance))
     }
 
     /// The matrix of this rotation. The quaternion must have unit length.
@@ -71,22 +98,12 @@ impl<T: Real> Quaternion<T> {
     #[must_use]
     pub fn slerp(self, other: Self, t: T) -> Self {
         let (from, to, t) = (self.widen().to_vector(), other.widen().to_vector(), t.widen());
-        let (zero, two) = (<T::Wide>::ZERO, <T::Wide>::TWO);
-        let to = Matrix::select(from.dot(to).less(zero), -to, to);
         // The sum and the difference are perpendicular, and give small angles without cancellation.
-        let (middle, across) = (to + from, to - from);
-        let (cosine, sine) = (middle.magnitude(), across.magnitude());
-        let (along, mut ahead) = (atan(sine / cosine) * (two * t - Element::ONE)).sin_cos();
-        let mut weight = Real::select(sine.equal(zero), zero, along / sine);
-        if const { T::MAY_CARRY_DERIVATIVES } {
-            // The length of `across` has no derivative at zero, but a series in its square has.
-            let (one, u, tangent_squared) =
-                (<T::Wide>::ONE, two * t - Element::ONE, across.dot(across) / middle.dot(middle));
-            let is_close = (tangent_squared * (one + u * u)).less(<T::Wide>::EPSILON.sqrt() / (two * two));
-            let series = one - tangent_squared * (two + u * u) / Real::from_f64(6.0);
-            ahead = Real::select(is_close, one - tangent_squared * u * u / two, ahead);
-            weight = Real::select(is_close, u / cosine * series, weight);
-        }
-        Self::narrow(Quaternion::from_vector(middle * (ahead / cosine) + across * weight))
+        let (sum, difference) = (from + to, from - to);
+        let (a, b) = (sum.dot(sum), difference.dot(difference));
+        let (middle, across) = arc_weights(larger(b, a), smaller(a, b), <T::Wide>::ONE - (t + t));
+        // Negating `to`, for the short way round, exchanges the two.
+        let (of_sum, of_difference) = (Real::select(a.less(b), across, middle), Real::select(a.less(b), middle, across));
+        Self::narrow(Quaternion::from_vector(sum * of_sum + difference * of_difference))
     }
 }

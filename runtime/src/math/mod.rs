@@ -16,6 +16,7 @@
 //! assert!((softplus(0.0_f32) - 2.0_f32.ln()).abs() < 1e-7);
 //! ```
 
+mod arc;
 mod binary;
 #[doc(hidden)]
 pub mod carried;
@@ -27,6 +28,7 @@ mod power;
 mod reduction;
 mod trigonometric;
 
+pub(crate) use arc::arc_weights;
 pub(crate) use binary::Binary;
 pub(crate) use length::Measured;
 

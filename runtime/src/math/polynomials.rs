@@ -3,21 +3,21 @@
 //! Each interpolates its function at the Chebyshev points of the stated range, and has the fewest terms that keep
 //! its share of the relative error below a quarter of a rounding. The lowest power comes first.
 
-use super::Binary;
+use crate::Real;
 
 /// For `f32`, and for `f64`.
 pub struct Polynomial<const SINGLE: usize, const DOUBLE: usize>([f32; SINGLE], [f64; DOUBLE]);
 
 impl<const SINGLE: usize, const DOUBLE: usize> Polynomial<SINGLE, DOUBLE> {
     #[inline(always)]
-    pub fn at<T: Binary>(&self, x: T) -> T {
-        if const { T::IS_DOUBLE } { in_pairs(self.1, x) } else { in_pairs(self.0, x) }
+    pub fn at<T: Real>(&self, x: T) -> T {
+        if const { T::FLOATS.count() == 0 || size_of::<T::Float>() == 8 } { in_pairs(self.1, x) } else { in_pairs(self.0, x) }
     }
 }
 
 /// Estrin's scheme, whose chain of dependent steps is only as long as the logarithm of the degree.
 #[inline(always)]
-fn in_pairs<T: Binary, C: Copy + Into<f64>, const N: usize>(coefficients: [C; N], mut power: T) -> T {
+fn in_pairs<T: Real, C: Copy + Into<f64>, const N: usize>(coefficients: [C; N], mut power: T) -> T {
     let mut sums = build!(pair < 7, {
         let term = |k: usize| coefficients[k.min(N - 1)].into();
         let low = T::from_f64(term(2 * pair));

@@ -452,6 +452,13 @@ pub trait Real:
         value.less(Self::ZERO)
     }
 
+    /// For a power of two well within the range.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn reciprocal_of_power(power: Self) -> Self {
+        Self::ONE / power
+    }
+
     /// The value with its sign and its fraction cleared: a power of two, zero or infinity.
     #[doc(hidden)]
     fn exponent_part(value: Self) -> Self;

@@ -1,9 +1,12 @@
 //! The closed-form inverse on registers, in the exact order of the algebra graph.
 
-use crate::Element;
+
+
+use crate::{Element, Real};
 use crate::arch::{Lanes, Register};
 use crate::grid::{flat, flat_mut};
 use crate::number::Float;
+use super::fours::flip;
 
 #[inline(always)]
 pub fn inverse<V: Register<Number = T>, T: Float, const N: usize>(m: &[[T; N]; N]) -> Option<([[T; N]; N], T)> {
@@ -16,7 +19,7 @@ pub fn inverse<V: Register<Number = T>, T: Float, const N: usize>(m: &[[T; N]; N
         inverse.store(flat_mut(&mut result));
         determinant
     } else if const { N == 3 } {
-        three::<V>(flat(m), flat_mut(&mut result))
+        Lanes::splat(three::<V>(flat(m), flat_mut(&mut result))[0])
     } else if const { V::WIDTH == 2 } {
         let (rows, determinant) = four_in_pairs(build!(i < 4, half < 2, Lanes::<V>::load(&m[i][2 * half..])));
         each!(i < 4, half < 2, { rows[i][half].store(&mut result[i][2 * half..]) });
@@ -27,13 +30,6 @@ pub fn inverse<V: Register<Number = T>, T: Float, const N: usize>(m: &[[T; N]; N
         determinant
     };
     Some((result, determinant.lane(0)))
-}
-
-/// Flips the sign of the lanes that are marked.
-#[inline(always)]
-fn flip<V: Register<Number: Float>>(value: Lanes<V>, marked: [bool; 4]) -> Lanes<V> {
-    let zero = <V::Number>::ZERO;
-    Lanes(V::xor(value.0, Lanes::<V>::from_fn(inlined!(|k| if marked[k] { -zero } else { zero })).0))
 }
 
 #[inline(always)]
@@ -49,11 +45,18 @@ fn two<V: Register<Number: Float>>(m: Lanes<V>) -> (Lanes<V>, Lanes<V>) {
     (flip(exchanged, signs) * Lanes::splat(<V::Number>::ONE / determinant), Lanes::splat(determinant))
 }
 
-/// Writes the inverse and returns the determinant. Each column is a cross product of two rows.
 #[inline(always)]
-fn three<V: Register<Number: Float>>(m: &[V::Number], inverse: &mut [V::Number]) -> Lanes<V> {
-    let last = Lanes::<V>::load(&m[5..]).pinned();
-    let rows = [Lanes::load(m).pinned(), Lanes::load(&m[3..]).pinned(), last.pick([1, 2, 3, 3])];
+pub fn measured<V: Register<Number: Float>, const N: usize>(m: &[[V::Number; N]; N]) -> ([[V::Number; N]; N], [V::Number; 3]) {
+    let mut result = [[Element::ZERO; N]; N];
+    let measures = three::<V>(flat(m), flat_mut(&mut result));
+    (result, measures)
+}
+
+/// Writes the inverse and returns its measures. Each column is a cross product of two rows.
+#[inline(always)]
+fn three<V: Register<Number: Float>>(m: &[V::Number], inverse: &mut [V::Number]) -> [V::Number; 3] {
+    let last = Lanes::<V>::overlapping(&m[5..]).pinned();
+    let rows = [Lanes::load(m).pinned(), Lanes::overlapping(&m[3..]).pinned(), last.pick([1, 2, 3, 3])];
     let turned = [rows[0].pick([1, 2, 0, 0]), rows[1].pick([1, 2, 0, 0]), last.pick([2, 3, 1, 1])];
     // Lanes 0, 1 and 2 hold entries 2, 0 and 1.
     let [a, b, c] =
@@ -65,7 +68,11 @@ fn three<V: Register<Number: Float>>(m: &[V::Number], inverse: &mut [V::Number])
     (first * scale).store(inverse);
     (second * scale).store(&mut inverse[4..]);
     inverse[8] = c.lane(0) * scale.lane(0);
-    Lanes::splat(determinant)
+    let terms = ((rows[1] * turned[2]).abs() + (turned[1] * rows[2]).abs()).pick([1, 2, 0, 0]) * rows[0].abs();
+    let sizes = rows[0].abs() + rows[1].abs() + rows[2].abs();
+    let (firsts, lasts) = (terms.mix(sizes, [0, 1, 0, 1]).pinned(), terms.mix(sizes, [2; 4]));
+    let sums = (firsts + firsts.pick([1, 1, 3, 3]) + lasts).pinned();
+    [determinant, sums.lane(0), sums.lane(2)]
 }
 
 #[inline(always)]

@@ -3,11 +3,16 @@
 
 mod apply;
 mod elimination;
+mod fours;
 mod inverse;
 mod product;
 
-use crate::arch::Register;
+
+
+use crate::arch::{Lanes, Level, Register};
 use crate::number::Float;
+use super::choose::SMALL;
+use crate::grid::entrywise::Operation;
 
 /// Whether inline code has 256 bits.
 const fn is_wide<F: Float>() -> bool {
@@ -45,5 +50,56 @@ pub fn closed_inverse<F: Float, const N: usize>(m: &[[F; N]; N]) -> Option<([[F;
 /// The inverse by elimination, up to 8x8.
 #[inline(never)]
 pub fn inverse<F: Float, const N: usize>(m: &[[F; N]; N]) -> [[F; N]; N] {
+    if const { N > SMALL && F::HAS_TIERS && !is_wide::<F>() } && Level::rank() >= Level::Avx2 as u8 {
+        return <F::Middle>::enter(inlined!(|| elimination::inverse::<F::Middle, N>(m)));
+    }
     elimination::inverse::<F::Inlined, N>(m)
+}
+
+/// `work` on the register of four lanes, if there is one.
+macro_rules! in_fours {
+    ($float:ident, |$($name:ident),*| $work:expr) => {{
+        let mut result = [$float::ZERO; 4];
+        if const { <$float::Baseline>::WIDTH == 4 } {
+            $(let $name = Lanes::<$float::Baseline>::load($name).pinned();)*
+            $work.pinned().store(&mut result);
+        } else if const { <$float::Inlined>::WIDTH == 4 } {
+            $(let $name = Lanes::<$float::Inlined>::load($name).pinned();)*
+            $work.pinned().store(&mut result);
+        } else {
+            return None;
+        }
+        Some(result)
+    }};
+}
+
+/// Quaternions are x, y, z and w.
+#[inline]
+pub fn quaternion_product<F: Float>(a: &[F; 4], b: &[F; 4]) -> Option<[F; 4]> {
+    in_fours!(F, |a, b| fours::quaternion_product(a, b))
+}
+
+#[inline]
+pub fn quaternion_conjugate<F: Float>(a: &[F; 4]) -> Option<[F; 4]> {
+    in_fours!(F, |a| fours::flip(a, [true, true, true, false]))
+}
+
+/// The closed form of a 3x3 inverse, and then what `factor::closed::measures` gives.
+#[inline(always)]
+pub fn measured_inverse<F: Float, const N: usize>(m: &[[F; N]; N]) -> Option<([[F; N]; N], [F; 3])> {
+    if const { N == 3 && <F::Baseline>::WIDTH == 4 } { Some(inverse::measured::<F::Baseline, N>(m)) } else { None }
+}
+
+/// Sums and products of corresponding entries, where each row is a register. The optimiser would find worse ones.
+#[inline(always)]
+pub fn entrywise<F: Float, const R: usize, const C: usize>(operation: Operation, [a, b, _]: [&[[F; C]; R]; 3]) -> Option<[[F; C]; R]> {
+    if const { !(F::ENABLED && R == 3 && C == 4 && <F::Baseline>::WIDTH == 4) } {
+        return None;
+    }
+    let mut result = *a;
+    each!(i < R, {
+        let (a, b) = (Lanes::<F::Baseline>::load(&a[i]), Lanes::load(&b[i]));
+        (if operation == Operation::Add { a + b } else { a * b }).store(&mut result[i]);
+    });
+    matches!(operation, Operation::Add | Operation::Multiply).then_some(result)
 }

@@ -1,215 +1,202 @@
-//! Elimination with partial pivoting, and substitution, with the bits of the generic code.
+//! Scaling and elimination with partial pivoting, with the bits of the generic code.
+//!
+//! The registers hold columns, so a step finds its pivot and divides in a few instructions. No row moves: the pivot's row is
+//! copied out, and then cancels itself to zeros.
 
-use super::row::{self, Room, Row, dispatched, in_groups, indices};
-use crate::Element;
+use super::row::{Room, Row, is_padding};
 use crate::dense::choose::LIMIT;
-use crate::dense::pack::{Pack, widest};
-use crate::number::Float;
+use crate::dense::pack::Pack;
+use crate::dense::scaling::root_of;
 use crate::number::parts::larger;
-use core::hint::select_unpredictable;
+use crate::number::{Float, Peek};
+use crate::{Element, Mask, Real};
 
-/// The row that each step exchanged its own with.
-pub type Swaps = [u8; LIMIT];
-
-/// What a substitution does with the diagonal.
-#[derive(Clone, Copy)]
-pub enum Diagonal {
-    One,
-    Divide,
-    /// Multiplies by the reciprocal, which is quicker and rounds twice.
-    Invert,
+/// Runs the block with the first row of each register of a column of `N`.
+macro_rules! down_a_column {
+    (|$r:ident, $top:ident| $body:block) => {
+        each_of!($r, N.div_ceil(V::WIDTH), {
+            let $top = $r * V::WIDTH;
+            $body
+        })
+    };
 }
+pub(super) use down_a_column;
 
-dispatched! {
-    /// Leaves `U`, and below it `L`.
-    eliminate(rows: &mut [Row<F>]) -> Swaps = eliminate_with for rows.len();
-    substitute(n: usize, triangle: &[F], sides: &mut [F], is_upper: bool, is_unit: bool) = substitute_with for sides.len() / n;
-    /// Solves with one triangle of a square matrix whose rows start `stride` numbers apart.
-    solve(triangle: &[F], stride: usize, sides: &mut [Row<F>], columns: usize, is_upper: bool, diagonal: Diagonal) = solve_with for columns;
-}
-
+/// Turns the first pivots' rows into the exchanges that bring them forward. Returns the row that each of those steps
+/// exchanged its own with, and where all rows then are.
 #[inline(always)]
-fn eliminate_with<V: Pack>(rows: &mut [Row<V::Number>]) -> Swaps {
-    assert!(rows.len() <= LIMIT);
-    // The pivot of each step is looked for while the step before makes its column.
-    let (mut pivot, mut swaps) = (Pivot { size: -<V::Number>::ONE, row: 0 }, [0; LIMIT]);
-    rows.iter().enumerate().for_each(|(i, row)| pivot.consider(row[0], i));
-    let last = rows.len().saturating_sub(1) / V::WIDTH * V::WIDTH;
-    for k in 0..last {
-        swaps[k] = pivot.row as u8;
-        pivot = eliminate_column::<V, 2>(rows, k, pivot);
+pub fn exchanges<const N: usize>(pivots: &[u8]) -> [[u8; N]; 2] {
+    let (mut order, at) = (const { ascending::<N>() }, |index: u8| usize::from(index).min(N - 1));
+    let (mut places, mut swaps) = (order, order);
+    for (k, &row) in pivots.iter().enumerate().take(N) {
+        let (place, displaced) = (places[at(row)], order[k]);
+        (order[at(place)], places[at(displaced)]) = (displaced, place);
+        (order[k], swaps[k]) = (row, place);
     }
-    for k in last..rows.len() {
-        swaps[k] = pivot.row as u8;
-        pivot = eliminate_column::<V, 1>(rows, k, pivot);
-    }
-    swaps
+    [swaps, order]
 }
 
-/// Returns the next pivot. Its first pass covers `COUNT` registers, which are all that a small matrix has.
+const fn ascending<const N: usize>() -> [u8; N] {
+    let (mut indices, mut k) = ([0; N], 0);
+    while k < N {
+        (indices[k], k) = (k as u8, k + 1);
+    }
+    indices
+}
+
+/// Entry `(i, j)` is multiplied by `(rows[i] * columns[j])²`.
+pub struct Scaling<F> {
+    pub rows: Row<F>,
+    pub columns: Row<F>,
+    /// One over the squared length of each scaled row.
+    pub weights: Row<F>,
+    /// Whether all entries are finite, and too alike for anything to underflow.
+    pub is_moderate: bool,
+}
+
+impl<F: Float> Scaling<F> {
+    pub const NONE: Self = Self { rows: Row::ZERO, columns: Row([F::ONE; LIMIT]), weights: Row::ZERO, is_moderate: false };
+}
+
+/// Products of two numbers from this to its reciprocal keep all their digits.
 #[inline(always)]
-fn eliminate_column<V: Pack, const COUNT: usize>(
-    rows: &mut [Row<V::Number>],
-    k: usize,
-    pivot: Pivot<V::Number>,
-) -> Pivot<V::Number> {
-    let (n, at, next, first) = (rows.len(), pivot.row, (k + 1) % LIMIT, k / V::WIDTH * V::WIDTH);
-    // A zero pivot has only zeros below it.
-    let divisor = if pivot.size > Element::ZERO { rows[at][k] } else { Element::ONE };
-    let (beside, sources) = (rows[at][next], build!(r < COUNT, rows[at].get::<V>(first + r * V::WIDTH)));
-    each_of!(r, LIMIT / V::WIDTH, {
-        if r * V::WIDTH < n {
-            let (upper, lower): (V, V) = (rows[k].get(r * V::WIDTH), rows[at].get(r * V::WIDTH));
-            rows[at].set(r * V::WIDTH, upper.hidden());
-            rows[k].set(r * V::WIDTH, lower);
+pub fn least<T: Real>() -> T {
+    (T::MIN_POSITIVE / T::EPSILON).sqrt()
+}
+
+/// The columns of a matrix, with zeros below them.
+#[inline(always)]
+pub fn columns_of<'a, V: Pack, const N: usize>(a: &[V::Number], room: &'a mut Room<V::Number, N>) -> Columns<'a, V, N> {
+    let mut columns = Columns(room, core::marker::PhantomData);
+    down_a_column!(|r, top| {
+        for tile in 0..N.div_ceil(V::SIDE) {
+            let left = (tile * V::SIDE).min(N - V::SIDE);
+            let part = V::load_columns(a, (N, N), top, left);
+            each_of!(k, V::SIDE, {
+                let is_short = top + V::WIDTH > N;
+                columns.set(left + k, top, if is_short { V::select(is_padding::<V>(top, N), V::ZERO, part[k]) } else { part[k] });
+            });
         }
     });
-    // The register that holds column `k` also holds part of `L`.
-    let indices = const { indices::<V::Number>() };
-    let (index, here) = (indices.get::<V>(first), V::splat(indices[k]));
-    let (is_before, is_after) = (index.less(here), here.less(index));
-    let mut pivot = Pivot { size: -<V::Number>::ONE, row: k + 1 };
-    for i in k + 1..n {
-        let row = &mut rows[i];
-        let factor = row[k] / divisor;
-        pivot.consider(Element::subtract_product(row[next], factor, beside), i);
-        each!(r < COUNT, {
-            let (old, factor) = (row.get::<V>(first + r * V::WIDTH), V::splat(factor));
-            let new = V::subtract_product(old, factor, sources[r]);
-            let new = if r == 0 { V::select(is_after, new, V::select(is_before, old, factor)) } else { new };
-            row.set(first + r * V::WIDTH, new.hidden());
-        });
+    columns
+}
+
+/// `N` columns, of which every register that `down_a_column!` visits has been written.
+pub struct Columns<'a, V: Pack, const N: usize>(&'a mut Room<V::Number, N>, core::marker::PhantomData<V>);
+
+impl<'a, V: Pack, const N: usize> Columns<'a, V, N> {
+    #[inline(always)]
+    fn place(column: usize, row: usize, count: usize) -> usize {
+        assert!(column < N && row + count <= N.next_multiple_of(V::WIDTH));
+        column * LIMIT + row
     }
-    if const { COUNT > 1 && 2 * V::WIDTH < LIMIT } {
-        in_groups!(V, (first + 2 * V::WIDTH..n), |left, ACROSS| {
-            let sources = build!(r < ACROSS, rows[k].get::<V>(left + r * V::WIDTH));
-            for row in &mut rows[k + 1..] {
-                let factor = V::splat(row[k]);
-                each!(r < ACROSS, {
-                    let j = left + r * V::WIDTH;
-                    row.set(j, V::subtract_product(row.get(j), factor, sources[r]).hidden());
+
+    #[inline(always)]
+    pub fn get<W: Pack<Number = V::Number>>(&self, column: usize, row: usize) -> W {
+        // SAFETY: these numbers are in the room, and have been written.
+        unsafe { self.0.numbers().add(Self::place(column, row, W::WIDTH)).cast::<W>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, column: usize, top: usize, value: V) {
+        // SAFETY: these numbers are in the room.
+        unsafe { self.0.numbers_mut().add(Self::place(column, top, V::WIDTH)).cast::<V>().write_unaligned(value) }
+    }
+
+    /// A copy under the plain scales of the generic code. Those of columns change no digit, so only small columns get one.
+    #[inline(always)]
+    pub fn scaled<'b>(&self, room: &'b mut Room<V::Number, N>, scaling: &mut Scaling<V::Number>) -> Columns<'b, V, N> {
+        let (mut copy, least, mut is_moderate) = (Columns(room, self.1), least::<V>(), V::Mask::uniform(true));
+        let [mut factors, mut squares] = [Row::ZERO; 2];
+        for j in 0..N {
+            down_a_column!(|r, top| { factors.set(top, larger(self.get::<V>(j, top).abs(), factors.get(top))) });
+        }
+        down_a_column!(|r, top| {
+            let peak = V::select(is_padding::<V>(top, N), V::ONE, factors.get(top));
+            is_moderate = is_moderate & (least * least).less(peak) & peak.less(V::ONE / least / least);
+            scaling.rows.set(top, root_of(peak));
+            factors.set(top, scaling.rows.get::<V>(top) * scaling.rows.get::<V>(top));
+        });
+        for j in 0..N {
+            let mut peak = least * least;
+            down_a_column!(|r, top| {
+                let (entry, scaled) = (self.get::<V>(j, top), self.get::<V>(j, top) * factors.get::<V>(top));
+                is_moderate = is_moderate & (entry.abs().less_equal(V::ZERO) | least.less(scaled.abs()));
+                peak = larger(scaled.abs(), peak);
+                copy.set(j, top, scaled);
+            });
+            if peak.less(V::from_f64(0.0625)).everywhere() {
+                core::hint::cold_path();
+                let root = root_of(larger(peak.spread_largest(), least));
+                scaling.columns[j] = root.first();
+                down_a_column!(|r, top| { copy.set(j, top, copy.get::<V>(j, top) * (root * root)) });
+            }
+            down_a_column!(|r, top| { squares.set(top, V::add_product(squares.get(top), copy.get(j, top), copy.get(j, top))) });
+        }
+        down_a_column!(|r, top| { scaling.weights.set(top, V::ONE / squares.get::<V>(top)) });
+        scaling.is_moderate = is_moderate.everywhere();
+        copy
+    }
+
+    /// Writes `U`, and below it `L`, row by row. Returns the row of the matrix that each comes from, and the sum of
+    /// the squares in `U`.
+    ///
+    /// Its time is the chain from one pivot to the next. So the next column stays in registers, and is divided by the
+    /// pivot's magnitude while its row and its sign are still being found.
+    #[inline(always)]
+    pub fn eliminate(mut self, factors: &mut [V::Number]) -> ([u8; N], V::Number) {
+        let (mut order, factors, mut next) = ([0; N], &mut factors[..N * N], Row::ZERO);
+        let mut size = <V::Number>::ZERO;
+        down_a_column!(|r, top| { next.set(top, self.get::<V>(0, top)) });
+        for k in 0..N {
+            let (mut column, mut peaks, mut found) = (next, [V::ZERO; 2], 0_u32);
+            down_a_column!(|r, top| {
+                peaks[r % 2] = if r < 2 { column.get::<V>(top).abs() } else { larger(column.get::<V>(top).abs(), peaks[r % 2]) };
+            });
+            let mut peak = if const { N > V::WIDTH } { larger(peaks[0], peaks[1]) } else { peaks[0] }.spread_largest();
+            down_a_column!(|r, top| { found |= V::bits(peak.less_equal(column.get::<V>(top).abs())) << top });
+            let mut row = found.trailing_zeros() as usize;
+            // A column of zeros is found in every row, and one with a NaN may be found in none.
+            if found & found.wrapping_sub(1) != 0 || row >= N {
+                core::hint::cold_path();
+                let (first, divisor) = self.first_largest(k, &order[..k]);
+                (row, peak) = (first, V::splat(divisor));
+            }
+            let (row, own) = (row.min(N - 1), &mut factors[k * N..][..N]);
+            (order[k], own[k]) = (row as u8, self.get(k, row));
+            down_a_column!(|r, top| { column.set(top, (column.get::<V>(top) / peak).flipped_by(V::splat(own[k]))) });
+            let mut squares = own[k] * own[k];
+            if k + 1 < N {
+                own[k + 1] = self.get(k + 1, row);
+                squares += own[k + 1] * own[k + 1];
+                down_a_column!(|r, top| {
+                    next.set(top, V::subtract_product(self.get(k + 1, top), column.get(top), V::splat(own[k + 1])));
+                    self.set(k + 1, top, next.get(top));
                 });
             }
-        });
-    }
-    pivot
-}
-
-/// The first of the largest entries so far.
-struct Pivot<F> {
-    size: F,
-    row: usize,
-}
-
-impl<F: Float> Pivot<F> {
-    #[inline(always)]
-    fn consider(&mut self, entry: F, row: usize) {
-        self.row = select_unpredictable(entry.abs() > self.size, row, self.row);
-        self.size = larger(entry.abs(), self.size);
-    }
-}
-
-#[inline(always)]
-fn solve_with<V: Pack>(
-    triangle: &[V::Number],
-    stride: usize,
-    sides: &mut [Row<V::Number>],
-    columns: usize,
-    is_upper: bool,
-    diagonal: Diagonal,
-) {
-    let n = sides.len();
-    in_groups!(V, (0..columns), |left, COUNT| {
-        for step in 0..n {
-            let i = if is_upper { n - 1 - step } else { step };
-            let factors = &triangle[i * stride..][..n];
-            let mut sums = build!(j < COUNT, sides[i].get::<V>(left + j * V::WIDTH));
-            macro_rules! subtract {
-                ($pairs:expr) => {
-                    for (&factor, solved) in $pairs {
-                        each!(j < COUNT, {
-                            sums[j] = V::subtract_product(sums[j], V::splat(factor), solved.get(left + j * V::WIDTH))
-                        });
-                    }
-                };
+            for j in k + 2..N {
+                own[j] = self.get(j, row);
+                let factor = V::splat(own[j]);
+                squares += own[j] * own[j];
+                down_a_column!(|r, top| { self.set(j, top, V::subtract_product(self.get(j, top), column.get(top), factor).hidden()) });
             }
-            if is_upper {
-                subtract!(factors[i + 1..].iter().zip(&sides[i + 1..]).rev());
-            } else {
-                subtract!(factors[..i].iter().zip(&sides[..i]));
-            }
-            let sums = match diagonal {
-                Diagonal::One => sums,
-                Diagonal::Divide => build!(j < COUNT, sums[j] / V::splat(factors[i])),
-                Diagonal::Invert => build!(j < COUNT, sums[j] * V::splat(<V::Number>::ONE / factors[i])),
-            };
-            each!(j < COUNT, { sides[i].set(left + j * V::WIDTH, sums[j]) });
+            size += squares;
+            down_a_column!(|r, top| { self.set(k, top, column.get(top)) });
         }
-    });
-}
-
-/// Solves with both factors, for sides whose rows are in the order of the pivots.
-pub fn solve_both<F: Float>(factors: &[Row<F>], sides: &mut [Row<F>], columns: usize) {
-    // SAFETY: a row is exactly its numbers.
-    let numbers = unsafe { core::slice::from_raw_parts(factors.as_ptr().cast::<F>(), factors.len() * LIMIT) };
-    solve(numbers, LIMIT, sides, columns, false, Diagonal::One);
-    solve(numbers, LIMIT, sides, columns, true, Diagonal::Invert);
-}
-
-/// [`solve_both`] for one side that lies along a row, with the same bits.
-#[inline(always)]
-pub fn solve_one<F: Float>(factors: &[Row<F>], side: &mut Row<F>) {
-    let n = factors.len().min(LIMIT);
-    let subtract = |sum: F, (&factor, &solved): (&F, &F)| F::subtract_product(sum, factor, solved);
-    for i in 1..n {
-        side[i] = factors[i][..i].iter().zip(&side[..i]).fold(side[i], subtract);
+        for (k, own) in factors.chunks_exact_mut(N).enumerate() {
+            let row = usize::from(order[k]).min(N - 1);
+            (0..k).for_each(|j| own[j] = self.get(j, row));
+        }
+        (order, size)
     }
-    for i in (0..n).rev() {
-        let terms = factors[i][i + 1..n].iter().zip(&side[i + 1..n]);
-        side[i] = terms.rfold(side[i], subtract) * (F::ONE / factors[i][i]);
+
+    /// Among the rows that are left, in the order that exchanges would give them; and what to divide by.
+    #[inline(always)]
+    fn first_largest(&self, k: usize, done: &[u8]) -> (usize, V::Number) {
+        let [_, order] = exchanges::<N>(done);
+        let entry = |row: u8| (usize::from(row), self.get::<V::Number>(k, row.into()).abs());
+        let best = order[k..].iter().fold(entry(order[k]), |best, &row| if entry(row).1 > best.1 { entry(row) } else { best });
+        // A zero pivot has only zeros below it.
+        (best.0, if best.1 > Element::ZERO { best.1 } else { Element::ONE })
     }
-}
-
-/// The row of the matrix that each row of the factors comes from.
-#[inline(always)]
-pub fn order(swaps: &Swaps, n: usize) -> [u8; LIMIT] {
-    let mut order = core::array::from_fn(|k| k as u8);
-    (0..n.min(LIMIT)).for_each(|k| order.swap(k, usize::from(swaps[k]) % LIMIT));
-    order
-}
-
-pub fn inverse_of<'a, F: Float, const N: usize>(
-    factors: &[Row<F>],
-    swaps: &Swaps,
-    room: &'a mut Room<F, N>,
-) -> &'a mut [Row<F>] {
-    let x = room.zeros(factors.len());
-    x.iter_mut().zip(order(swaps, factors.len())).for_each(|(row, from)| row[usize::from(from)] = F::ONE);
-    solve_both(factors, x, factors.len());
-    x
-}
-
-#[inline(always)]
-fn substitute_with<V: Pack>(n: usize, triangle: &[V::Number], sides: &mut [V::Number], is_upper: bool, is_unit: bool) {
-    let (mut room, columns) = (Room::<_>::new(), sides.len() / n);
-    let x = room.zeros(n);
-    row::read_with::<V>(x, sides, columns);
-    solve_with::<V>(triangle, n, x, columns, is_upper, if is_unit { Diagonal::One } else { Diagonal::Divide });
-    row::write_with::<V>(x, sides, columns);
-}
-
-/// Writes the pivots, and says whether the rows were exchanged an odd number of times.
-pub fn pivots<F: Float, const N: usize>(n: usize, a: &[F], pivots: &mut [F]) -> bool {
-    let mut room = Room::<F, N>::new();
-    let factors = room.load(n, a, n);
-    let swaps = eliminate(factors);
-    (0..n).for_each(|k| pivots[k] = factors[k][k]);
-    (0..n).fold(false, |is_odd, k| is_odd ^ (usize::from(swaps[k]) != k))
-}
-
-pub fn inverse<F: Float, const N: usize>(n: usize, a: &[F], x: &mut [F]) {
-    let (mut first, mut second) = (Room::<F, N>::new(), Room::<F, N>::new());
-    let factors = first.load(n, a, n);
-    let swaps = eliminate(factors);
-    row::write(inverse_of(factors, &swaps, &mut second), x, n);
 }

@@ -1,24 +1,25 @@
-//! Factorisations of `f32` and `f64` matrices from 7x7 to 32x32, with sizes that are run-time values.
+//! Factorisations of `f32` and `f64` matrices from 7x7 to 32x32.
 //!
 //! Each copies its matrix into padded rows, works on those with the widest registers that the processor has, and copies
 //! the result out. No sum runs across a register, so every width gives the same bits, and so does a GPU.
 
 #![allow(clippy::needless_range_loop, reason = "most loops index several arrays")]
 
-mod checked;
 mod cholesky;
 mod eigen;
 mod elimination;
 mod reflections;
 mod row;
-mod scaling;
+mod substitution;
 mod svd;
+mod systems;
 
 use super::choose::LIMIT;
 use crate::number::Float;
 
 pub use cholesky::factor as cholesky;
-pub use elimination::substitute;
+pub use substitution::substitute;
+pub use systems::{inverse as proved_inverse, lu as proved_lu, pivots, solution as proved_solution, unchecked_inverse};
 pub use reflections::{q as orthogonal, qr};
 
 /// Lists the functions that also run on a GPU. They are compiled there for each size, which bounds the stack frame that
@@ -38,11 +39,6 @@ macro_rules! sized {
 }
 
 sized! {
-    pivots[N](n: usize, a: &[F], pivots: &mut [F]) -> bool = elimination::pivots;
-    unchecked_inverse[N](n: usize, a: &[F], x: &mut [F]) = elimination::inverse;
-    proved_inverse[N](n: usize, a: &[F], x: &mut [F]) -> bool = checked::inverse;
-    proved_solution[N, K](n: usize, a: &[F], b: &[F], x: &mut [F]) -> bool = checked::solution;
-    proved_lu[N](n: usize, a: &[F], factors: &mut [F], steps: &mut [F]) -> bool = checked::lu;
     eigen[N](a: &[F], values: &mut [F], vectors: &mut [F]) = eigen::decompose;
     svd[N](a: &[F], u: &mut [F], values: &mut [F], v: &mut [F], unit_and_signs: &mut [F]) = svd::decompose;
 }

@@ -53,6 +53,17 @@ impl<F: Float, const N: usize> Room<F, N> {
         Self([const { MaybeUninit::uninit() }; N])
     }
 
+    /// Where the numbers of the rows are, which need not have been written.
+    #[inline(always)]
+    pub fn numbers(&self) -> *const F {
+        self.0.as_ptr().cast()
+    }
+
+    #[inline(always)]
+    pub fn numbers_mut(&mut self) -> *mut F {
+        self.0.as_mut_ptr().cast()
+    }
+
     #[inline(always)]
     pub fn zeros(&mut self, count: usize) -> &mut [Row<F>] {
         let rows = &mut self.0[..count];
@@ -105,7 +116,7 @@ macro_rules! dispatched {
         $(#[$doc])*
         pub fn $name<F: Float>($($argument: $type),*) $(-> $output)? {
             let count = $count;
-            widest!(F, count, $kernel($($argument),*))
+            widest!(F, count, $kernel[]($($argument),*))
         }
     )*};
 }

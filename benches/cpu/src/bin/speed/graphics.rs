@@ -83,6 +83,11 @@ pub fn run() {
     row!("One 3x4 times many points", random::<f32, 3, 1>, || (), move |p, ()| m.transform_point(*p), numbers::<f32, 3, 1>;
         "glam": Vec3, (), move |p, ()| peer.transform_point3(*p);
         "padded glam": Vec3A, (), move |p, ()| peer.transform_point3a(*p));
+    // Here an operand has just been computed, and is not in memory.
+    row!("Three 3x3 in a chain", random::<f32, 3, 3>, random::<f32, 3, 3>, |a, b| a * (b * a.transpose()), numbers::<f32, 3, 3>;
+        "glam": Mat3, Mat3, |a, b| *a * (*b * a.transpose()); "padded glam": Mat3A, Mat3A, |a, b| *a * (*b * a.transpose()));
+    row!("Two 3x3 and a vector", random::<f32, 3, 3>, random::<f32, 3, 1>, |a, v| a * a * v, numbers::<f32, 3, 1>;
+        "glam": Mat3, Vec3, |a, v| *a * *a * *v; "padded glam": Mat3A, Vec3A, |a, v| *a * *a * *v);
     vectors!(f32, 2, "glam": Mat2 Vec2);
     vectors!(f32, 3, "glam": Mat3 Vec3, "padded glam": Mat3A Vec3A);
     vectors!(f32, 4, "glam": Mat4 Vec4);

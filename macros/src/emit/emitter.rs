@@ -1,10 +1,13 @@
-//! Turns the live part of a graph into straight-line Rust.
+//! Writes each node as an expression or a statement.
 
 use crate::graph::{Constant, Function, Graph, Node, NodeId, Operator, Overflow, Routine, Value};
 use crate::linear::Grid;
 use crate::syntax::literal;
+use super::names::{local, measure, name, nested, pattern};
+use super::parts::Parts;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::mem::take;
 use std::collections::{HashMap, HashSet};
 
 /// A value used once is written inside its user, since rustc is slow on thousands of variables. This bounds the
@@ -12,37 +15,6 @@ use std::collections::{HashMap, HashSet};
 const MAX_INLINE_DEPTH: usize = 12;
 /// Each `let` opens a scope, and some thousands of those overflow the compiler's stack. So one declares this many.
 const VARIABLES_PER_LET: usize = 128;
-
-/// A local of the expansion. Hygiene hides it from the user's locals, the prefix from their items.
-pub fn local(name: impl std::fmt::Display) -> Ident {
-    Ident::new(&format!("__sm_{name}"), Span::mixed_site())
-}
-
-/// The local that holds a node. An input keeps its name when the graph is copied.
-pub fn name(graph: &Graph, value: Value) -> Ident {
-    graph.input_number(value).map_or_else(|| local(value.node), |number| local(format_args!("in{number}")))
-}
-
-/// The local that holds what a direction needs of a length.
-fn measure(length: NodeId) -> Ident {
-    local(format_args!("measure{length}"))
-}
-
-/// A pattern for `[[_; C]; R]` that binds each input of `grid` at its first positive occurrence.
-pub fn pattern(graph: &Graph, grid: &Grid) -> TokenStream {
-    let mut bound = HashSet::from([Value::ZERO.node, Value::ONE.node]);
-    nested(grid, |value| {
-        if !value.negated && bound.insert(value.node) { name(graph, value).into_token_stream() } else { quote!(_) }
-    })
-}
-
-pub fn nested(grid: &Grid, mut entry: impl FnMut(Value) -> TokenStream) -> TokenStream {
-    let rows = grid.values.chunks(grid.columns).map(|row| {
-        let entries = row.iter().map(|&value| entry(value));
-        quote!([#(#entries),*])
-    });
-    quote!([#(#rows),*])
-}
 
 /// An expression that waits for its only user.
 struct Pending {
@@ -59,6 +31,10 @@ pub struct Emitter<'a> {
     pending: Vec<Option<Pending>>,
     statements: Vec<TokenStream>,
     variables: Vec<Ident>,
+    parts: Parts,
+    /// Whether the statements are those of a part, and the nodes that have been put in the arrays for parts to read.
+    is_in_part: bool,
+    handed_in: HashSet<NodeId>,
     runtime: &'a TokenStream,
     element: Ident,
     /// Where the user wrote each constant, for the error if the element type lacks it.
@@ -70,16 +46,26 @@ impl<'a> Emitter<'a> {
     pub fn new(graph: &'a Graph, roots: &[Value], runtime: &'a TokenStream, zero_and_one: TokenStream) -> Self {
         let element = local("Element");
         let (zero, one) = (local(Value::ZERO.node), local(Value::ONE.node));
-        let statements = vec![quote! {
+        let mut statements = vec![quote! {
             use #runtime::Element as #element;
             let (#zero, #one) = #zero_and_one;
         }];
+        let uses = graph.uses(roots);
+        let parts = Parts::new(graph, &uses, roots);
+        if !parts.ranges.is_empty() {
+            let (memory, masks, slots, count) = (local("memory"), local("masks"), parts.slots, parts.conditions.len());
+            let blank = if count > 0 { quote!(#runtime::Mask::uniform(false)) } else { quote!(()) };
+            statements.push(quote!(let (#memory, #masks) = (&mut [#zero; #slots], &mut [#blank; #count]);));
+        }
         Self {
             graph,
-            uses: graph.uses(roots),
+            uses,
             pending: Vec::new(),
             statements,
             variables: Vec::new(),
+            parts,
+            is_in_part: false,
+            handed_in: HashSet::new(),
             runtime,
             element,
             spans: HashMap::new(),
@@ -115,29 +101,77 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn finish(self, result: TokenStream) -> TokenStream {
-        let declarations = self.variables.chunks(VARIABLES_PER_LET).map(|names| quote!(let (#(#names,)*);));
-        let statements = &self.statements;
-        quote!({ #(#declarations)* #(#statements)* #result })
+        let body = body(&self.variables, &self.statements);
+        quote!({ #body #result })
     }
 
     fn take(&mut self, id: NodeId) -> Pending {
-        let named =
-            || Pending { tokens: name(self.graph, Value::of(id)).into_token_stream(), depth: 0, is_infix: false };
-        self.pending[id].take().unwrap_or_else(named)
+        self.pending[id].take().unwrap_or_else(|| {
+            let is_own = self.parts.owners.contains_key(&id);
+            let tokens = self.slot(id).filter(|_| is_own || self.is_in_part);
+            let tokens = tokens.unwrap_or_else(|| name(self.graph, Value::of(id)).into_token_stream());
+            Pending { tokens, depth: 0, is_infix: false }
+        })
+    }
+
+    /// The place of a node that enters or leaves a part.
+    fn slot(&self, id: NodeId) -> Option<TokenStream> {
+        let (array, index) = match self.parts.numbers.get(&id) {
+            Some(index) => (local("memory"), index),
+            None => (local("masks"), self.parts.conditions.get(&id)?),
+        };
+        Some(quote!(#array[#index]))
     }
 
     fn emit_next(&mut self) {
         let id = self.pending.len();
-        let expression = if self.uses[id] == 0 { None } else { self.expression(id) };
-        self.pending.push(match expression {
-            Some(Pending { tokens, depth, .. }) if self.uses[id] > 1 || depth > MAX_INLINE_DEPTH => {
+        let range = self.parts.owners.get(&id).map_or(id..id + 1, |&part| self.parts.ranges[part].clone());
+        self.pending.resize_with(range.end, || None);
+        let (members, others): (Vec<NodeId>, _) = range.partition(|id| self.parts.owners.contains_key(id));
+        others.into_iter().for_each(|id| self.emit(id));
+        if !members.is_empty() {
+            self.emit_part(&members);
+        }
+    }
+
+    fn emit(&mut self, id: NodeId) {
+        let (expression, slot) = (if self.uses[id] == 0 { None } else { self.expression(id) }, self.slot(id));
+        match (expression, slot) {
+            (Some(Pending { tokens, .. }), Some(slot)) if self.is_in_part => self.statement(quote!(#slot = #tokens;)),
+            (Some(Pending { tokens, depth, .. }), slot) if self.uses[id] > 1 || depth > MAX_INLINE_DEPTH || slot.is_some() => {
                 let name = local(id);
                 self.statements.push(quote!(#name = #tokens;));
                 self.variables.push(name);
-                None
             }
-            inline => inline,
-        });
+            (inline, _) => self.pending[id] = inline,
+        }
+    }
+
+    fn emit_part(&mut self, members: &[NodeId]) {
+        let graph = self.graph;
+        for operand in members.iter().flat_map(|&id| &graph.node(id).operands) {
+            if !self.parts.owners.contains_key(&operand.node) && self.handed_in.insert(operand.node) {
+                let (slot, name) = (self.slot(operand.node), name(graph, *operand));
+                self.statement(quote!(#slot = #name;));
+            }
+        }
+        let outer = (take(&mut self.variables), take(&mut self.statements));
+        self.is_in_part = true;
+        members.iter().for_each(|&id| self.emit(id));
+        self.is_in_part = false;
+        let body = body(&self.variables, &self.statements);
+        (self.variables, self.statements) = outer;
+        let (runtime, element, slots, count) = (self.runtime, &self.element, self.parts.slots, self.parts.conditions.len());
+        let (part, memory, masks) = (local("part"), local("memory"), local("masks"));
+        let (bound, mask) = match count {
+            0 => (if graph.is_field { quote!(Field) } else { quote!(Element) }, quote!(())),
+            _ => (quote!(Real), quote!(#element::Mask)),
+        };
+        self.statement(quote!({
+            #[inline(always)]
+            fn #part<#element: #runtime::#bound>(#memory: &mut [#element; #slots], #masks: &[#mask; #count]) { #body }
+            #runtime::__private::run_part(#memory, #masks, #part);
+        }));
     }
 
     /// `None` for what has a name already.
@@ -314,4 +348,9 @@ fn routine_method(routine: Routine) -> TokenStream {
         Routine::LowerPower => quote!(lower_power),
         Routine::Pullback(_) => unreachable!("rules are stripped"),
     }
+}
+
+fn body(variables: &[Ident], statements: &[TokenStream]) -> TokenStream {
+    let declarations = variables.chunks(VARIABLES_PER_LET).map(|names| quote!(let (#(#names,)*);));
+    quote!(#(#declarations)* #(#statements)*)
 }
