@@ -1,14 +1,14 @@
 //! Writes each node as an expression or a statement.
 
+use super::names::{local, measure, name, nested, pattern};
+use super::parts::Parts;
 use crate::graph::{Constant, Function, Graph, Node, NodeId, Operator, Overflow, Routine, Value};
 use crate::linear::Grid;
 use crate::syntax::literal;
-use super::names::{local, measure, name, nested, pattern};
-use super::parts::Parts;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use std::mem::take;
 use std::collections::{HashMap, HashSet};
+use std::mem::take;
 
 /// A value used once is written inside its user, since rustc is slow on thousands of variables. This bounds the
 /// depth that results.
@@ -138,7 +138,9 @@ impl<'a> Emitter<'a> {
         let (expression, slot) = (if self.uses[id] == 0 { None } else { self.expression(id) }, self.slot(id));
         match (expression, slot) {
             (Some(Pending { tokens, .. }), Some(slot)) if self.is_in_part => self.statement(quote!(#slot = #tokens;)),
-            (Some(Pending { tokens, depth, .. }), slot) if self.uses[id] > 1 || depth > MAX_INLINE_DEPTH || slot.is_some() => {
+            (Some(Pending { tokens, depth, .. }), slot)
+                if self.uses[id] > 1 || depth > MAX_INLINE_DEPTH || slot.is_some() =>
+            {
                 let name = local(id);
                 self.statements.push(quote!(#name = #tokens;));
                 self.variables.push(name);
@@ -161,7 +163,8 @@ impl<'a> Emitter<'a> {
         self.is_in_part = false;
         let body = body(&self.variables, &self.statements);
         (self.variables, self.statements) = outer;
-        let (runtime, element, slots, count) = (self.runtime, &self.element, self.parts.slots, self.parts.conditions.len());
+        let (runtime, element, slots, count) =
+            (self.runtime, &self.element, self.parts.slots, self.parts.conditions.len());
         let (part, memory, masks) = (local("part"), local("memory"), local("masks"));
         let (bound, mask) = match count {
             0 => (if graph.is_field { quote!(Field) } else { quote!(Element) }, quote!(())),

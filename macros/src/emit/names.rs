@@ -36,4 +36,3 @@ pub fn nested(grid: &Grid, mut entry: impl FnMut(Value) -> TokenStream) -> Token
     });
     quote!([#(#rows),*])
 }
-

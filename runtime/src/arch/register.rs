@@ -57,7 +57,9 @@ pub trait Register: Copy + Debug {
     #[inline(always)]
     fn signs(a: Self) -> u32 {
         let mut signs = 0;
-        each_of!(k, Self::WIDTH, { signs |= u32::from(Primitive::to_double(Lanes(a).lane(k)).is_sign_negative()) << k });
+        each_of!(k, Self::WIDTH, {
+            signs |= u32::from(Primitive::to_double(Lanes(a).lane(k)).is_sign_negative()) << k
+        });
         signs
     }
 

@@ -49,7 +49,12 @@ pub fn from_floats<T: Element, const R: usize, const C: usize>(grid: [[T::Float;
 pub fn in_place<I, V, O>(input: &I, blank: impl FnOnce() -> V, fill: impl FnOnce(&I, &mut V) -> O) -> (V, O) {
     #[cfg_attr(target_os = "cuda", inline(always))]
     #[cfg_attr(not(target_os = "cuda"), inline(never))]
-    fn write<I, V, O>(room: &mut MaybeUninit<V>, input: &I, blank: impl FnOnce() -> V, fill: impl FnOnce(&I, &mut V) -> O) -> O {
+    fn write<I, V, O>(
+        room: &mut MaybeUninit<V>,
+        input: &I,
+        blank: impl FnOnce() -> V,
+        fill: impl FnOnce(&I, &mut V) -> O,
+    ) -> O {
         fill(input, room.write(blank()))
     }
     let mut room = MaybeUninit::uninit();

@@ -2,8 +2,8 @@
 
 use crate::arch::{Lanes, Register};
 use crate::number::Float;
-use crate::{Element, Real};
 use crate::number::parts::larger;
+use crate::{Element, Real};
 use core::mem::MaybeUninit;
 
 /// Consecutive numbers of a row. Results must not depend on how many, so no kernel sums across them.
@@ -73,7 +73,9 @@ impl<R: Register<Number: Float>> Pack for Lanes<R> {
 
     #[inline(always)]
     fn spread_largest(mut self) -> Self {
-        each_of!(level, R::WIDTH.ilog2() as usize, { self = larger(self, Self::from_fn(inlined!(|k| self.lane(k ^ 1 << level)))) });
+        each_of!(level, R::WIDTH.ilog2() as usize, {
+            self = larger(self, Self::from_fn(inlined!(|k| self.lane(k ^ 1 << level))))
+        });
         self
     }
 

@@ -1,14 +1,13 @@
 //! `f32` and `f64`.
 
-
 use super::custom::{literal, ordered_field, own_wide, single_part};
-use crate::{Element, Real, RealOrComplex};
-use crate::arch::{Job, Math, self};
+use crate::arch::{self, Job, Math};
+use crate::dense::registers;
+use crate::grid::entrywise::Operation;
 use crate::math::on_bits;
 use crate::number::Floats;
 use crate::number::functions::for_each_function;
-use crate::grid::entrywise::Operation;
-use crate::dense::registers;
+use crate::{Element, Real, RealOrComplex};
 
 macro_rules! on_bits {
     ($($(#[$doc:meta])* $name:ident($first:ident $(, $second:ident)?);)*) => {$(

@@ -1,10 +1,10 @@
 //! Quaternions as numbers.
 
+use crate::dense::by_lane::{as_floats, from_floats};
+use crate::dense::{has_vectors, registers};
 use crate::number::literal::{Convert, Text, Value};
 use crate::number::{Peek, SameAs, parts, whole};
 use crate::{Element, Field, Matrix, Real, Vector};
-use crate::dense::{has_vectors, registers};
-use crate::dense::by_lane::{as_floats, from_floats};
 use core::fmt;
 
 /// `w + xi + yj + zk`, stored in the order x, y, z, w.
@@ -60,7 +60,9 @@ impl<T: Real> Quaternion<T> {
     #[inline(always)]
     #[must_use]
     pub fn conjugate(self) -> Self {
-        if const { has_vectors::<T>() } && let Some(flipped) = registers::quaternion_conjugate(&as_floats(&[self.to_array()])[0]) {
+        if const { has_vectors::<T>() }
+            && let Some(flipped) = registers::quaternion_conjugate(&as_floats(&[self.to_array()])[0])
+        {
             return from_floats([flipped])[0].into();
         }
         Self::new(-self.x, -self.y, -self.z, self.w)
@@ -72,7 +74,8 @@ impl<T: Real> Quaternion<T> {
     pub fn inverse(self) -> Self {
         let (wide, tiny) = (self.widen(), <T::Wide>::MIN_SCALE / Real::EPSILON);
         let square = wide.norm_squared();
-        let (quick, is_in_range) = (Self::narrow(wide.conjugate() / square), tiny.less(square) & square.less(tiny.recip()));
+        let (quick, is_in_range) =
+            (Self::narrow(wide.conjugate() / square), tiny.less(square) & square.less(tiny.recip()));
         if is_in_range.everywhere() {
             return quick;
         }

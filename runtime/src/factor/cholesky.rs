@@ -52,7 +52,9 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         let a = self.with_shape::<R, R>().widen();
         if takes!(Rows: T::Wide, Cholesky, R, R) {
             let (columns, valid) = in_place(
-                &a, || [[Element::ZERO; R]; R], |a, columns| {
+                &a,
+                || [[Element::ZERO; R]; R],
+                |a, columns| {
                     each_lane!(T::Wide, R, R, Mask::uniform(true), [a = a.as_slice()] [columns = flat_mut(columns)] {
                         rows::cholesky(R, a, columns)
                     })

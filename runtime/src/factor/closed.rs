@@ -3,8 +3,8 @@
 use super::pivoted::Pivoted;
 use crate::dense::choose::CLOSED_LIMIT;
 use crate::dense::product;
-use crate::{Element, Field, Matrix, Real, RealOrComplex};
 use crate::number::parts::{peak, size};
+use crate::{Element, Field, Matrix, Real, RealOrComplex};
 use smallmatrix_macros::closed_form;
 
 /// The closed form, unless a formula has computed it already.

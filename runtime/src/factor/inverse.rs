@@ -1,8 +1,5 @@
 //! Inverses, unchecked and checked.
 
-
-
-
 use super::closed::{adjugate, closed_or, column_sums, measures, total};
 use super::padded::{crop, pad, padded};
 use super::{balanced, elimination};
@@ -112,9 +109,14 @@ pub fn unchecked<T: Field, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, N
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn quick<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>) -> (Matrix<T, N, N>, T::Condition) {
     if takes!(Closed: T, Inverse, N, N) {
-        if const { has_vectors::<T>() } && let Some((inverse, measures)) = registers::measured_inverse(as_floats(&m.0)) {
+        if const { has_vectors::<T>() }
+            && let Some((inverse, measures)) = registers::measured_inverse(as_floats(&m.0))
+        {
             let [determinant, permanent, total] = measures;
-            return (Matrix(from_floats(inverse)), Mask::uniform(closed_form_is_safe([determinant.abs(), permanent, total])));
+            return (
+                Matrix(from_floats(inverse)),
+                Mask::uniform(closed_form_is_safe([determinant.abs(), permanent, total])),
+            );
         }
         let (inverse, determinant) = closed(m);
         (inverse, closed_form_is_safe(measures(m, determinant)))

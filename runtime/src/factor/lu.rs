@@ -6,6 +6,8 @@ use super::padded::{crop, pad, padded};
 use super::pivoted::Pivoted;
 use super::scales::Scales;
 use super::singularity::{factor, or_regular};
+use super::triangular::{unit_lower, upper};
+use crate::arch::Primitive;
 use crate::dense::by_lane::{as_floats, in_place};
 use crate::dense::scaling::rescaled;
 use crate::dense::{each_lane, rows};
@@ -13,8 +15,7 @@ use crate::grid::flat_mut;
 use crate::number::parts::{all_finite, size};
 use crate::number::{Float, Peek};
 use crate::shape::Square;
-use crate::{Element, Mask, Matrix, Real, RealOrComplex};
-use crate::arch::Primitive;
+use crate::{Element, Field, Mask, Matrix, Real, RealOrComplex};
 use core::cmp::Ordering;
 
 /// `P * A = L * U`, with partial pivoting after rows and columns are balanced by powers of two.
@@ -36,6 +37,8 @@ struct Factors<T: RealOrComplex, const N: usize> {
     /// Of the scaled matrix.
     pivoted: Pivoted<T, N>,
     scales: Scales<T::Part, N>,
+    /// For long rows, in place of the exchanges: the row of the matrix that each row of the factors comes from.
+    order: [T::Part; N],
 }
 
 opaque!(Lu<N>);
@@ -86,19 +89,53 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
                 let (pivoted, is_clear) = factor(&scales.apply(a).0);
                 let valid = or_regular(is_clear, &pivoted);
                 if valid.everywhere() || is_matched {
-                    return (Self { pivoted, scales }, valid);
+                    return (Self { pivoted, scales, order: [Element::ZERO; N] }, valid);
                 }
                 (scales, is_matched) = (scales.matched(&a.0, !valid), true);
             }
         })
     }
 
+    /// `P * rows`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn permute<U: Field<Condition = T::Condition>, const K: usize>(&self, rows: [[U; K]; N]) -> [[U; K]; N] {
+        if !takes!(Rows: T, Elimination, N, N) {
+            return self.pivoted.permute(rows);
+        }
+        if const { T::FLOATS.is_plain() } {
+            let [order] = as_floats(core::array::from_ref(&self.order));
+            return build!(i < N, rows[(Primitive::to_double(order[i]) as usize).min(N - 1)]);
+        }
+        let mut moved = rows;
+        seldom!(i < N, from < N, {
+            let is_source = self.order[i].equal(Real::from_f64(from as f64));
+            moved[i] = build!(k < K, U::choose(is_source, rows[from][k], moved[i][k]));
+        });
+        moved
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn solve<const K: usize>(&self, rows: [[T; K]; N]) -> [[T; K]; N] {
+        upper(&self.pivoted.factors, unit_lower(&self.pivoted.factors, self.permute(rows)))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn determinant(&self) -> T {
+        let mut value = determinant::of_scaled(&self.pivoted, &self.scales);
+        if takes!(Rows: T, Elimination, N, N) {
+            seldom!(i < N, j < N, {
+                value = if j < i { T::choose(self.order[i].less(self.order[j]), -value, value) } else { value }
+            });
+        }
+        value
+    }
+
     /// The two factors of `a` itself, in one matrix.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn unscaled(&self, a: &Matrix<T, N, N>) -> [[T; N]; N] {
         out_of_line!(T, {
-            let (Self { pivoted, scales }, one) = (self, <T::Part>::ONE);
-            let (rows, scaled) = (pivoted.permute(build!(i < N, [scales.rows[i]])), scales.apply(*a));
+            let (Self { pivoted, scales, .. }, one) = (self, <T::Part>::ONE);
+            let (rows, scaled) = (self.permute(build!(i < N, [scales.rows[i]])), scales.apply(*a));
             let is_below =
                 |value: T, least: T::Part, original: T| size(value).less(least) & <T::Part>::ZERO.less(size(original));
             // Scaling may have lost an entry that is small beside its row and its column, or a product of two such.
@@ -113,7 +150,7 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
             if !is_lossy.anywhere() {
                 return both;
             }
-            let mut direct = pivoted.permute(a.0);
+            let mut direct = self.permute(a.0);
             seldom!(k < N, i < N, {
                 if i > k {
                     let factor = T::quotient(direct[i][k], direct[k][k]);
@@ -132,17 +169,16 @@ impl<T: RealOrComplex, const N: usize> Factors<T, N> {
             build!(i < N, j < N, T::choose(is_better, direct[i][j], both[i][j]))
         })
     }
-
 }
 
 #[cold]
 #[inline(never)]
 fn of_floats<F: Float, const N: usize>(n: usize, a: &[F], factors: &mut [F], steps: &mut [F]) -> bool {
-    let (Factors { pivoted, scales }, valid) = Factors::generic(pad::<F, N>(n, a));
+    let (Factors { pivoted, scales, .. }, valid) = Factors::generic(pad::<F, N>(n, a));
     crop(n, &pivoted.factors, factors);
+    let order = pivoted.permute(build!(k < N, [F::INDICES[k]]));
     for k in 0..n {
-        let swap = pivoted.swaps[k].iter().position(|&is_swapped| is_swapped).unwrap_or(k);
-        [steps[k], steps[n + k], steps[2 * n + k]] = [scales.rows[k], scales.columns[k], F::from_f64(swap as f64)];
+        [steps[k], steps[n + k], steps[2 * n + k]] = [scales.rows[k], scales.columns[k], order[k][0]];
     }
     valid
 }
@@ -153,26 +189,21 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
         let factors = Factors {
             pivoted: Pivoted { factors: [[Element::ZERO; N]; N], swaps: [[Mask::uniform(false); N]; N] },
             scales: Scales { rows: [Element::ZERO; N], columns: [Element::ZERO; N] },
+            order: [Element::ZERO; N],
         };
         Self((factors, Matrix::zero()))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn fill(&mut self, a: &Matrix<T::Wide, N, N>) -> T::Condition {
-        let Self((Factors { pivoted, scales }, copy)) = self;
-        *copy = *a;
-        let (Pivoted { factors, swaps }, mut steps) = (pivoted, [[Element::ZERO; N]; 3]);
-        let valid = each_lane!(T::Wide, N, N, Mask::uniform(true), [a = copy.as_slice()] [factors = flat_mut(factors), steps = flat_mut(&mut steps)] {
+        let Self((Factors { pivoted, scales, order }, copy)) = self;
+        let (factors, mut steps) = (&mut pivoted.factors, [[Element::ZERO; N]; 3]);
+        let valid = each_lane!(T::Wide, N, N, Mask::uniform(true), [a = a.as_slice()] [factors = flat_mut(factors), steps = flat_mut(&mut steps)] {
             rows::proved_lu::<_, N>(a, factors, steps) || padded!(of_floats(N, a, factors, steps))
         });
-        let [rows, columns, partners] = build!(i < 3, k < N, <T::Wide>::part(steps[i][k], 0));
-        if const { <T::Wide>::FLOATS.is_plain() } {
-            let partners = as_floats(core::array::from_ref(&steps[2]))[0];
-            each!(k < N, { swaps[k][(Primitive::to_double(partners[k]) as u8 as usize).min(N - 1)] = Mask::uniform(true) });
-        } else {
-            each!(k < N, i < N, { swaps[k][i] = partners[k].equal(Real::from_f64(i as f64)) });
-        }
-        *scales = Scales { rows, columns };
+        let [rows, columns, sources] = build!(i < 3, k < N, <T::Wide>::part(steps[i][k], 0));
+        (*scales, *order) = (Scales { rows, columns }, sources);
+        *copy = *a;
         valid
     }
 
@@ -180,10 +211,10 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// checks that it is finite.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<const K: usize>(&self, b: Matrix<T, N, K>) -> Matrix<T, N, K> {
-        let Factors { pivoted, scales } = &self.0.0;
+        let scales = &self.0.0.scales;
         Matrix::narrow(out_of_line!(T, {
             let (sides, units) = scales.apply_to_sides(b.widen());
-            scales.apply_to_solution(Matrix(pivoted.solve(sides.0)), units)
+            scales.apply_to_solution(Matrix(self.0.0.solve(sides.0)), units)
         }))
     }
 
@@ -191,10 +222,10 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// is finite.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse(&self) -> Matrix<T, N, N> {
-        let Factors { pivoted, scales } = &self.0.0;
+        let Factors { pivoted, scales, .. } = &self.0.0;
         Matrix::narrow(out_of_line!(T, {
             scales.apply_to_inverse(Matrix(if takes!(Rows: T::Wide, Elimination, N, N) {
-                pivoted.solve(Matrix::identity().0)
+                self.0.0.solve(Matrix::identity().0)
             } else {
                 pivoted.inverse()
             }))
@@ -204,13 +235,13 @@ impl<T: RealOrComplex, const N: usize> Lu<T, N> {
     /// The determinant of `A`: the product of the pivots, without overflow or underflow on the way.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn determinant(&self) -> T {
-        T::narrow(determinant::of_scaled(&self.0.0.pivoted, &self.0.0.scales))
+        T::narrow(self.0.0.determinant())
     }
 
     /// `P`. Pivots are chosen by their size after scaling.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn permutation(&self) -> Matrix<T, N, N> {
-        Matrix(self.0.0.pivoted.permute(Matrix::<T, N, N>::identity().0))
+        Matrix(self.0.0.permute(Matrix::<T, N, N>::identity().0))
     }
 
     /// `L`, with ones on its diagonal.

@@ -1,6 +1,6 @@
 //! Gaussian elimination with partial pivoting, over any field.
 
-use super::triangular::{backward, forward, unit_lower, upper};
+use super::triangular::{backward, forward};
 use crate::number::Peek;
 use crate::{Field, Mask, Matrix, Vector};
 
@@ -96,12 +96,7 @@ impl<T: Field, const N: usize> Pivoted<T, N> {
         value
     }
 
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn solve<const K: usize>(&self, rows: [[T; K]; N]) -> [[T; K]; N] {
-        upper(&self.factors, unit_lower(&self.factors, self.permute(rows)))
-    }
-
-    /// Like [`solve`](Self::solve) without its divisions, for repeated use.
+    /// Solves without dividing, for repeated use.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solver(&self) -> impl Copy + Fn(Vector<T, N>) -> Vector<T, N> {
         let scales = build!(i < N, T::reciprocal(self.factors[i][i]));

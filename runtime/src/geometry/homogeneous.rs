@@ -1,7 +1,5 @@
 //! Methods for matrices in homogeneous coordinates.
 
-
-
 use crate::shape::Fits;
 use crate::{Element, Matrix, Real, Vector};
 

@@ -1,14 +1,10 @@
 //! Quaternions as rotations.
 
-
-
-
-
-use crate::{Element, Field, Mask, Matrix, Quaternion, Real, Vector, matrix};
+use crate::factor::closed::total;
 use crate::math::arc_weights;
 use crate::number::Peek;
-use crate::factor::closed::total;
 use crate::number::parts::{larger, smaller};
+use crate::{Element, Field, Mask, Matrix, Quaternion, Real, Vector, matrix};
 
 impl<T: Real> Quaternion<T> {
     /// The right-handed rotation by `angle` radians about `axis`, which may have any length but zero.
@@ -103,7 +99,8 @@ impl<T: Real> Quaternion<T> {
         let (a, b) = (sum.dot(sum), difference.dot(difference));
         let (middle, across) = arc_weights(larger(b, a), smaller(a, b), <T::Wide>::ONE - (t + t));
         // Negating `to`, for the short way round, exchanges the two.
-        let (of_sum, of_difference) = (Real::select(a.less(b), across, middle), Real::select(a.less(b), middle, across));
+        let (of_sum, of_difference) =
+            (Real::select(a.less(b), across, middle), Real::select(a.less(b), middle, across));
         Self::narrow(Quaternion::from_vector(sum * of_sum + difference * of_difference))
     }
 }

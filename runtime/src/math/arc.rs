@@ -25,7 +25,8 @@ pub fn arc_weights<T: Real>(sum: T, difference: T, position: T) -> (T, T) {
     if is_beyond.anywhere() {
         core::hint::cold_path();
         let (sine, far_cosine) = square.sqrt().sin_cos();
-        (cosine, sine_over_angle) = (T::select(is_beyond, far_cosine, cosine), T::select(is_beyond, sine / square.sqrt(), sine_over_angle));
+        (cosine, sine_over_angle) =
+            (T::select(is_beyond, far_cosine, cosine), T::select(is_beyond, sine / square.sqrt(), sine_over_angle));
     }
     (cosine * scale, rate * sine_over_angle)
 }

@@ -49,7 +49,8 @@ impl<P: Real> Measured<P> {
         core::hint::cold_path();
         let (down, up) = if const { P::MAY_CARRY_DERIVATIVES } {
             // Those could overflow under a larger scale than is needed.
-            let up = P::select(is_in_range(square), P::ONE, parts::binade_of(&[build!(k < N, parts::binade_of(&parts[k]))]));
+            let up =
+                P::select(is_in_range(square), P::ONE, parts::binade_of(&[build!(k < N, parts::binade_of(&parts[k]))]));
             (P::ONE / up, up)
         } else {
             scales_for(P::select(is_in_range(square), P::ONE, square))

@@ -42,7 +42,8 @@ impl<T: Real, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The same direction, with one division.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn with_length(self, length: T) -> Self {
-        let measured = Measured::new(self.dot(self), &[self.0], inlined!(|&[scaled]| Matrix(scaled).dot(Matrix(scaled))));
+        let measured =
+            Measured::new(self.dot(self), &[self.0], inlined!(|&[scaled]| Matrix(scaled).dot(Matrix(scaled))));
         self * measured.down * (length / measured.root)
     }
 }
@@ -97,7 +98,11 @@ impl<T: Element<Part: Real>, const R: usize, const C: usize> Matrix<T, R, C> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn measure(parts: &Parts<T, R, C>) -> Measured<WidePart<T>> {
         if takes!(Straight: T, Length, R, C) {
-            return Measured::straight(sum_of_squares::<T, R, C>(parts), parts, inlined!(|parts| sum_of_squares::<T, R, C>(parts)));
+            return Measured::straight(
+                sum_of_squares::<T, R, C>(parts),
+                parts,
+                inlined!(|parts| sum_of_squares::<T, R, C>(parts)),
+            );
         }
         Measured::new(sum_of_squares::<T, R, C>(parts), parts, inlined!(|parts| sum_of_squares::<T, R, C>(parts)))
     }

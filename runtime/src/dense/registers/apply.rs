@@ -2,7 +2,6 @@
 //!
 //! It transposes before it multiplies, so that a loop over many vectors does that only once.
 
-
 use crate::Element;
 use crate::arch::{FUSES, Lanes, Register};
 use crate::grid::flat;
@@ -22,13 +21,20 @@ fn combine<V: Register<Number: Float>, const K: usize>(columns: [Lanes<V>; K], v
 
 /// Covers up to four columns with rows that fill registers, and 2x2, 3x3 and 3x4 in one register.
 #[inline(always)]
-pub fn apply<V: Register<Number: Float>, const R: usize, const K: usize>(a: &[[V::Number; K]; R], v: &[V::Number]) -> Option<[V::Number; R]> {
+pub fn apply<V: Register<Number: Float>, const R: usize, const K: usize>(
+    a: &[[V::Number; K]; R],
+    v: &[V::Number],
+) -> Option<[V::Number; R]> {
     let at = |start: usize| Lanes::<V>::load(&flat(a)[start..]);
     let sums = if const { R == 2 && K == 2 && V::WIDTH == 4 } {
         let (a, v) = (Lanes::<V>::load(flat(a)), Lanes::<V>::from_fn(inlined!(|k| v[k % 2])).pinned());
         let column = |m: Lanes<V>, k: usize| m.pick([k, k + 2, k, k + 2]);
         let terms = (a * v).pinned();
-        if FUSES { Element::add_product(column(terms, 0), column(a, 1), v.pick([1; 4])) } else { column(terms, 0) + column(terms, 1) }
+        if FUSES {
+            Element::add_product(column(terms, 0), column(a, 1), v.pick([1; 4]))
+        } else {
+            column(terms, 0) + column(terms, 1)
+        }
     } else if const { R == 3 && K == 3 && V::WIDTH == 4 } {
         let (first, second, last) = (at(0), at(4), Lanes::<V>::overlapping(&flat(a)[5..]));
         let middle = first.mix(second, [1, 2, 0, 1]);
@@ -39,7 +45,8 @@ pub fn apply<V: Register<Number: Float>, const R: usize, const K: usize>(a: &[[V
     } else if const { K <= 4 && K.is_multiple_of(V::WIDTH) && R <= 8 && R.is_multiple_of(V::WIDTH) } {
         let mut result = [Element::ZERO; R];
         each_of!(group, R / V::WIDTH, {
-            let number = |row: usize, k: usize| at((group * V::WIDTH + row) * K + k / V::WIDTH * V::WIDTH).lane(k % V::WIDTH);
+            let number =
+                |row: usize, k: usize| at((group * V::WIDTH + row) * K + k / V::WIDTH * V::WIDTH).lane(k % V::WIDTH);
             let columns = build!(k < K, Lanes::<V>::from_fn(inlined!(|row| number(row, k))));
             combine(columns, v).store(&mut result[group * V::WIDTH..]);
         });

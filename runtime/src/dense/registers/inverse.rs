@@ -1,12 +1,10 @@
 //! The closed-form inverse on registers, in the exact order of the algebra graph.
 
-
-
-use crate::{Element, Real};
+use super::fours::flip;
 use crate::arch::{Lanes, Register};
 use crate::grid::{flat, flat_mut};
 use crate::number::Float;
-use super::fours::flip;
+use crate::{Element, Real};
 
 #[inline(always)]
 pub fn inverse<V: Register<Number = T>, T: Float, const N: usize>(m: &[[T; N]; N]) -> Option<([[T; N]; N], T)> {
@@ -46,7 +44,9 @@ fn two<V: Register<Number: Float>>(m: Lanes<V>) -> (Lanes<V>, Lanes<V>) {
 }
 
 #[inline(always)]
-pub fn measured<V: Register<Number: Float>, const N: usize>(m: &[[V::Number; N]; N]) -> ([[V::Number; N]; N], [V::Number; 3]) {
+pub fn measured<V: Register<Number: Float>, const N: usize>(
+    m: &[[V::Number; N]; N],
+) -> ([[V::Number; N]; N], [V::Number; 3]) {
     let mut result = [[Element::ZERO; N]; N];
     let measures = three::<V>(flat(m), flat_mut(&mut result));
     (result, measures)

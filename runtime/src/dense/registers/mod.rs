@@ -7,12 +7,10 @@ mod fours;
 mod inverse;
 mod product;
 
-
-
-use crate::arch::{Lanes, Level, Register};
-use crate::number::Float;
 use super::choose::SMALL;
+use crate::arch::{Lanes, Level, Register};
 use crate::grid::entrywise::Operation;
+use crate::number::Float;
 
 /// Whether inline code has 256 bits.
 const fn is_wide<F: Float>() -> bool {
@@ -92,7 +90,10 @@ pub fn measured_inverse<F: Float, const N: usize>(m: &[[F; N]; N]) -> Option<([[
 
 /// Sums and products of corresponding entries, where each row is a register. The optimiser would find worse ones.
 #[inline(always)]
-pub fn entrywise<F: Float, const R: usize, const C: usize>(operation: Operation, [a, b, _]: [&[[F; C]; R]; 3]) -> Option<[[F; C]; R]> {
+pub fn entrywise<F: Float, const R: usize, const C: usize>(
+    operation: Operation,
+    [a, b, _]: [&[[F; C]; R]; 3],
+) -> Option<[[F; C]; R]> {
     if const { !(F::ENABLED && R == 3 && C == 4 && <F::Baseline>::WIDTH == 4) } {
         return None;
     }

@@ -56,10 +56,12 @@ where
 /// A 3x3 product, with a row in each register.
 #[inline(always)]
 fn three<V: Register<Number: Float>>(a: &[V::Number], b: &[V::Number]) -> [V::Number; 9] {
-    let right = [Lanes::load(b).pinned(), Lanes::overlapping(&b[3..]).pinned(), Lanes::overlapping(&b[5..]).pick([1, 2, 3, 3])];
+    let right =
+        [Lanes::load(b).pinned(), Lanes::overlapping(&b[3..]).pinned(), Lanes::overlapping(&b[5..]).pick([1, 2, 3, 3])];
     let rows = build!(i < 3, {
         let factor = |k: usize| Lanes::<V>::overlapping(&a[(3 * i).min(5)..]).pick([k + i / 2; 4]);
-        Element::add_product(Element::add_product(factor(0) * right[0], factor(1), right[1]), factor(2), right[2]).pinned()
+        Element::add_product(Element::add_product(factor(0) * right[0], factor(1), right[1]), factor(2), right[2])
+            .pinned()
     });
     let (joint, mut result) = (rows[0].mix(rows[1], [2, 2, 0, 0]), [Element::ZERO; 9]);
     rows[0].mix(joint, [0, 1, 0, 2]).pinned().store(&mut result);

@@ -55,7 +55,8 @@ pub struct Scaling<F> {
 }
 
 impl<F: Float> Scaling<F> {
-    pub const NONE: Self = Self { rows: Row::ZERO, columns: Row([F::ONE; LIMIT]), weights: Row::ZERO, is_moderate: false };
+    pub const NONE: Self =
+        Self { rows: Row::ZERO, columns: Row([F::ONE; LIMIT]), weights: Row::ZERO, is_moderate: false };
 }
 
 /// Products of two numbers from this to its reciprocal keep all their digits.
@@ -74,7 +75,11 @@ pub fn columns_of<'a, V: Pack, const N: usize>(a: &[V::Number], room: &'a mut Ro
             let part = V::load_columns(a, (N, N), top, left);
             each_of!(k, V::SIDE, {
                 let is_short = top + V::WIDTH > N;
-                columns.set(left + k, top, if is_short { V::select(is_padding::<V>(top, N), V::ZERO, part[k]) } else { part[k] });
+                columns.set(
+                    left + k,
+                    top,
+                    if is_short { V::select(is_padding::<V>(top, N), V::ZERO, part[k]) } else { part[k] },
+                );
             });
         }
     });
@@ -131,7 +136,9 @@ impl<'a, V: Pack, const N: usize> Columns<'a, V, N> {
                 scaling.columns[j] = root.first();
                 down_a_column!(|r, top| { copy.set(j, top, copy.get::<V>(j, top) * (root * root)) });
             }
-            down_a_column!(|r, top| { squares.set(top, V::add_product(squares.get(top), copy.get(j, top), copy.get(j, top))) });
+            down_a_column!(|r, top| {
+                squares.set(top, V::add_product(squares.get(top), copy.get(j, top), copy.get(j, top)))
+            });
         }
         down_a_column!(|r, top| { scaling.weights.set(top, V::ONE / squares.get::<V>(top)) });
         scaling.is_moderate = is_moderate.everywhere();
@@ -151,7 +158,8 @@ impl<'a, V: Pack, const N: usize> Columns<'a, V, N> {
         for k in 0..N {
             let (mut column, mut peaks, mut found) = (next, [V::ZERO; 2], 0_u32);
             down_a_column!(|r, top| {
-                peaks[r % 2] = if r < 2 { column.get::<V>(top).abs() } else { larger(column.get::<V>(top).abs(), peaks[r % 2]) };
+                peaks[r % 2] =
+                    if r < 2 { column.get::<V>(top).abs() } else { larger(column.get::<V>(top).abs(), peaks[r % 2]) };
             });
             let mut peak = if const { N > V::WIDTH } { larger(peaks[0], peaks[1]) } else { peaks[0] }.spread_largest();
             down_a_column!(|r, top| { found |= V::bits(peak.less_equal(column.get::<V>(top).abs())) << top });
@@ -178,7 +186,9 @@ impl<'a, V: Pack, const N: usize> Columns<'a, V, N> {
                 own[j] = self.get(j, row);
                 let factor = V::splat(own[j]);
                 squares += own[j] * own[j];
-                down_a_column!(|r, top| { self.set(j, top, V::subtract_product(self.get(j, top), column.get(top), factor).hidden()) });
+                down_a_column!(|r, top| {
+                    self.set(j, top, V::subtract_product(self.get(j, top), column.get(top), factor).hidden())
+                });
             }
             size += squares;
             down_a_column!(|r, top| { self.set(k, top, column.get(top)) });
@@ -195,7 +205,8 @@ impl<'a, V: Pack, const N: usize> Columns<'a, V, N> {
     fn first_largest(&self, k: usize, done: &[u8]) -> (usize, V::Number) {
         let [_, order] = exchanges::<N>(done);
         let entry = |row: u8| (usize::from(row), self.get::<V::Number>(k, row.into()).abs());
-        let best = order[k..].iter().fold(entry(order[k]), |best, &row| if entry(row).1 > best.1 { entry(row) } else { best });
+        let best =
+            order[k..].iter().fold(entry(order[k]), |best, &row| if entry(row).1 > best.1 { entry(row) } else { best });
         // A zero pivot has only zeros below it.
         (best.0, if best.1 > Element::ZERO { best.1 } else { Element::ONE })
     }

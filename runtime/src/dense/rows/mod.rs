@@ -18,9 +18,9 @@ use super::choose::LIMIT;
 use crate::number::Float;
 
 pub use cholesky::factor as cholesky;
+pub use reflections::{q as orthogonal, qr};
 pub use substitution::substitute;
 pub use systems::{inverse as proved_inverse, lu as proved_lu, pivots, solution as proved_solution, unchecked_inverse};
-pub use reflections::{q as orthogonal, qr};
 
 /// Lists the functions that also run on a GPU. They are compiled there for each size, which bounds the stack frame that
 /// every thread must have. On a CPU all sizes share one copy. Their slices hold matrices row by row.

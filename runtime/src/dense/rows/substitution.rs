@@ -77,7 +77,11 @@ pub fn solve_one<F: Float, const N: usize>(factors: &[[F; N]; N], side: &mut [F;
     }
 }
 
-pub fn inverse_of<'a, F: Float, const N: usize>(factors: &[F], order: &[u8; N], room: &'a mut Room<F, N>) -> &'a mut [Row<F>] {
+pub fn inverse_of<'a, F: Float, const N: usize>(
+    factors: &[F],
+    order: &[u8; N],
+    room: &'a mut Room<F, N>,
+) -> &'a mut [Row<F>] {
     let x = room.zeros(N);
     x.iter_mut().zip(order).for_each(|(row, &from)| row[usize::from(from)] = F::ONE);
     solve_both(factors, x, N);
@@ -92,4 +96,3 @@ fn substitute_with<V: Pack>(n: usize, triangle: &[V::Number], sides: &mut [V::Nu
     solve_with::<V>(triangle, x, columns, is_upper, if is_unit { Diagonal::One } else { Diagonal::Divide });
     row::write_with::<V>(x, sides, columns);
 }
-

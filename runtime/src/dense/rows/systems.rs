@@ -1,19 +1,16 @@
 //! `lu`, `solve` and `try_inverse`. Each scales, eliminates, and then proves its result good. What it cannot prove, which is
 //! rare, its caller gives to the generic code.
 
-
-
-
 use super::elimination::{Columns, Scaling, columns_of, down_a_column, exchanges, least};
-use super::row::{Room, Row, dispatched, is_padding, registers, self};
+use super::row::{self, Room, Row, dispatched, is_padding, registers};
 use super::substitution::{inverse_of, solve_both, solve_one};
+use crate::arch::Primitive;
 use crate::dense::pack::{Pack, widest};
 use crate::dense::scaling::error_bound;
 use crate::grid::{flat, flat_mut};
 use crate::number::parts::{larger, smaller};
 use crate::number::{Float, Peek};
 use crate::{Element, Mask};
-use crate::arch::Primitive;
 
 /// Steps of refinement.
 const MAX_STEPS: usize = 3;
@@ -32,7 +29,7 @@ macro_rules! sized {
 sized! {
     /// Without scaling.
     factors(a: &[F], factors: &mut [F]) -> [u8; N] = factors_with;
-    /// `steps` gets the scales of the rows, those of the columns, and the row that each step exchanged.
+    /// `steps` gets the scales of the rows, those of the columns, and the row that each of the factors comes from.
     lu(a: &[F], factors: &mut [F], steps: &mut [F]) -> bool = lu_with;
     scaled_factors(a: &[F], factors: &mut [F], scaling: &mut Scaling<F>) -> ([u8; N], F) = scaled_factors_with;
     /// Only a single side is refined here, along the columns.
@@ -45,7 +42,11 @@ fn factors_with<V: Pack, const N: usize>(a: &[V::Number], factors: &mut [V::Numb
 }
 
 #[inline(always)]
-fn scaled_factors_with<V: Pack, const N: usize>(a: &[V::Number], factors: &mut [V::Number], scaling: &mut Scaling<V::Number>) -> ([u8; N], V::Number) {
+fn scaled_factors_with<V: Pack, const N: usize>(
+    a: &[V::Number],
+    factors: &mut [V::Number],
+    scaling: &mut Scaling<V::Number>,
+) -> ([u8; N], V::Number) {
     columns_of::<V, N>(a, &mut Room::new()).scaled(&mut Room::new(), scaling).eliminate(factors)
 }
 
@@ -75,7 +76,12 @@ impl<V: Pack> Verdict<V> {
 }
 
 #[inline(always)]
-fn residual_with<V: Pack>(a: &[Row<V::Number>], x: &[Row<V::Number>], b: &mut [Row<V::Number>], tolerance: V::Number) -> [bool; 2] {
+fn residual_with<V: Pack>(
+    a: &[Row<V::Number>],
+    x: &[Row<V::Number>],
+    b: &mut [Row<V::Number>],
+    tolerance: V::Number,
+) -> [bool; 2] {
     let mut verdict = Verdict::<V>([Mask::uniform(true); 2]);
     for j in registers::<V>(0..x.len()) {
         for (a, b) in a.iter().zip(b.iter_mut()) {
@@ -148,9 +154,9 @@ fn is_regular<F: Float, const N: usize>(scaling: &Scaling<F>, factors: &[F], ord
 fn lu_with<V: Pack, const N: usize>(a: &[V::Number], factors: &mut [V::Number], steps: &mut [V::Number]) -> bool {
     let (mut scaling, factors, steps) = (Scaling::NONE, &mut factors[..N * N], &mut steps[..3 * N]);
     let (order, size) = scaled_factors_with::<V, N>(a, factors, &mut scaling);
-    let [swaps, _] = exchanges::<N>(&order);
     for k in 0..N {
-        [steps[k], steps[N + k], steps[2 * N + k]] = [scaling.rows[k], scaling.columns[k], <V::Number>::INDICES[usize::from(swaps[k]) % 32]];
+        [steps[k], steps[N + k], steps[2 * N + k]] =
+            [scaling.rows[k], scaling.columns[k], <V::Number>::INDICES[usize::from(order[k]) % 32]];
     }
     scaling.is_moderate && is_regular(&scaling, factors, &order, size)
 }
@@ -192,7 +198,8 @@ fn solution_with<V: Pack, const N: usize>(a: &[V::Number], b: &[V::Number], x: &
 /// The residual runs along the rows of the transposed system.
 #[inline(never)]
 fn solution_of_many<F: Float, const N: usize, const K: usize>(a: &[F], b: &[F], solution: &mut [F]) -> bool {
-    let (mut first, mut second, mut third, mut fourth) = (Room::<F, N>::new(), Room::<F, N>::new(), Room::<F, K>::new(), Room::<F, K>::new());
+    let (mut first, mut second, mut third, mut fourth) =
+        (Room::<F, N>::new(), Room::<F, N>::new(), Room::<F, K>::new(), Room::<F, K>::new());
     let (transposed, steps, x, rest) = (first.zeros(N), second.zeros(N), third.zeros(K), fourth.zeros(K));
     let (mut scaling, mut factors) = (Scaling::NONE, [[F::ZERO; N]; N]);
     let (order, size) = scaled_factors::<F, N>(a, flat_mut(&mut factors), &mut scaling);
@@ -233,10 +240,12 @@ pub fn inverse<F: Float, const N: usize>(a: &[F], inverse: &mut [F]) -> bool {
         return false;
     }
     let spread = |roots: &[F]| {
-        let (low, high) = roots.iter().fold((roots[0], roots[0]), |(low, high), &root| (smaller(low, root), larger(high, root)));
+        let (low, high) =
+            roots.iter().fold((roots[0], roots[0]), |(low, high), &root| (smaller(low, root), larger(high, root)));
         (high / low, high)
     };
-    let ((row_spread, row_peak), (column_spread, column_peak)) = (spread(&scaling.rows[..N]), spread(&scaling.columns[..N]));
+    let ((row_spread, row_peak), (column_spread, column_peak)) =
+        (spread(&scaling.rows[..N]), spread(&scaling.columns[..N]));
     // With scales this alike and factors this small, the errors of elimination are small in any sense.
     let is_small = flat(&factors).iter().fold(true, |all, entry| all & (entry.abs() < F::from_f64(64.0)));
     let square = |root: F| root * root;
