@@ -3,16 +3,25 @@
 use crate::emit::{Emitter, pattern};
 use crate::graph::{Graph, Value};
 use crate::linear::{CLOSED_FORM_LIMIT, Grid, Layout};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
 
+/// The largest size in the runtime's tables of shapes.
+const MAX_TABLE: usize = 32;
+
 /// Expands `operation` to an expression over `m: Matrix<T, N, N>`, with one arm for each size.
-/// `limit` expands to the largest size.
+/// `limit` expands to the largest size, and `sums` calls `tables!` with each `a b a+b`.
 pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let operation: Ident = syn::parse2(input)?;
     if operation == "limit" {
         return Ok(quote!(#CLOSED_FORM_LIMIT));
+    }
+    if operation == "sums" {
+        // As literals, since the compiler would evaluate each difference as a constant of its own.
+        let pairs = (1..=MAX_TABLE).flat_map(|sum| (1..sum).map(move |first| [first, sum - first, sum]));
+        let numbers = pairs.flatten().map(Literal::usize_unsuffixed);
+        return Ok(quote!(tables! { #(#numbers)* }));
     }
     let runtime = quote!(crate);
     let mut arms = TokenStream::new();

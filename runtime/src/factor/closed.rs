@@ -51,17 +51,23 @@ pub fn adjugate<T: Element, const N: usize>(m: Matrix<T, N, N>) -> Matrix<T, N, 
     closed_form!(adjugate)
 }
 
+#[cfg_attr(not(unoptimised), inline(always))]
+fn permanent<T: Element, const N: usize>(m: Matrix<T, N, N>) -> T {
+    let Matrix([[permanent]]) = closed_form!(permanent);
+    permanent
+}
+
 /// The determinant, the sum of the magnitudes of its terms, and that of the entries.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn measures<T: RealOrComplex, const N: usize>(m: Matrix<T, N, N>, determinant: T) -> [T::Part; 3] {
     let m = m.map(size);
-    let Matrix([[permanent]]) = if const { N == 3 } {
+    let permanent = if const { N == 3 } {
         // In the order of the vector code.
         let Matrix([first, a, b]) = m.with_shape::<3, 3>();
         let term = |j: usize| (a[(j + 1) % 3] * b[(j + 2) % 3] + a[(j + 2) % 3] * b[(j + 1) % 3]) * first[j];
-        Matrix([[term(0) + term(1) + term(2)]])
+        term(0) + term(1) + term(2)
     } else {
-        closed_form!(permanent)
+        permanent(m)
     };
     [peak(determinant), permanent, total(m)]
 }

@@ -123,25 +123,23 @@ impl<const N: usize> Plus<N> for Size<0> {
 
 /// One entry for each pair of sizes, the smaller first.
 macro_rules! tables {
-    () => {};
-    ($small:literal $($large:literal)*) => {
-        $(
-            #[diagnostic::do_not_recommend]
-            impl Sum<$small, { $large - $small }, $large> for () {}
-            #[diagnostic::do_not_recommend]
-            impl Min<$small, $large, $small> for () {}
-            #[diagnostic::do_not_recommend]
-            impl Min<$large, $small, $small> for () {}
-            #[diagnostic::do_not_recommend]
-            impl Tall<$large, $small> for () {}
-            impl AtMost<$large> for Size<$small> {}
-            impl Plus<{ $large - $small }> for Size<$small> {
-                type Sum = Size<$large>;
-            }
-        )*
-        tables!($($large)*);
-    };
+    ($($small:literal $rest:literal $large:literal)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Sum<$small, $rest, $large> for () {}
+        #[diagnostic::do_not_recommend]
+        impl Min<$small, $large, $small> for () {}
+        #[diagnostic::do_not_recommend]
+        impl Min<$large, $small, $small> for () {}
+        #[diagnostic::do_not_recommend]
+        impl Tall<$large, $small> for () {}
+        impl AtMost<$large> for Size<$small> {}
+        impl Plus<$rest> for Size<$small> {
+            type Sum = Size<$large>;
+        }
+    )*};
 }
+
+smallmatrix_macros::closed_form! { sums }
 
 #[inline(always)]
 fn entries_of<T: Copy, const N: usize>(column: Matrix<T, N, 1>) -> [T; N] {
@@ -164,7 +162,6 @@ macro_rules! lines {
 /// The row and the column of each length, which are the same type at length 1.
 macro_rules! vectors {
     ($($length:literal)*) => {
-        tables!(1 $($length)*);
         $(
             #[diagnostic::do_not_recommend]
             impl SameLength<$length, 1, 1, $length> for () {}

@@ -211,7 +211,7 @@ impl Evaluator<'_> {
         let mut variables: Variables =
             mutable.map(|(k, (key, binding))| (k, key.clone(), binding.term.clone())).collect();
         // The expansion must not depend on the order of a hash table.
-        variables.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
+        variables.sort_unstable_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
         self.budget.spend(variables.iter().map(|(.., term)| term.size() / 4).sum(), at).map(|()| variables)
     }
 

@@ -78,10 +78,7 @@ impl Annotations {
         let spellings: Vec<String> = types().map(|ty| text(bare_type(ty))).collect();
         let occurrences = |list: &[String], name: &String| list.iter().filter(|other| *other == name).count();
         let is_hidden = |name: &&String| !has_other_macro && occurrences(&words, name) == occurrences(&spellings, name);
-        let mut hidden: Vec<String> = spellings.clone();
-        hidden.sort();
-        hidden.dedup();
-        let hidden = hidden.iter().filter(is_hidden).cloned().collect();
+        let hidden = spellings.iter().filter(is_hidden).cloned().collect();
         let mut annotations = Self { elements, hidden, ..Self::default() };
         for ty in lets
             .iter()

@@ -46,7 +46,7 @@ pub fn linearise(
     }
     let mut nodes: Vec<(NodeId, Vec<(NodeId, Weight)>)> = edges.into_iter().collect();
     // A rule's nodes come just before the node that they explain.
-    nodes.sort_by_key(|&(id, _)| (origins[id], origins[id] == id, id));
+    nodes.sort_unstable_by_key(|&(id, _)| (origins[id], origins[id] == id, id));
     Ok(Linear::new(state.graph, &nodes, outputs, variables))
 }
 

@@ -118,7 +118,8 @@ impl Polisher<'_> {
             (total, terms) = (self.add_product(total, rest, common), without);
         }
         // Lone factors go first, so that every product can fuse.
-        terms.sort_by_key(|term| term.factors.len() > 1);
+        let products: Vec<_> = terms.extract_if(.., |term| term.factors.len() > 1).collect();
+        terms.extend(products);
         for Product { negated, mut factors } in terms {
             let last = factors.pop().unwrap_or(Value::ONE);
             let rest = factors.into_iter().fold(Value::ONE, |rest, factor| self.add_product(Value::ZERO, rest, factor));
