@@ -5,6 +5,8 @@ use syn::{Error, Result};
 
 /// Rows or columns of a matrix in a formula or a derive.
 pub const MAX_SIZE: usize = 64;
+/// The largest identity that has a name, such as `I3`.
+pub const MAX_IDENTITY: usize = 32;
 /// Terms that a formula may go through, including those that fold away or are not needed.
 pub const MAX_TERMS: usize = 500_000;
 /// Multiplications, additions and divisions in the code of one formula.

@@ -44,6 +44,17 @@ pub struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     /// `roots` lists every later request for a value, and `zero_and_one` is that pair of numbers.
     pub fn new(graph: &'a Graph, roots: &[Value], runtime: &'a TokenStream, zero_and_one: TokenStream) -> Self {
+        Self::with_early(graph, roots, 0, runtime, zero_and_one)
+    }
+
+    /// The same, where the first `early` roots are asked for before all inputs are bound.
+    pub fn with_early(
+        graph: &'a Graph,
+        roots: &[Value],
+        early: usize,
+        runtime: &'a TokenStream,
+        zero_and_one: TokenStream,
+    ) -> Self {
         let element = local("Element");
         let (zero, one) = (local(Value::ZERO.node), local(Value::ONE.node));
         let mut statements = vec![quote! {
@@ -51,7 +62,7 @@ impl<'a> Emitter<'a> {
             let (#zero, #one) = #zero_and_one;
         }];
         let uses = graph.uses(roots);
-        let parts = Parts::new(graph, &uses, roots);
+        let parts = Parts::new(graph, &uses, roots, early);
         if !parts.ranges.is_empty() {
             let (memory, masks, slots, count) = (local("memory"), local("masks"), parts.slots, parts.conditions.len());
             let blank = if count > 0 { quote!(#runtime::Mask::uniform(false)) } else { quote!(()) };

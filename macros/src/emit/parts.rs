@@ -34,22 +34,25 @@ fn can_move(graph: &Graph, id: NodeId) -> bool {
 }
 
 impl Parts {
-    pub fn new(graph: &Graph, uses: &[usize], roots: &[Value]) -> Self {
+    /// The first `early` roots go to statements that may bind inputs, so no part reaches past one of them.
+    pub fn new(graph: &Graph, uses: &[usize], roots: &[Value], early: usize) -> Self {
         let mut parts = Self::default();
         if uses.iter().filter(|&&count| count > 0).count() >= MIN_NODES {
-            parts.cut(graph, uses);
+            parts.cut(graph, uses, &roots[..early]);
             parts.place(graph, uses, roots);
         }
         parts
     }
 
-    fn cut(&mut self, graph: &Graph, uses: &[usize]) {
-        let mut open: Vec<NodeId> = Vec::new();
+    fn cut(&mut self, graph: &Graph, uses: &[usize], early: &[Value]) {
+        let (mut open, mut starts_anew) = (Vec::<NodeId>::new(), vec![false; graph.len() + 1]);
+        early.iter().for_each(|root| starts_anew[root.node + 1] = true);
         for id in 0..=graph.len() {
             let is_live = id < graph.len() && uses[id] > 0;
             let is_in_open = |x: &Value| open.binary_search(&x.node).is_ok();
             // An input may be bound by a statement that comes after the part.
             let ends = id == graph.len()
+                || starts_anew[id]
                 || open.len() == PART_NODES
                 || graph.input_number(Value::of(id)).is_some()
                 || is_live && !can_move(graph, id) && graph.node(id).operands.iter().any(is_in_open);

@@ -40,7 +40,7 @@
 ///
 /// The struct gets the [`SmallMatrix`](trait@crate::SmallMatrix) trait, `+`, `-`, `*` and `/`,
 /// `transpose`, `slice`, `hcat` and `vcat`, and if it is square `determinant`, `inverse`,
-/// `try_inverse` and `try_inverse_masked`. Sizes go up to 32 and are literals.
+/// `try_inverse` and `try_inverse_masked`. Sizes go up to 64 and are literals.
 pub use smallmatrix_macros::SmallMatrix;
 
 /// Makes an item of a kernel out of a `Copy` struct whose fields are items.

@@ -131,6 +131,29 @@ fn kernels_of_the_largest_size_fit_a_thread() {
     });
 }
 
+/// Whole numbers tie for the pivot at most steps.
+#[test]
+fn the_first_of_equal_pivots_is_taken() {
+    fastrand::seed(1);
+    for _ in 0..50 {
+        let a = Matrix::<f64, 9, 9>::from_fn(|_, _| [-1.0, 0.0, 1.0][fastrand::usize(..3)]);
+        let (Some(lu), mut rows, mut order) = (a.lu(), a.to_array(), Matrix::<f64, 9, 9>::identity().to_array()) else {
+            continue;
+        };
+        for k in 0..9 {
+            let pivot = (k..9).fold(k, |best, i| if rows[i][k].abs() > rows[best][k].abs() { i } else { best });
+            rows.swap(k, pivot);
+            order.swap(k, pivot);
+            for i in k + 1..9 {
+                let factor = rows[i][k] / rows[k][k];
+                rows[i] = std::array::from_fn(|j| matrix![rows[i][j], -factor].dot(matrix![1.0, rows[k][j]]));
+            }
+        }
+        assert_eq!(lu.permutation(), Matrix::new(order));
+        assert!((lu.determinant() - a.map(|x| x as i64).determinant() as f64).abs() < 1e-9);
+    }
+}
+
 #[test]
 fn a_nan_reaches_only_the_columns_of_q_from_its_own_on() {
     let clean = random::<f32, 9, 9>();

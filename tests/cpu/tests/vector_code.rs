@@ -50,6 +50,38 @@ macro_rules! for_type {
                 }
             }
 
+            fn portable<const R: usize, const C: usize>(m: Matrix<$float, R, C>) -> Matrix<Array<$float, 1>, R, C> {
+                m.map(|entry| Array::new([entry]))
+            }
+
+            fn length<const N: usize>() {
+                for exponent in $float::MIN_EXP - 30..$float::MAX_EXP {
+                    let spread = |_, _| (2.0 as $float).powi(-fastrand::i32(0..40) * fastrand::i32(0..2));
+                    let v = awkward::<$float, N, 1>().component_mul(Matrix::from_fn(spread)) * (2.0_f64.powi(exponent / 2) as $float)
+                        * (2.0_f64.powi(exponent - exponent / 2) as $float);
+                    assert_eq!(v.magnitude().to_bits(), portable(v).magnitude()[0].to_bits(), "of {v:?}");
+                    assert_eq!(bits(v.normalize()), bits(portable(v).normalize().map(|entry| entry[0])));
+                }
+            }
+
+            #[test]
+            fn everyday_calls() {
+                fastrand::seed(1);
+                length::<2>();
+                length::<3>();
+                length::<4>();
+                for _ in 0..4000 {
+                    let (m, blend) = (awkward::<$float, 3, 3>(), awkward::<$float, 3, 4>());
+                    let (inverse, valid) = portable(m).try_inverse_masked();
+                    assert_eq!(m.try_inverse().map(bits), valid[0].then(|| bits(inverse.map(|entry| entry[0]))));
+                    assert_eq!(bits(blend * m[0] + blend), bits(blend.map(|entry| entry * m[0] + entry)));
+                    let [p, q] = [0, 1].map(|i| Quaternion::from(blend.to_array()[i]));
+                    let [a, b] = [0, 1].map(|i| Quaternion::from(portable(blend).to_array()[i]));
+                    let expected = (a * b.conjugate()).to_array().map(|part| part[0]);
+                    assert_eq!(bits(Vector::from((p * q.conjugate()).to_array())), bits(Vector::from(expected)));
+                }
+            }
+
             #[test]
             fn products() {
                 fastrand::seed(1);

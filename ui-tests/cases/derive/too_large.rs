@@ -1,6 +1,6 @@
 use smallmatrix::*;
 
 #[derive(Clone, Copy, SmallMatrix)]
-struct M([[f32; 33]; 33]);
+struct M([[f32; 65]; 65]);
 
 fn main() {}

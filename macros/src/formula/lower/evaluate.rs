@@ -3,7 +3,7 @@
 use crate::formula::state::evaluator::Evaluator;
 use crate::formula::state::names::as_name;
 use crate::graph::Value;
-use crate::limits::{MAX_SIZE, check_size_at};
+use crate::limits::{MAX_IDENTITY, check_size_at};
 use crate::linear::Grid;
 use crate::model::{Kind, Term};
 use crate::syntax::{Number, bare};
@@ -21,7 +21,7 @@ pub fn macro_name(expression: &Expr) -> Option<String> {
 /// The `n` of `In`.
 pub fn identity_size(expression: &Expr) -> Option<usize> {
     let name = as_name(expression)?.unraw().to_string();
-    name.strip_prefix('I')?.parse().ok().filter(|size| (1..=MAX_SIZE).contains(size))
+    name.strip_prefix('I')?.parse().ok().filter(|size| (1..=MAX_IDENTITY).contains(size))
 }
 
 impl Evaluator<'_> {

@@ -103,7 +103,9 @@ impl Program {
     /// The code, or else the number of operations that it would have taken.
     pub fn emit(self, graph: &Graph, result: Code, runtime: &TokenStream) -> Result<TokenStream, usize> {
         let (mut roots, arithmetic) = (Vec::new(), local("arithmetic"));
-        self.statements.iter().chain([&result]).for_each(|code| code.collect_roots(&mut roots));
+        self.statements.iter().for_each(|code| code.collect_roots(&mut roots));
+        let early = roots.len();
+        result.collect_roots(&mut roots);
         let is_for_derivatives =
             |id: usize| matches!(graph.node(id).operator, Operator::Varying | Operator::Variable(_));
         let stripped = (0..graph.len()).any(is_for_derivatives).then(|| graph.stripped(&roots));
@@ -113,7 +115,7 @@ impl Program {
         if operations > MAX_OPERATIONS {
             return Err(operations);
         }
-        let mut emitter = Emitter::new(graph, roots, runtime, quote!(#arithmetic.zero_and_one()));
+        let mut emitter = Emitter::with_early(graph, roots, early, runtime, quote!(#arithmetic.zero_and_one()));
         emitter.spans = self.spans;
         let mut roots = roots.iter().copied();
         for statement in self.statements {

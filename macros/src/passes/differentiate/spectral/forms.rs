@@ -233,7 +233,8 @@ fn selected(graph: &mut Graph, condition: Value, yes: Polynomial, no: Polynomial
 
 /// Whether all its terms belong to forms, each of which has every column.
 fn is_whole(graph: &Graph, polynomial: &Polynomial) -> bool {
-    let places: Vec<_> = polynomial.keys().filter(|entries| !entries.is_empty()).map(|entries| place(entries)).collect();
+    let places: Vec<_> =
+        polynomial.keys().filter(|entries| !entries.is_empty()).map(|entries| place(entries)).collect();
     let count = |place| places.iter().filter(|&&other| other == place).count();
     places.iter().all(|&place| place.is_some_and(|(call, ..)| count(place) == count_of_values(graph, call)))
 }
