@@ -28,7 +28,7 @@ fn quadruped<T: Real>(q: Vector<T, 18>, rates: Vector<T, 18>) -> (Vector<T, 18>,
         axis[i][if i < 3 { 3 + i } else { i % 3 }] = 1;
         let turns = [Matrix3x3::rotation_x(-q[i]), Matrix3x3::rotation_y(-q[i]), Matrix3x3::rotation_z(-q[i])];
         let turn = if i < 3 { I3 } else { turns[i % 3] };
-        let offset = if i < 6 { axis[i].slice::<3, 0, 3, 1>() * q[i] } else { vector![0.02 * i as T, 0.1, -0.2] };
+        let offset = if i < 6 { axis[i].slice::<3, 0, 3, 1>() * q[i] } else { vector![0.02 * i, 0.1, -0.2] };
         x[i] = block![turn, 0; -turn * hat(offset), turn];
         if i >= 5 {
             let centre = hat(vector![0.01, 0.02, -0.1]);
