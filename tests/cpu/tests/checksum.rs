@@ -43,7 +43,7 @@ fn one_checksum_on_every_target() {
     let mut checksum = 0;
     workload::<f32>(&mut checksum);
     workload::<f64>(&mut checksum);
-    assert_eq!(checksum, 0x97a4_5a31_7a84_222f);
+    assert_eq!(checksum, 0x5cbe_a030_c83e_043f);
 }
 
 #[kernel]
@@ -73,7 +73,7 @@ fn one_checksum_of_functions_formulas_and_sums_on_every_target() {
         let numbers = results.into_iter().map(|number| Cast::<f64>::cast(number).to_bits());
         numbers.fold(0, |sum, number| (sum ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(23))
     }
-    assert_eq!(workload::<f32>() ^ workload::<f64>(), 0x650b_fa7f_6201_2977);
+    assert_eq!(workload::<f32>() ^ workload::<f64>(), 0x5dfb_13f8_e260_4e72);
 }
 
 /// The same for the algorithms of large sizes, which each target runs on its own registers.

@@ -3,7 +3,7 @@ use smallmatrix::*;
 fn main() {
     let m = Matrix::ones();
     let _ = matrix! {
-        let m: Matrix<f52, 52, 32> = m;
+        let m: Matrix<f32, 52, 52> = m;
         m * m
     };
 }
