@@ -81,8 +81,10 @@ pub const fn form<T: Element>(work: Work, rows: usize, columns: usize) -> Form {
         Work::FirstAttempt if rows > UNROLLED => Form::Skipped,
         Work::Inverse | Work::Determinant if large && (vectors || size > UNROLLED) => Form::Rows,
 
-        Work::Elimination | Work::HardDeterminant if large && rows > SMALL => Form::Rows,
-        Work::Elimination | Work::HardDeterminant if lanes > 1 && size <= SMALL => Form::EachLane,
+        Work::Elimination if large && rows > SMALL => Form::Rows,
+        Work::Elimination if lanes > 1 && size <= SMALL => Form::EachLane,
+        Work::HardDeterminant if large && size > UNROLLED => Form::Rows,
+        Work::HardDeterminant if lanes > 1 && size <= UNROLLED => Form::EachLane,
 
         Work::Cholesky if vectors && large && size > UNROLLED => Form::Rows,
         Work::Cholesky if size > CLOSED_LIMIT => Form::Called,
