@@ -1,8 +1,8 @@
 //! Steps a million Kalman filters in place, on a GPU if there is one.
 
 use example_kernels::tracking::{Cov6, Filter, step};
+use smallmatrix::batch::{Device, InPlace, Threads};
 use smallmatrix::{Matrix, SmallMatrix, Vector};
-use smallmatrix_cuda::InPlace;
 use std::error::Error;
 
 const COUNT: usize = 1_000_000;
@@ -13,26 +13,27 @@ const NOISE: [f32; 3] = [2.5e-7, 5e-6, 1e-4];
 const VARIANCES: Vector<f32, 3> = Vector::uniform(1.0 / 12.0);
 
 fn main() -> Result<(), Box<dyn Error>> {
+    match gpu_examples::open_or_explain() {
+        Some(module) => Ok(track(&module)?),
+        None => Ok(track(&Threads)?),
+    }
+}
+
+fn track<D: Device>(device: &D) -> Result<(), D::Error> {
     let mut random = fastrand::Rng::with_seed(1);
     let mut jitter = || Vector::<f32, 3>::from_fn(|_, _| random.f32() - 0.5);
     let velocities: Vec<_> = (0..COUNT).map(|_| jitter() * 20.0).collect();
     let mut measure = |step: u8| -> Vec<_> {
         velocities.iter().map(|velocity| velocity * (f32::from(step) * DT) + jitter()).collect()
     };
-    let mut filters: Vec<Filter<f32>> = vec![(Vector::zero(), Cov6::from_matrix(Matrix::identity() * 100.0)); COUNT];
+    let start: Filter<f32> = (Vector::zero(), Cov6::from_matrix(Matrix::identity() * 100.0));
 
-    if let Some((gpu, module)) = gpu_examples::open_or_explain() {
-        // The filters stay on the device; only the measurements travel.
-        let mut on_device = gpu.upload(&filters)?;
-        for number in 1..=STEPS {
-            module.launch(step::entry(), (InPlace, &measure(number), DT, NOISE, VARIANCES), &mut on_device)?;
-        }
-        filters = gpu.download(&on_device)?;
-    } else {
-        for number in 1..=STEPS {
-            step::par_update(&mut filters, &measure(number), DT, NOISE, VARIANCES)?;
-        }
+    // The filters stay on the device; only the measurements travel.
+    let mut filters = device.upload(&vec![start; COUNT])?;
+    for number in 1..=STEPS {
+        device.run(step::entry(), (InPlace, &measure(number), DT, NOISE, VARIANCES), &mut filters)?;
     }
+    let filters = device.download(&filters)?;
 
     let squares = filters
         .iter()

@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut basis = || Basis::from_matrix(Matrix3x3::identity() * 2.0 + Matrix3x3::from_fn(|_, _| random.f32() - 0.5));
     let (from, to): (Vec<_>, Vec<_>) = (0..COUNT).map(|_| (basis(), basis())).unzip();
 
-    let (_, module) = gpu_examples::open()?;
+    let module = gpu_examples::open()?;
     let (mut on_gpu, mut on_host) = (vec![Basis::default(); COUNT], vec![Basis::default(); COUNT]);
     module.launch(change_of_basis::entry(), (&from, &to), &mut on_gpu)?;
     change_of_basis::map(&from, &to, &mut on_host)?;

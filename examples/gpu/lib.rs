@@ -6,16 +6,16 @@ use smallmatrix_cuda::{Error, Gpu, Module, include_ptx};
 ///
 /// # Errors
 /// If there is no GPU, or the kernels were not built.
-pub fn open() -> Result<(Gpu, Module), Error> {
+pub fn open() -> Result<Module, Error> {
     let gpu = Gpu::open(0)?;
     let module = gpu.load(include_ptx!("kernels"))?;
     println!("running on {}", gpu.name()?);
-    Ok((gpu, module))
+    Ok(module)
 }
 
 /// Like [`open`], but says why the CPU will do the work instead.
 #[must_use]
-pub fn open_or_explain() -> Option<(Gpu, Module)> {
+pub fn open_or_explain() -> Option<Module> {
     open()
         .inspect_err(|reason| println!("running on the CPU ({:?}): {reason}", smallmatrix::batch::Level::current()))
         .ok()

@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (view, focal, mut covariances) = (view.cast(), [FOCAL.cast(); 2], vec![Sym2::default(); COUNT]);
     match gpu_examples::open_or_explain() {
-        Some((_, module)) => module.launch(project::entry(), (&splats, view, focal), &mut covariances)?,
+        Some(module) => module.launch(project::entry(), (&splats, view, focal), &mut covariances)?,
         None => project::par_map(&splats, view, focal, &mut covariances)?,
     }
 

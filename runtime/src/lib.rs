@@ -21,11 +21,11 @@
 //!
 //! | Feature | Effect |
 //! |---|---|
-//! | `std` (default) | Vector instructions chosen at run time, and `batch::Soa`. |
+//! | `std` (default) | Vector instructions chosen at run time, and `batch::Device`, `Indices` and `Soa`. |
 //! | `half` (default) | `f16` and `bf16`. |
 //! | `reproducible` | Never fuses a product's multiply-adds, so every target gives the same bits. |
 //! | `portable` | Turns the CPU vector code off. |
-//! | `rayon` | `par_map` and `par_update` on kernels. |
+//! | `rayon` | `batch::Threads`, and the `par_` calls of kernels. |
 //! | `approx`, `approx-05`, `bytemuck`, `cudarc`, `glam`, `mint`, `nalgebra`, `num-dual`, `rand`, `serde` | Those crates' traits and conversions. |
 //! | `glam-033`, `glam-032` | Like `glam`, which is for 0.34, for those versions. |
 
@@ -33,7 +33,7 @@
 #![cfg_attr(
     target_os = "cuda",
     feature(allow_internal_unsafe, allow_internal_unstable, asm_experimental_arch, core_float_math, stdarch_nvptx),
-    feature(auto_traits, negative_impls, stmt_expr_attributes),
+    feature(abi_ptx, auto_traits, negative_impls, stmt_expr_attributes),
     allow(internal_features)
 )]
 #![warn(missing_debug_implementations)]

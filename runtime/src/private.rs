@@ -3,17 +3,12 @@
 #![allow(missing_docs)]
 
 pub use crate::Quaternion;
-#[cfg(feature = "rayon")]
-pub use crate::batch::parallel::{par_fill, par_run};
-pub use crate::batch::run::{Kernel, fill, run, total};
-pub use crate::batch::source::{InPlace, given};
-pub use crate::batch::uniforms::{Fixed, Uniforms};
+pub use crate::batch::run::{mismatch, run, total};
 pub use crate::element::custom::{commutative, literal, ordered_field, own_wide, single_part};
 pub use crate::expansion::*;
 pub use crate::factor::closed::{in_field as determinant_in_field, in_ring as determinant_in_ring};
 pub use crate::factor::determinant::in_floats as determinant_in_floats;
 pub use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
-pub use crate::gpu::entry_point::{BuiltFor, entry_point};
 pub use crate::gpu::teams::team_size;
 pub use crate::item::order::{CHUNK, MAX_CHAIN, STRAND};
 pub use crate::item::words::{added, from_numbers, updated};
@@ -30,6 +25,12 @@ pub use core::{convert::From, fmt};
 pub use num_traits;
 pub use smallmatrix_macros::{block, discard, matrix, resume_formula, resume_function, unanswered_formula, vector};
 
+pub const IS_REPRODUCIBLE: bool = cfg!(feature = "reproducible");
+
+pub mod tasks {
+    pub use crate::gpu::tasks::*;
+}
+
 /// The macros that a formula knows by name.
 pub mod macros {
     pub use crate::{block, matrix, vector};
@@ -37,9 +38,9 @@ pub mod macros {
 
 pub use crate::{__always as always, __gpu_batched as gpu_batched, __no_layout as no_layout};
 #[cfg(target_arch = "nvptx64")]
-pub use crate::{__gpu_entry as gpu_entry, __gpu_panic_handler as gpu_panic_handler, __gpu_runner as gpu_runner};
+pub use crate::{__gpu_entry as gpu_entry, __gpu_panic_handler as gpu_panic_handler};
 #[cfg(not(target_arch = "nvptx64"))]
-pub use crate::{__never as gpu_entry, __never as gpu_panic_handler, __never as gpu_runner};
+pub use crate::{__never as gpu_entry, __never as gpu_panic_handler};
 
 #[cfg(feature = "rayon")]
 pub use crate::__always as with_rayon;

@@ -17,6 +17,20 @@ pub enum BuildError {
     Io(PathBuf, io::Error),
     /// [`Build::sm`](super::Build::sm) was given this, which is no GPU that we can build for.
     UnknownSm(u32),
+    /// The program turns on this feature of a crate that the kernels use, and the GPU's build cannot reach it.
+    Feature(String),
+}
+
+impl BuildError {
+    /// Says which of the program's features a build had.
+    pub(super) fn with_features(self, inherited: &[String]) -> Self {
+        match self {
+            Self::Compile(log) if !inherited.is_empty() => Self::Compile(format!(
+                "{log}\nit was built with the program's features {inherited:?}; give `Build::host_only` any that a GPU cannot have"
+            )),
+            other => other,
+        }
+    }
 }
 
 impl fmt::Display for BuildError {
@@ -33,6 +47,11 @@ impl fmt::Display for BuildError {
                 formatter,
                 "{} has no Cargo.toml; give `Build::new` the kernel crate's directory",
                 path.display()
+            ),
+            Self::Feature(feature) => write!(
+                formatter,
+                "the program has the feature `{feature}` and its kernels would not; turn it on in the kernel crate's dependencies, \
+                 or give it to `Build::host_only` if it changes no kernel"
             ),
             Self::UnknownSm(sm) => {
                 write!(formatter, "cannot build for sm_{sm}; give `Build::sm` one of {:?}", SMS.map(|(sm, _)| sm))

@@ -1,17 +1,20 @@
 //! Compiles a kernel crate to PTX.
 
 mod error;
+mod features;
+mod project;
 mod tools;
 
 pub use error::BuildError;
 
+use project::Project;
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
-use tools::{at, files_under, outer_flags, run, sysroot, tool};
-
-const TARGET: &str = "nvptx64-nvidia-cuda";
+use tools::{TARGET, at, files_under, host_cfgs, run, sysroot};
 
 /// Each SM, and the one that its PTX is written for. rustc does not know which instructions some of the newest have, so
 /// they get the PTX of an older one, which they run too.
@@ -52,13 +55,20 @@ pub struct Build {
     directory: PathBuf,
     sm: u32,
     features: Vec<String>,
+    host_only: Vec<String>,
     target_directory: Option<PathBuf>,
 }
 
 impl Build {
     /// Builds the library crate in `directory`.
     pub fn new(directory: impl Into<PathBuf>) -> Self {
-        Self { directory: directory.into(), sm: 75, features: Vec::new(), target_directory: None }
+        Self {
+            directory: directory.into(),
+            sm: 75,
+            features: Vec::new(),
+            host_only: Vec::new(),
+            target_directory: None,
+        }
     }
 
     /// The oldest GPU to run on: 75 (the default), 80, 90 and so on. Newer ones run the same PTX,
@@ -67,9 +77,17 @@ impl Build {
         Self { sm, ..self }
     }
 
-    /// Turns on a feature of the kernel crate, or of a dependency: `"smallmatrix/reproducible"`.
+    /// Turns on a feature of the kernel crate, or of a dependency: `"smallmatrix/reproducible"`. [`embed`](Self::embed) needs
+    /// this only for one that the program does not turn on itself.
     pub fn feature(mut self, feature: impl Into<String>) -> Self {
         self.features.push(feature.into());
+        self
+    }
+
+    /// Keeps a feature that the program turns on out of the GPU's build. It is spelt as for [`feature`](Self::feature), and
+    /// must not change what a kernel computes.
+    pub fn host_only(mut self, feature: impl Into<String>) -> Self {
+        self.host_only.push(feature.into());
         self
     }
 
@@ -84,11 +102,12 @@ impl Build {
     /// # Errors
     /// If `rust-src` is missing, the SM is unknown, or the crate does not compile.
     pub fn compile(&self) -> Result<String, BuildError> {
-        Ok(self.ptx_and_sources()?.0)
+        Ok(self.built(false)?.ptx)
     }
 
-    /// In a build script: compiles the crate for [`include_ptx!`](crate::include_ptx), and asks cargo to do so again when
-    /// a source, a manifest or the lock file changes. The crate may be the one that the script belongs to.
+    /// In a build script: compiles the crate for [`include_ptx!`](crate::include_ptx), with the program's features, `--cfg`
+    /// flags and versions of dependencies. It asks cargo to do so again when one of those or a source changes. The crate
+    /// may be the one that the script belongs to.
     ///
     /// # Errors
     /// As for [`compile`](Self::compile).
@@ -98,16 +117,9 @@ impl Build {
             println!("cargo::rerun-if-env-changed=TARGET");
             return store(name, "");
         }
-        let (ptx, sources) = self.ptx_and_sources()?;
-        let mut locate = tool("CARGO", "cargo");
-        locate.args(["locate-project", "--workspace", "--message-format=plain", "--manifest-path"]);
-        let workspace = PathBuf::from(run(locate.arg(self.directory.join("Cargo.toml")))?.trim_end());
-        let directories = sources.iter().chain([&workspace]).flat_map(|path| path.ancestors().skip(1));
-        let settings =
-            directories.flat_map(|directory| SETTINGS.map(|file| directory.join(file))).filter(|path| path.is_file());
-        for path in settings.chain(sources.iter().cloned()).collect::<BTreeSet<PathBuf>>() {
-            println!("cargo::rerun-if-changed={}", path.display());
-        }
+        let Built { ptx, inputs, variables } = self.built(true)?;
+        inputs.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
+        variables.iter().for_each(|variable| println!("cargo::rerun-if-env-changed={variable}"));
         store(name, &ptx)
     }
 
@@ -127,7 +139,7 @@ impl Build {
         }
     }
 
-    fn ptx_and_sources(&self) -> Result<(String, Vec<PathBuf>), BuildError> {
+    fn built(&self, is_for_program: bool) -> Result<Built, BuildError> {
         let manifest = self.directory.join("Cargo.toml");
         if !manifest.is_file() {
             return Err(BuildError::NoCrate(self.directory.clone()));
@@ -146,7 +158,10 @@ impl Build {
             files_under(&artifacts, extension).into_iter().filter(|path| path.parent() == Some(&artifacts))
         };
         results("a").chain(results("d")).try_for_each(|path| fs::remove_file(&path).map_err(at(&path)))?;
-        run(&mut self.cargo(&directory, sm)?)?;
+        let sysroot = sysroot(&directory, sm)?;
+        let mut project = Project::find(&self.directory, is_for_program, &directory)?;
+        let inherited = features::inherit(&mut project, &self.features, &self.host_only)?;
+        run(&mut cargo(&project, &directory, sm, &sysroot)).map_err(|error| error.with_features(&inherited))?;
         let missing = || at(&artifacts)(io::Error::other("cargo left no assembly here"));
         let library = results("a").next().ok_or_else(missing)?;
         let bytes = fs::read(&library).map_err(at(&library))?;
@@ -160,33 +175,50 @@ impl Build {
         let [ptx, rule] =
             [assembly, library.with_extension("d")].map(|path| fs::read_to_string(&path).map_err(at(&path)));
         // A makefile rule: the target, then its sources, with their spaces escaped.
-        let sources =
+        let sources: Vec<PathBuf> =
             rule?.replace("\\ ", "\0").split_whitespace().skip(1).map(|path| path.replace('\0', " ").into()).collect();
-        Ok((ptx?, sources))
+        let manifests = project.manifests();
+        let directories = sources.iter().chain(&manifests).flat_map(|path| path.ancestors().skip(1));
+        let settings = directories.flat_map(|directory| SETTINGS.map(|file| directory.join(file)));
+        let is_input = |path: &PathBuf| path.is_file() && !path.starts_with(&directory);
+        let inputs = settings.chain(sources.iter().cloned()).filter(is_input).collect();
+        Ok(Built { ptx: ptx?, inputs, variables: variables(&artifacts) })
     }
+}
 
-    fn cargo(&self, directory: &Path, sm: u32) -> Result<std::process::Command, BuildError> {
-        let mut cargo = tool("CARGO", "cargo");
-        cargo
-            .args(["rustc", "--lib", "--crate-type=staticlib", "--target", TARGET, "--profile=ptx"])
-            .args(outer_flags());
-        // One fat module makes the assembly of the last crate the whole PTX.
-        let profile = "inherits='release' lto='fat' codegen-units=1 panic='abort' opt-level=3 debug=false debug-assertions=false incremental=false";
-        for setting in profile.split(' ') {
-            cargo.arg("--config").arg(format!("profile.ptx.{setting}"));
-        }
-        cargo.arg("--manifest-path").arg(self.directory.join("Cargo.toml")).arg("--target-dir").arg(directory);
-        cargo.arg("--features").arg(self.features.join(",")).args(["--", "--emit=asm"]);
-        // The host's wrappers, such as clippy and coverage tools, are not meant for this build. Empty overrides a config file.
-        cargo.envs([("RUSTC_WRAPPER", ""), ("RUSTC_WORKSPACE_WRAPPER", "")]).env("CARGO_BUILD_BUILD_DIR", directory);
-        // Aliasing notes on thousands of inlined calls are slow to build, and no use to code in registers.
-        let flags =
-            format!("-Ctarget-cpu=sm_{sm}\x1f-Cllvm-args=-enable-noalias-to-md-conversion=false\x1f--sysroot\x1f");
-        let mut flags = std::ffi::OsString::from(flags);
-        flags.push(sysroot(directory)?);
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
-        Ok(cargo)
+/// PTX, with the files and the environment variables that it was made from.
+struct Built {
+    ptx: String,
+    inputs: BTreeSet<PathBuf>,
+    variables: BTreeSet<String>,
+}
+
+/// Those that `env!` and `option_env!` have read, which only rustc's own lists of dependencies name.
+fn variables(artifacts: &Path) -> BTreeSet<String> {
+    let lists =
+        String::from_iter(files_under(artifacts, "d").into_iter().filter_map(|path| fs::read_to_string(path).ok()));
+    let names = lists.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split('=').next());
+    names.filter(|name| !name.starts_with("CARGO") && *name != "OUT_DIR").map(String::from).collect()
+}
+
+fn cargo(project: &Project, directory: &Path, sm: u32, sysroot: &Path) -> Command {
+    let mut cargo = project.cargo("rustc");
+    cargo.args(["--lib", "--crate-type=staticlib", "--profile=ptx"]);
+    // One fat module makes the assembly of the last crate the whole PTX.
+    let profile = "inherits='release' lto='fat' codegen-units=1 panic='abort' opt-level=3 debug=false debug-assertions=false incremental=false";
+    for setting in profile.split(' ') {
+        cargo.arg("--config").arg(format!("profile.ptx.{setting}"));
     }
+    cargo.arg("--target-dir").arg(directory).args(["--", "--emit=asm"]);
+    // The host's wrappers, such as clippy and coverage tools, are not meant for this build. Empty overrides a config file.
+    cargo.envs([("RUSTC_WRAPPER", ""), ("RUSTC_WORKSPACE_WRAPPER", "")]).env("CARGO_BUILD_BUILD_DIR", directory);
+    // Aliasing notes on thousands of inlined calls are slow to build, and no use to code in registers.
+    let own = [format!("-Ctarget-cpu=sm_{sm}"), "-Cllvm-args=-enable-noalias-to-md-conversion=false".into()];
+    let mut flags =
+        OsString::from([&own[..], &host_cfgs(), &["--sysroot".into(), String::new()]].concat().join("\x1f"));
+    flags.push(sysroot);
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
+    cargo
 }
 
 fn store(name: &str, ptx: &str) -> Result<(), BuildError> {

@@ -1,10 +1,12 @@
 //! Running cargo and rustc, and the `core` that kernels are built against.
 
-use super::{BuildError, TARGET};
+use super::error::BuildError;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
+
+pub const TARGET: &str = "nvptx64-nvidia-cuda";
 
 /// rustc demands this crate. PTX is not linked, so nothing in the real one could be called.
 const BUILTINS: &str = "#![feature(compiler_builtins)] #![compiler_builtins] #![no_builtins] #![no_std]";
@@ -33,21 +35,29 @@ pub fn files_under(directory: &Path, extension: &str) -> Vec<PathBuf> {
     paths.flat_map(within).filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
 }
 
-/// Cargo does not tell a build script of `--locked` and `--offline`, but Linux shows its command line.
-pub fn outer_flags() -> Vec<&'static str> {
-    let line = cfg_select! {
-        target_os = "linux" => fs::read(format!("/proc/{}/cmdline", std::os::unix::process::parent_id())).unwrap_or_default(),
-        _ => Vec::<u8>::new(),
-    };
-    let has = |flag: &&str| {
-        line.split(|&byte| byte == 0).take_while(|word| word != b"--").any(|word| word == flag.as_bytes())
-    };
-    ["--locked", "--offline", "--frozen"].into_iter().filter(has).collect()
+/// A file about the cargo that runs this script. Only Linux has those.
+pub fn of_outer_cargo(file: &str) -> PathBuf {
+    cfg_select! {
+        target_os = "linux" => format!("/proc/{}/{file}", std::os::unix::process::parent_id()).into(),
+        _ => Path::new("/proc").join(file),
+    }
 }
 
-/// Builds `core` for GPUs, once for each compiler. Cargo's `build-std` would need all of the standard library's
+/// Cargo does not tell a build script its command line.
+pub fn outer_arguments() -> Vec<String> {
+    let line = fs::read(of_outer_cargo("cmdline")).unwrap_or_default();
+    String::from_utf8_lossy(&line).split('\0').take_while(|word| *word != "--").map(String::from).collect()
+}
+
+/// The `--cfg` flags of the host's build. Its other flags are about its own processor.
+pub fn host_cfgs() -> Vec<String> {
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default().replace("--cfg\x1f", "--cfg=");
+    flags.split('\x1f').filter(|flag| flag.starts_with("--cfg=")).map(String::from).collect()
+}
+
+/// Builds `core` for GPUs, once for each compiler and SM. Cargo's `build-std` would need all of the standard library's
 /// dependencies, which `cargo fetch` and `cargo vendor` do not bring.
-pub fn sysroot(directory: &Path) -> Result<PathBuf, BuildError> {
+pub fn sysroot(directory: &Path, sm: u32) -> Result<PathBuf, BuildError> {
     let rustc = || tool("RUSTC", "rustc");
     let source = Path::new(run(rustc().args(["--print", "sysroot"]))?.trim()).join("lib/rustlib/src/rust/library");
     if !source.is_dir() {
@@ -55,7 +65,7 @@ pub fn sysroot(directory: &Path) -> Result<PathBuf, BuildError> {
     }
     let mut version = DefaultHasher::new();
     run(rustc().arg("-vV"))?.hash(&mut version);
-    let root = directory.join(format!("sysroot-{:016x}", version.finish()));
+    let root = directory.join(format!("sysroot-{:016x}-sm_{sm}", version.finish()));
     let (libraries, finished) = (root.join("lib/rustlib").join(TARGET).join("lib"), root.join("finished"));
     if !finished.exists() {
         let builtins = libraries.join("builtins.rs");
@@ -73,6 +83,8 @@ pub fn sysroot(directory: &Path) -> Result<PathBuf, BuildError> {
             ]);
             // The link is of bitcode, so machine code for all of `core` would be wasted.
             build.arg("-Clinker-plugin-lto");
+            // From Rust 1.99 on, all crates must be built for one SM.
+            build.arg(format!("-Ctarget-cpu=sm_{sm}"));
             build.args(["-Copt-level=3", "-Cpanic=abort", "-Ccodegen-units=1", "-Zforce-unstable-if-unmarked"]);
             run(build.arg("--sysroot").arg(&root).arg("--out-dir").arg(&libraries).arg(path))?;
         }

@@ -1,10 +1,10 @@
 //! DLPack tensors, seen as items.
 
-use super::views::require;
-use crate::{Error, Gpu, View, ViewMut};
+use super::views::{View, ViewMut, require};
+use super::{error::Error, gpu::Gpu};
 use cudarc::driver::SyncOnDrop;
 use dlpark::ffi::{DLDataType, DLDataTypeCode, DLDeviceType};
-use dlpark::{DlpackElement, Managed, ManagedTensorBase, TensorRef, tensor};
+use dlpark::{DlpackElement, DlpackFlags, Managed, ManagedTensorBase, TensorRef, tensor};
 use smallmatrix::batch::Item;
 
 impl Gpu {
@@ -30,11 +30,13 @@ impl Gpu {
     /// As for [`view_tensor`](Self::view_tensor); and no other argument of a launch may overlap it.
     ///
     /// # Errors
-    /// As for [`view_tensor`](Self::view_tensor), and if the tensor is read-only.
+    /// As for [`view_tensor`](Self::view_tensor), and if the tensor is read-only or was copied for the exchange.
     pub unsafe fn view_tensor_mut<'a, I: Item<Number: DlpackElement>>(
         &'a self,
         tensor: &'a mut Managed<impl ManagedTensorBase>,
     ) -> Result<ViewMut<'a, I>, Error> {
+        let is_copy = tensor.flags().contains(DlpackFlags::IS_COPIED);
+        require(!is_copy, "tensor", "to be a copy, which its owner would never see", "the original")?;
         self.checked_view(&*tensor.validate_mut().map_err(malformed)?).map(ViewMut)
     }
 
@@ -69,7 +71,7 @@ impl Gpu {
             format_args!("{compact:?}, as a contiguous tensor has"),
         )?;
         let address = (tensor.data_ptr() as u64).wrapping_add(tensor.byte_offset());
-        View::new(self, tensor.num_elements(), (address, SyncOnDrop::Sync(None)))
+        View::new(self.queue.stream.clone(), tensor.num_elements(), (address, SyncOnDrop::Sync(None)))
     }
 }
 

@@ -45,8 +45,26 @@ pub enum Error {
     },
     /// An argument, a table or the sink has the wrong length. Nothing was launched.
     Run(RunError),
-    /// The kernel with this entry point was built without `#[kernel(run)]`.
-    NotBuiltToRun(&'static str),
+    /// The kernel has no GPU code for this element type.
+    #[non_exhaustive]
+    NotBuiltFor {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The element's.
+        element: &'static str,
+    },
+    /// This program has the `reproducible` feature, and the PTX was built without it.
+    NotReproducible,
+    /// A buffer or a module belongs to another GPU, or to another context on it. Nothing was launched.
+    #[non_exhaustive]
+    OtherGpu {
+        /// The index of its GPU.
+        buffer: usize,
+        /// That of the GPU which was to use it.
+        launch: usize,
+    },
+    /// A kernel panicked. The driver then refuses all work on that GPU until the process ends.
+    Panicked,
     /// The PTX lacks this batched operation, which is spelt as `batched_kernels!` takes it.
     NotListed(String),
     /// Memory that belongs to someone else cannot be viewed as items.
@@ -73,7 +91,20 @@ impl From<DriverError> for Error {
             CUresult::CUDA_ERROR_STUB_LIBRARY => Self::NoDriver,
             CUresult::CUDA_ERROR_NO_DEVICE | CUresult::CUDA_ERROR_INVALID_DEVICE => Self::NoGpu,
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => Self::OutOfMemory,
+            // Which of these a trap gives depends on the GPU.
+            CUresult::CUDA_ERROR_LAUNCH_FAILED | CUresult::CUDA_ERROR_ILLEGAL_INSTRUCTION => Self::Panicked,
             _ => Self::Driver(error),
+        }
+    }
+}
+
+impl Error {
+    /// The driver's code for an error that came from it.
+    pub(super) const fn for_driver(&self) -> DriverError {
+        match self {
+            Self::Driver(error) => *error,
+            Self::Panicked => DriverError(CUresult::CUDA_ERROR_LAUNCH_FAILED),
+            _ => DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY),
         }
     }
 }
@@ -114,9 +145,26 @@ impl fmt::Display for Error {
             ),
             Self::Lengths(mismatch) => write!(formatter, "{mismatch}"),
             Self::Run(error) => write!(formatter, "{error}"),
-            Self::NotBuiltToRun(symbol) => {
-                write!(formatter, "`{symbol}` has no GPU code for gathers, scatters and sums; mark it `#[kernel(run)]`")
-            }
+            Self::NotBuiltFor { kernel, element } => write!(
+                formatter,
+                "`{kernel}` has no GPU code for `{element}`; list its element types, as in `#[kernel(gpu(f32, f64))]`"
+            ),
+            Self::NotReproducible => write!(
+                formatter,
+                "this program has smallmatrix's `reproducible` feature and the PTX does not; turn it on in the kernel crate's dependency"
+            ),
+            Self::OtherGpu { buffer, launch } => write!(
+                formatter,
+                "this belongs to a context on GPU {buffer}, and was given to another on GPU {launch}; download it, and upload it there"
+            ),
+            Self::Panicked => write!(
+                formatter,
+                "a kernel panicked on the GPU; run it on `Cpu` to see where, and restart the program to use the GPU again"
+            ),
+            Self::Driver(error @ DriverError(CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION)) => write!(
+                formatter,
+                "this PTX is too new for the driver; update the driver, or build with a lower `Build::sm` or an older Rust: {error}"
+            ),
             Self::NotListed(operation) => write!(
                 formatter,
                 "the PTX has no `{operation}`; add it to `smallmatrix::batched_kernels! {{ .. }}` in the kernel crate"

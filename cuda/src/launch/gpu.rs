@@ -1,19 +1,19 @@
-//! A stream on a GPU, and buffers of any `Copy` type.
+//! A stream on a GPU, and cudarc's buffers of any `Copy` type.
 
-use super::layouts::Layouts;
-use crate::build::NOT_BUILT;
-use crate::{Error, Module};
-use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, result};
-use cudarc::nvrtc::Ptx;
-use std::panic::catch_unwind;
+use super::call::Call;
+use super::error::Error;
+use super::memory::{Keeper, Owned};
+use super::parameters::bytes_of;
+use super::queue::{Queue, definite};
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr};
 use std::sync::Arc;
 
-/// A GPU, and the stream on which its work is queued.
+/// A GPU, and the stream on which its work is queued. It keeps the scratch space of its largest run.
 ///
-/// Buffers are cudarc's. Their items need not implement its `DeviceRepr`: being `Copy` is enough.
+/// Its own buffers are cudarc's. Their items need not implement its `DeviceRepr`: being `Copy` is enough.
 #[derive(Clone, Debug)]
 pub struct Gpu {
-    stream: Arc<CudaStream>,
+    pub(super) queue: Arc<Queue>,
 }
 
 impl Gpu {
@@ -28,10 +28,11 @@ impl Gpu {
         Ok(CudaContext::new(index)?.default_stream().into())
     }
 
-    /// The stream, for use with cudarc.
+    /// The stream, for use with cudarc. Whatever a group has held back is queued first.
     #[must_use]
     pub fn stream(&self) -> &Arc<CudaStream> {
-        &self.stream
+        self.queue.flush_or_record();
+        &self.queue.stream
     }
 
     /// The GPU's model name.
@@ -39,23 +40,7 @@ impl Gpu {
     /// # Errors
     /// If the driver fails.
     pub fn name(&self) -> Result<String, Error> {
-        Ok(self.stream.context().name()?)
-    }
-
-    /// Loads what [`include_ptx!`](crate::include_ptx) or [`Build::compile`](crate::Build::compile) gives.
-    ///
-    /// PTX is code, and is trusted as a library that you link is. A launch checks the function's text and
-    /// the layouts of its arguments, which catches PTX that is stale. It cannot catch PTX that was edited,
-    /// or a change in a helper that the function calls.
-    ///
-    /// # Errors
-    /// If the PTX was not built, or is for a newer GPU.
-    pub fn load(&self, ptx: &str) -> Result<Module, Error> {
-        if let Some(reason) = ptx.strip_prefix(NOT_BUILT) {
-            return Err(Error::NotBuilt(reason.into()));
-        }
-        let code = self.stream.context().load_module(Ptx::from_src(ptx.replace('\0', "")))?;
-        Ok(Module { gpu: self.clone(), code, layouts: Arc::new(Layouts::read(ptx)), scratch: Arc::default() })
+        Ok(self.queue.stream.context().name()?)
     }
 
     /// Copies items into a new buffer on the GPU.
@@ -65,10 +50,25 @@ impl Gpu {
     pub fn upload<I: Copy>(&self, items: &[I]) -> Result<CudaSlice<I>, Error> {
         // SAFETY: the buffer is as long as the items, and is filled before it is returned.
         unsafe {
-            let mut buffer = self.allocate(items.len())?;
-            result::memcpy_htod_async(buffer.device_ptr_mut(&self.stream).0, items, self.stream.cu_stream())?;
-            self.stream.synchronize()?;
-            Ok(buffer)
+            let (buffer, address) = self.queue.allocate(items.len())?;
+            Call::new(&self.queue).copy_in(bytes_of(items), address).map(|()| buffer)
+        }
+    }
+
+    /// Copies arrays into one allocation, which counts the first as its items. Also gives the address of each.
+    pub(super) fn own<I: Copy>(&self, arrays: &[&[I]]) -> Result<(Owned, Vec<u64>), Error> {
+        let size = |array: &[I]| size_of_val(array).next_multiple_of(16);
+        // SAFETY: each array has its room, and nothing reads between them.
+        unsafe {
+            let (memory, address) = self.queue.allocate::<u8>(arrays.iter().copied().map(size).sum())?;
+            let (mut next, mut addresses) = (address, Vec::new());
+            for array in arrays {
+                Call::new(&self.queue).copy_in(bytes_of(*array), next)?;
+                addresses.push(next);
+                next += size(array) as u64;
+            }
+            let (queue, count) = (self.queue.clone(), arrays[0].len());
+            Ok((Owned { queue, address, count, lender: None, _memory: Box::new(memory) }, addresses))
         }
     }
 
@@ -77,42 +77,25 @@ impl Gpu {
     /// # Errors
     /// If this or any earlier work on the stream failed.
     pub fn download<I: Copy>(&self, buffer: &impl DevicePtr<I>) -> Result<Vec<I>, Error> {
-        let mut items = Vec::with_capacity(buffer.len());
-        self.stream.context().bind_to_thread()?;
-        // SAFETY: the copy writes `len` whole items, and has ended before they are used.
-        unsafe {
-            let room = &mut items.spare_capacity_mut()[..buffer.len()];
-            result::memcpy_dtoh_async(room, buffer.device_ptr(&self.stream).0, self.stream.cu_stream())?;
-            self.stream.synchronize()?;
-            items.set_len(buffer.len());
-        }
-        Ok(items)
+        let mut call = Call::new(&self.queue);
+        call.order(&Keeper::Cudarc, || definite(buffer.stream()))?;
+        let (address, _guard) = buffer.device_ptr(&self.queue.stream);
+        // SAFETY: the buffer has that many items.
+        unsafe { downloaded(&call, address, buffer.len()) }
     }
+}
 
-    /// # Safety
-    /// Every item must be written before it is read.
-    pub(crate) unsafe fn allocate<I>(&self, length: usize) -> Result<CudaSlice<I>, Error> {
-        // The driver refuses an empty allocation.
-        let bytes = length.checked_mul(size_of::<I>()).ok_or(Error::OutOfMemory)?.max(1);
-        let context = self.stream.context();
-        context.bind_to_thread()?;
-        // cudarc's own `alloc` leaks the memory if it then cannot make an event.
-        // SAFETY: the caller's promise; and the stream is alive.
-        let address = unsafe {
-            if context.has_async_alloc() {
-                result::malloc_async(self.stream.cu_stream(), bytes)
-            } else {
-                result::malloc_sync(bytes)
-            }
-        }?;
-        // This is cudarc's only way to a buffer of any type, and it panics if it cannot make an event.
-        // SAFETY: the allocation has room for `length` items, and the driver aligns it to 256 bytes.
-        catch_unwind(|| unsafe { self.stream.upgrade_device_ptr(address, length) }).map_err(|_| {
-            // SAFETY: nothing else has the address.
-            let freed = unsafe { result::free_sync(address) };
-            freed.and(context.new_event(None)).map_or_else(Error::from, |_| Error::OutOfMemory)
-        })
+/// # Safety
+/// The call may read that many items at the address.
+pub unsafe fn downloaded<I: Copy>(call: &Call<'_>, address: u64, count: usize) -> Result<Vec<I>, Error> {
+    let mut items = Vec::<I>::new();
+    items.try_reserve_exact(count).map_err(|_| smallmatrix::batch::RunError::OutOfMemory)?;
+    // SAFETY: the copy writes `count` whole items, and has ended before they are used.
+    unsafe {
+        call.copy_out(address, std::slice::from_raw_parts_mut(items.as_mut_ptr().cast(), count * size_of::<I>()))?;
+        items.set_len(count);
     }
+    Ok(items)
 }
 
 /// Where the program links to the driver, cudarc has no function of this name, and the driver is sure to be there.
@@ -129,9 +112,10 @@ fn has_driver() -> bool {
     unsafe { is_culib_present() }
 }
 
-/// Works on a stream that you already have.
+/// Works on a stream that you already have. For cudarc's `per_thread_stream` it takes the default stream, which is in
+/// order with that of every thread.
 impl From<Arc<CudaStream>> for Gpu {
     fn from(stream: Arc<CudaStream>) -> Self {
-        Self { stream }
+        Self { queue: Arc::new(Queue::new(&stream)) }
     }
 }

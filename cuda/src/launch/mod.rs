@@ -1,21 +1,30 @@
 //! Everything that needs the driver.
 
-mod arguments;
 mod batched;
+mod buffers;
+mod call;
+mod code;
+mod device;
 #[cfg(feature = "dlpack")]
 mod dlpack;
 mod error;
 mod gpu;
+mod graphs;
 mod indices;
 mod layouts;
+mod memory;
 mod module;
-mod sinks;
+mod parameters;
+mod ptx;
+mod queue;
+mod run;
+mod tasks;
 mod views;
 
-pub use arguments::{Argument, Arguments, InPlace, Results};
+pub use batched::Batch;
 pub use error::Error;
 pub use gpu::Gpu;
-pub use indices::{DeviceGather, DeviceIndices, DeviceScatterAdd};
+pub use memory::{Cuda, DeviceItems};
 pub use module::Module;
-pub use sinks::Sink;
+pub use smallmatrix::batch::InPlace;
 pub use views::{View, ViewMut};

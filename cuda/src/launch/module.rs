@@ -1,77 +1,48 @@
-//! Launching kernels.
+//! Loaded code, and the calls that only a GPU has.
 
-use super::arguments::{Launch, Parameter};
-use super::layouts::{Layouts, Passed};
-use crate::{Arguments, Error, Gpu, Results};
-use cudarc::driver::sys::CUresult;
-use cudarc::driver::{CudaFunction, CudaModule, CudaSlice, DevicePtrMut, DriverError, LaunchConfig, PushKernelArg};
-use smallmatrix::__private::CHUNK;
-use smallmatrix::batch::LengthMismatch;
-use smallmatrix::device::{BLOCK_THREADS, EntryPoint, WARP_THREADS};
-use std::sync::{Arc, Mutex};
+use super::code::Code;
+use super::error::Error;
+use super::gpu::Gpu;
+use super::memory::Cuda;
+use super::run::{Description, run};
+use crate::build::NOT_BUILT;
+use cudarc::driver::{CudaModule, CudaSlice};
+use smallmatrix::__private::total;
+use smallmatrix::batch::backend::{BuiltFor, InOrder, Items, Kernel, Signature, checked_count};
+use smallmatrix::batch::{Arguments, ContainerMut, Item, LengthMismatch, RunError, Sink};
+use smallmatrix::device::EntryPoint;
+use std::sync::Arc;
 
-/// PTX that is loaded on a GPU.
+/// PTX that is loaded on a GPU. It is a [`Device`](smallmatrix::batch::Device).
 #[derive(Clone, Debug)]
 pub struct Module {
-    pub(crate) gpu: Gpu,
-    pub(crate) code: Arc<CudaModule>,
-    pub(crate) layouts: Arc<Layouts>,
-    pub(crate) scratch: Arc<Mutex<Vec<CudaSlice<u8>>>>,
+    pub(super) gpu: Gpu,
+    pub(super) code: Arc<Code>,
 }
 
-/// The output of [`Module::launch_new`], which has no items for `InPlace` to read.
-#[derive(Debug)]
-pub enum New {}
-
-/// What becomes of a kernel's results.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Variant {
-    Store,
-    /// Each warp adds up a chunk of them.
-    Sum,
+impl Gpu {
+    /// Loads what [`include_ptx!`](crate::include_ptx) or [`Build::compile`](crate::Build::compile) gives. The driver
+    /// compiles each kernel when it first runs.
+    ///
+    /// PTX is code, and is trusted as a library that you link is. A launch checks the function's text and
+    /// the layouts of its arguments, which catches PTX that is stale. It cannot catch PTX that was edited,
+    /// or a change in a helper that the function calls.
+    ///
+    /// # Errors
+    /// If the PTX was not built, is for a newer GPU or driver, or lacks this program's `reproducible` feature.
+    pub fn load(&self, ptx: &str) -> Result<Module, Error> {
+        if let Some(reason) = ptx.strip_prefix(NOT_BUILT) {
+            return Err(Error::NotBuilt(reason.into()));
+        }
+        Ok(Module { gpu: self.clone(), code: Arc::new(Code::new(self.queue.stream.context(), ptx)?) })
+    }
 }
 
 impl Module {
-    /// Runs a kernel on every item, and writes the results to `results`.
-    ///
-    /// `arguments` is a tuple in the kernel's order: a value for a uniform argument, and for the
-    /// others a reference to a device buffer or a host slice, or [`InPlace`](crate::InPlace). With
-    /// device buffers the work is only queued. Host slices are copied, and waited for.
-    ///
-    /// # Errors
-    /// If the lengths differ, the GPU is full, or the PTX lacks the kernel or has it for other layouts.
-    /// `results` is then as it was.
-    pub fn launch<Signature, Output: Copy, A: Arguments<Signature, Output>>(
-        &self,
-        entry: EntryPoint<Signature, Output>,
-        arguments: A,
-        results: &mut (impl Results<Output> + ?Sized),
-    ) -> Result<(), Error> {
-        let length = results.count();
-        arguments.lengths().into_iter().try_for_each(|input| LengthMismatch::check(input, length))?;
-        results.write_with(&self.gpu, A::READS_RESULTS, |address| {
-            self.queue(entry, &arguments, address, length, Variant::Store)
-        })
-    }
-
-    /// Like [`launch`](Self::launch), into a new device buffer.
-    ///
-    /// # Errors
-    /// As for [`launch`](Self::launch).
-    pub fn launch_new<Signature, Output: Copy>(
-        &self,
-        entry: EntryPoint<Signature, Output>,
-        arguments: impl Arguments<Signature, New>,
-    ) -> Result<CudaSlice<Output>, Error> {
-        let lengths = arguments.lengths();
-        let length = lengths.first().copied().unwrap_or(0);
-        lengths.into_iter().try_for_each(|input| LengthMismatch::check(input, length))?;
-        // SAFETY: the kernel writes every item, and the buffer is dropped if it cannot be queued.
-        let mut results = unsafe { self.gpu.allocate(length)? };
-        let (address, written) = results.device_ptr_mut(self.gpu.stream());
-        self.queue(entry, &arguments, address, length, Variant::Store)?;
-        drop(written);
-        Ok(results)
+    /// The GPU and the stream that it runs on.
+    #[must_use]
+    pub const fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// The same code for another stream of the same GPU, without loading it again.
@@ -79,85 +50,113 @@ impl Module {
     /// # Errors
     /// If that stream is on another GPU.
     pub fn on(&self, gpu: &Gpu) -> Result<Self, Error> {
-        if gpu.stream().context().cu_ctx() != self.gpu.stream().context().cu_ctx() {
-            return Err(DriverError(CUresult::CUDA_ERROR_INVALID_CONTEXT).into());
+        let [own, other] = [&self.gpu, gpu].map(|gpu| gpu.queue.stream.context());
+        if own.cu_ctx() != other.cu_ctx() {
+            return Err(Error::OtherGpu { buffer: own.ordinal(), launch: other.ordinal() });
         }
-        Ok(Self { gpu: gpu.clone(), code: self.code.clone(), layouts: self.layouts.clone(), scratch: Arc::default() })
+        Ok(Self { gpu: gpu.clone(), code: self.code.clone() })
     }
 
-    /// cudarc's module, to launch kernels that were written by hand.
+    /// cudarc's module, to launch kernels that were written by hand. The first call compiles all of the PTX.
     #[must_use]
     pub fn raw(&self) -> &Arc<CudaModule> {
-        &self.code
+        self.code.whole()
     }
 
-    pub(crate) fn queue<Signature, Output, Read, A: Arguments<Signature, Read>>(
-        &self,
-        entry: EntryPoint<Signature, Output>,
-        arguments: &A,
-        results: u64,
-        length: usize,
-        variant: Variant,
-    ) -> Result<(), Error> {
-        let symbol = entry.symbol();
-        self.layouts.check(symbol, &[A::PASSED, &[Passed::each::<Output>()]].concat(), entry.fingerprints())?;
-        let (suffix, threads) = match variant {
-            Variant::Sum => ("_sum", length.div_ceil(CHUNK) * WARP_THREADS),
-            Variant::Store if A::GATHERS => arguments.checked_length().map(|_| ("_gather", length))?,
-            Variant::Store => ("", length),
-        };
-        let mut launch = Launch::new(&self.gpu, results, !suffix.is_empty())?;
-        arguments.add_to(&mut launch)?;
-        launch.parameters.extend([Parameter::of(results), Parameter::of(length)]);
-        // SAFETY: the function was compiled for arguments of these kinds and layouts, every buffer has `length`
-        // items, and every table the length that its indices were checked against.
-        unsafe { self.start(symbol, suffix, threads, &launch.parameters) }
-    }
-
-    /// Queues at least that many threads of one of a kernel's functions.
+    /// [`Device::run`](smallmatrix::batch::Device::run), for which the compiler checks that the kernel has GPU code.
     ///
-    /// # Safety
-    /// The parameters must be what that function expects.
-    pub(crate) unsafe fn start(
+    /// # Errors
+    /// If a length is wrong, a buffer is on another GPU, the GPU is full, or the PTX lacks the kernel or has it for other
+    /// layouts. Nothing is written then.
+    pub fn run<K, P, Out, S>(
         &self,
-        symbol: &'static str,
-        suffix: &str,
-        threads: usize,
-        parameters: &[Parameter],
-    ) -> Result<(), Error> {
-        let missing = if suffix.is_empty() { Error::NoEntryPoint } else { Error::NotBuiltToRun };
-        let function = self.function(&format!("{symbol}{suffix}"), || missing(symbol))?;
-        // SAFETY: the caller's promise.
-        unsafe { self.start_blocks(&function, threads, BLOCK_THREADS as usize, parameters) }
+        entry: EntryPoint<P, Out, K>,
+        arguments: impl Arguments<Out::Number, P, Cuda, S::Stored<()>>,
+        sink: S,
+    ) -> Result<(), Error>
+    where
+        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
+        P: Signature<Out::Number>,
+        Out: Item,
+        S: Sink<Out, Cuda>,
+    {
+        self.run_checked(entry, &arguments, checked_count(K::NAMES, &arguments, &sink)?, sink)
     }
 
-    pub(crate) fn function(&self, name: &str, missing: impl FnOnce() -> Error) -> Result<CudaFunction, Error> {
-        let explain =
-            |error: DriverError| if error.0 == CUresult::CUDA_ERROR_NOT_FOUND { missing() } else { error.into() };
-        self.code.load_function(name).map_err(explain)
+    /// Like [`run`](Self::run), into one container.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn launch<K, P, Out>(
+        &self,
+        entry: EntryPoint<P, Out, K>,
+        arguments: impl Arguments<Out::Number, P, Cuda, (Items<Out, InOrder>, ())>,
+        results: &mut (impl ContainerMut<Cuda, Out, Order = InOrder> + ?Sized),
+    ) -> Result<(), Error>
+    where
+        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
+        P: Signature<Out::Number>,
+        Out: Item,
+    {
+        let length = results.count();
+        arguments.count(K::NAMES, &mut |_, count: Result<usize, RunError>| {
+            Ok::<(), Error>(LengthMismatch::check(count?, length)?)
+        })?;
+        self.run_checked(entry, &arguments, length, results)
     }
 
-    /// # Safety
-    /// The parameters and the size of a block must be what the function expects.
-    pub(crate) unsafe fn start_blocks(
+    /// Like [`run`](Self::run), into a new buffer of cudarc's.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn launch_new<K, P, Out>(
         &self,
-        function: &CudaFunction,
-        threads: usize,
-        block: usize,
-        parameters: &[Parameter],
+        entry: EntryPoint<P, Out, K>,
+        arguments: impl Arguments<Out::Number, P, Cuda, ()>,
+    ) -> Result<CudaSlice<Out>, Error>
+    where
+        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
+        P: Signature<Out::Number>,
+        Out: Item,
+    {
+        let mut first = None;
+        arguments.count(K::NAMES, &mut |_, count: Result<usize, RunError>| {
+            Ok::<(), Error>(LengthMismatch::check(count?, *first.get_or_insert(count?))?)
+        })?;
+        // SAFETY: the kernel writes every item, and the buffer is dropped if it cannot be queued.
+        let (mut results, _) = unsafe { self.gpu.queue.allocate(first.unwrap_or(0)) }?;
+        self.run_checked(entry, &arguments, results.len(), &mut results).map(|()| results)
+    }
+
+    /// Waits for the sum of the kernel's results.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn sum<K, P, Out>(
+        &self,
+        entry: EntryPoint<P, Out, K>,
+        arguments: impl Arguments<Out::Number, P, Cuda, ()>,
+    ) -> Result<Out, Error>
+    where
+        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
+        P: Signature<Out::Number>,
+        Out: Item,
+    {
+        total(|sink| self.run(entry, arguments, sink))
+    }
+
+    /// Its callers have checked that the arguments and the sink have `length` items.
+    pub(super) fn run_checked<K: Kernel<Out::Number, P, Out>, P: Signature<Out::Number>, Out: Item, Stored>(
+        &self,
+        _: EntryPoint<P, Out, K>,
+        arguments: &impl Arguments<Out::Number, P, Cuda, Stored>,
+        length: usize,
+        mut sink: impl Sink<Out, Cuda>,
     ) -> Result<(), Error> {
-        if threads == 0 {
-            return Ok(());
-        }
-        // A grid reaches 2³¹ blocks, which is more items than any GPU has bytes.
-        let blocks = u32::try_from(threads.div_ceil(block)).map_err(|_| Error::OutOfMemory)?;
-        let mut builder = self.gpu.stream().launch_builder(function);
-        for parameter in parameters {
-            builder.arg(parameter.first_byte());
-        }
-        let shape = LaunchConfig { grid_dim: (blocks, 1, 1), block_dim: (block as u32, 1, 1), shared_mem_bytes: 0 };
-        // SAFETY: the caller's promise.
-        unsafe { builder.launch(shape)? };
-        Ok(())
+        let (kernel, mut origins, mut outputs) = (Description::of::<K, P, Out>()?, Vec::new(), Vec::new());
+        arguments.origins(&mut |origin| origins.push(origin));
+        sink.outputs(0, &mut |output| outputs.push(output));
+        // SAFETY: they are this kernel's, and the lengths agree.
+        unsafe { run(&self.code, &self.gpu.queue, &kernel, length, origins, outputs) }
     }
 }

@@ -1,10 +1,14 @@
 //! Numbers that belong to someone else, seen as items.
 
-use crate::{Error, Gpu};
+use super::error::Error;
+use super::gpu::Gpu;
+use super::memory::{Allocation, Cuda, Keeper, Span, container};
+use super::queue::definite;
 use cudarc::driver::{CudaStream, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
 use smallmatrix::__private::{from_numbers, is_flat};
 use smallmatrix::Real;
-use smallmatrix::batch::Item;
+use smallmatrix::batch::backend::{InOrder, Place};
+use smallmatrix::batch::{Container, ContainerMut, Item};
 use smallmatrix::{__private::Arithmetic, Element};
 use std::any::type_name;
 use std::fmt::Display;
@@ -14,7 +18,7 @@ use std::sync::Arc;
 /// Items to read, from [`Gpu::view`]. Launches and cudarc's calls take it as they take a buffer.
 #[derive(Debug)]
 pub struct View<'a, I> {
-    gpu: &'a Gpu,
+    home: Arc<CudaStream>,
     address: u64,
     length: usize,
     /// Tells the owner, when it is dropped, that the work queued so far uses the memory.
@@ -34,8 +38,8 @@ impl Gpu {
     /// # Errors
     /// If the buffer is on another GPU, holds no whole number of items, or is not aligned for them.
     pub fn view<'a, I: Item>(&'a self, numbers: &'a impl DevicePtr<I::Number>) -> Result<View<'a, I>, Error> {
-        self.check_device(numbers.stream().context().ordinal())?;
-        View::new(self, numbers.len(), numbers.device_ptr(self.stream()))
+        let home = self.home_of(numbers)?;
+        self.viewed(home, numbers.len(), numbers.device_ptr(&self.queue.stream))
     }
 
     /// Like [`view`](Self::view), for results.
@@ -46,12 +50,31 @@ impl Gpu {
         &'a self,
         numbers: &'a mut impl DevicePtrMut<I::Number>,
     ) -> Result<ViewMut<'a, I>, Error> {
+        let home = self.home_of(numbers)?;
+        self.viewed(home, numbers.len(), numbers.device_ptr_mut(&self.queue.stream)).map(ViewMut)
+    }
+
+    fn home_of<T>(&self, numbers: &impl DeviceSlice<T>) -> Result<Arc<CudaStream>, Error> {
         self.check_device(numbers.stream().context().ordinal())?;
-        View::new(self, numbers.len(), numbers.device_ptr_mut(self.stream())).map(ViewMut)
+        self.queue.keep_ordered(numbers.stream().context())?;
+        Ok(definite(numbers.stream()))
+    }
+
+    /// cudarc has made only our stream wait for the memory's earlier uses, so its home waits for that.
+    fn viewed<'a, I: Item>(
+        &self,
+        home: Arc<CudaStream>,
+        numbers: usize,
+        pointer: (u64, SyncOnDrop<'a>),
+    ) -> Result<View<'a, I>, Error> {
+        if home.cu_stream() != self.queue.stream.cu_stream() {
+            home.join(&self.queue.stream)?;
+        }
+        View::new(home, numbers, pointer)
     }
 
     pub(crate) fn check_device(&self, index: usize) -> Result<(), Error> {
-        let own = self.stream().context().ordinal();
+        let own = self.queue.stream.context().ordinal();
         require(index == own, "device", format_args!("GPU {index}"), format_args!("GPU {own}"))
     }
 }
@@ -79,7 +102,11 @@ fn is_in_order<I: Item>() -> bool {
 }
 
 impl<'a, I: Item> View<'a, I> {
-    pub(crate) fn new(gpu: &'a Gpu, numbers: usize, (address, guard): (u64, SyncOnDrop<'a>)) -> Result<Self, Error> {
+    pub(crate) fn new(
+        home: Arc<CudaStream>,
+        numbers: usize,
+        (address, guard): (u64, SyncOnDrop<'a>),
+    ) -> Result<Self, Error> {
         const { assert!(is_flat::<I>() && I::WORDS > 0, "a view's items are numbers without padding or skipped fields") };
         let (name, words, alignment) = (type_name::<I>(), I::WORDS, align_of::<I>() as u64);
         require(
@@ -100,9 +127,38 @@ impl<'a, I: Item> View<'a, I> {
             format_args!("{address:#x}"),
             format_args!("a multiple of {alignment}"),
         )?;
-        Ok(Self { gpu, address, length: numbers / words, _guard: guard, item: PhantomData })
+        Ok(Self::unchecked(home, address, numbers / words, guard))
     }
 }
+
+impl<'a, I> View<'a, I> {
+    pub(super) const fn unchecked(home: Arc<CudaStream>, address: u64, length: usize, guard: SyncOnDrop<'a>) -> Self {
+        Self { home, address, length, _guard: guard, item: PhantomData }
+    }
+}
+
+macro_rules! allocation {
+    ($type:ty, $($view:tt)*) => {
+        impl<I> Allocation for $type {
+            fn home(&self) -> Arc<CudaStream> {
+                self $($view)*.home.clone()
+            }
+
+            fn keeper(&self) -> Keeper<'_> {
+                Keeper::Other
+            }
+
+            fn address<'a>(&'a self, _: &'a CudaStream) -> (u64, SyncOnDrop<'a>) {
+                (self $($view)*.address, SyncOnDrop::Sync(None))
+            }
+        }
+    };
+}
+
+allocation!(View<'_, I>,);
+allocation!(ViewMut<'_, I>, .0);
+container!(View<'_, I>);
+container!(ViewMut<'_, I>, mut);
 
 impl<I> DeviceSlice<I> for View<'_, I> {
     fn len(&self) -> usize {
@@ -110,12 +166,12 @@ impl<I> DeviceSlice<I> for View<'_, I> {
     }
 
     fn stream(&self) -> &Arc<CudaStream> {
-        self.gpu.stream()
+        &self.home
     }
 }
 
 impl<I> DevicePtr<I> for View<'_, I> {
-    /// The owner knows only of the view's own stream, so work on another waits for that, and is waited for.
+    /// The owner knows only of the memory's home, so work on another waits for that, and is waited for.
     fn device_ptr<'a>(&'a self, stream: &'a CudaStream) -> (u64, SyncOnDrop<'a>) {
         let other = Some(stream).filter(|&stream| *stream != **self.stream());
         other.inspect(|other| other.context().record_err(other.join(self.stream())));

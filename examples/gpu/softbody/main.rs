@@ -2,7 +2,9 @@
 
 mod body;
 
-use body::{Body, Outcome, Point};
+use body::{Body, Point};
+use example_kernels::meshes::grid;
+use smallmatrix::batch::{Device, Threads};
 use std::fs::File;
 
 const SIDE: u32 = 10;
@@ -14,21 +16,11 @@ const HEIGHT: usize = 340;
 const SCALE: f32 = 105.0;
 const FLOOR: usize = HEIGHT - 20;
 
-fn main() -> Outcome {
-    let (mut body, device) = (Body::new(SIDE)?, gpu_examples::open_or_explain());
-    let (steps, mut pixels) = ((SECONDS_PER_FRAME / body.dt) as usize, vec![u8::MAX; FRAMES * WIDTH * HEIGHT]);
-    pixels[FLOOR * FRAMES * WIDTH..].fill(200);
-    println!("{} tetrahedra, {steps} steps to a frame", body.corners.len());
-    for frame in 0..FRAMES {
-        let heights = || body.positions.iter().map(|position| position[2]);
-        let (lowest, highest) = (heights().fold(f32::INFINITY, f32::min), heights().fold(0.0, f32::max));
-        println!("{:.2} s: from {lowest:.3} to {highest:.3} m above the floor", frame as f32 * SECONDS_PER_FRAME);
-        draw(&body, frame, &mut pixels);
-        match &device {
-            Some((gpu, module)) => body.advance_on(gpu, module, steps)?,
-            None => body.advance(steps)?,
-        }
-    }
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let pixels = match gpu_examples::open_or_explain() {
+        Some(module) => film(&module)?,
+        None => film(&Threads)?,
+    };
     let mut encoder = png::Encoder::new(File::create("softbody.png")?, (FRAMES * WIDTH) as u32, HEIGHT as u32);
     encoder.set_color(png::ColorType::Grayscale);
     encoder.write_header()?.write_image_data(&pixels)?;
@@ -36,10 +28,24 @@ fn main() -> Outcome {
     Ok(())
 }
 
+fn film<D: Device>(device: &D) -> Result<Vec<u8>, D::Error> {
+    let mut body = Body::new(device, SIDE)?;
+    let (steps, mut pixels) = ((SECONDS_PER_FRAME / body.dt) as usize, vec![u8::MAX; FRAMES * WIDTH * HEIGHT]);
+    pixels[FLOOR * FRAMES * WIDTH..].fill(200);
+    println!("{} tetrahedra, {steps} steps to a frame", grid(SIDE).count());
+    for frame in 0..FRAMES {
+        let (lowest, highest) = body.extent(device)?;
+        println!("{:.2} s: from {lowest:.3} to {highest:.3} m above the floor", frame as f32 * SECONDS_PER_FRAME);
+        draw(&device.download(&body.positions)?, frame, &mut pixels);
+        (0..steps).try_for_each(|_| body.step(device))?;
+    }
+    Ok(pixels)
+}
+
 /// Darkens the pixels along the edges of every tetrahedron, seen from the side.
-fn draw(body: &Body, frame: usize, pixels: &mut [u8]) {
-    for corners in body.corners.as_slice() {
-        let points: [Point; 4] = corners.map(|node| body.positions[node as usize]);
+fn draw(positions: &[Point], frame: usize, pixels: &mut [u8]) {
+    for corners in grid(SIDE) {
+        let points = corners.map(|node| positions[node as usize]);
         for point in
             points.windows(2).flat_map(|ends| (0..12_u8).map(|k| ends[0] + (ends[1] - ends[0]) * (f32::from(k) / 12.0)))
         {

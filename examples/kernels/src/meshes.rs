@@ -32,7 +32,7 @@ pub fn energy<T: Real>(x: [Vector<T, 3>; 4], element: Tetrahedron<T>, mu: T, lam
 }
 
 /// The forces on its corners, from that energy alone.
-#[kernel(run)]
+#[kernel]
 #[formula]
 pub fn forces<T: Real>(
     x: [Vector<T, 3>; 4],
@@ -75,10 +75,10 @@ pub fn drift<T: Real>(position: Vector<T, 3>, node: Node<T>, #[uniform] dt: T) -
     position + node.velocity * dt
 }
 
-/// Clears a force.
+/// A node's height, for its least and its greatest.
 #[kernel]
-pub fn cleared<T: Real>(_force: Vector<T, 3>) -> Vector<T, 3> {
-    Vector::zero()
+pub fn height<T: Real>(position: Vector<T, 3>) -> (T, T) {
+    (position[2], position[2])
 }
 
 /// The matrix of the normal equations for a small rotation and a translation.
@@ -87,7 +87,7 @@ pub fn cleared<T: Real>(_force: Vector<T, 3>) -> Vector<T, 3> {
 pub struct Normal<T>(pub [T; 21]);
 
 /// One point's share of the normal equations that move it onto the plane of its target.
-#[kernel(run)]
+#[kernel]
 #[formula]
 pub fn point_to_plane<T: Real>(
     point: Vector<T, 3>,
@@ -99,7 +99,7 @@ pub fn point_to_plane<T: Real>(
 }
 
 /// A vertex under a blend of four joints, each of them the top rows of a transform.
-#[kernel(run)]
+#[kernel]
 #[formula]
 pub fn skin<T: Real>(joints: [Matrix<T, 3, 4>; 4], weights: [T; 4], position: Vector<T, 3>) -> Vector<T, 3> {
     let mut moved = vector![0, 0, 0];

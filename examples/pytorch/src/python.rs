@@ -6,6 +6,7 @@ use dlpark::versioned::Dlpack;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use smallmatrix::{Matrix, Vector};
+use smallmatrix_cuda::cudarc::driver::result::ctx;
 use smallmatrix_cuda::{Error, Gpu, Module, include_ptx};
 
 /// The focal lengths, and the rows of the view's rotation.
@@ -14,8 +15,23 @@ type Camera = ([f32; 2], [[f32; 3]; 3]);
 /// The kernels, loaded on one GPU. Each call must be given the stream that PyTorch uses for its tensors.
 #[pyclass(frozen)]
 struct Kernels {
-    gpu: Gpu,
-    module: Module,
+    /// It is taken only to be dropped.
+    module: Option<Module>,
+}
+
+/// cudarc makes its GPU the thread's current one, which PyTorch would then take for its own choice.
+fn keeping_current_device<O>(work: impl FnOnce() -> O) -> O {
+    let before = ctx::get_current().ok().flatten();
+    let outcome = work();
+    // SAFETY: PyTorch keeps its contexts alive, and null stands for none. A driver that fails here has failed `work` too.
+    let _ = unsafe { ctx::set_current(before.unwrap_or_default()) };
+    outcome
+}
+
+impl Drop for Kernels {
+    fn drop(&mut self) {
+        keeping_current_device(|| self.module = None);
+    }
 }
 
 fn explain(error: Error) -> PyErr {
@@ -31,9 +47,12 @@ fn borrow(tensor: &Bound<PyAny>) -> PyResult<Dlpack> {
 
 impl Kernels {
     fn on(&self, stream: usize, launch: impl FnOnce(&Gpu, &Module) -> Result<(), Error>) -> PyResult<()> {
-        // SAFETY: PyTorch's streams belong to the GPU's primary context, and are never destroyed.
-        let gpu = Gpu::from(unsafe { self.gpu.stream().context().wrap_borrowed_stream(stream as _) });
-        self.module.on(&gpu).and_then(|module| launch(&gpu, &module)).map_err(explain)
+        let loaded = self.module.as_ref().ok_or_else(|| PyValueError::new_err("the kernels are gone"))?;
+        keeping_current_device(|| {
+            // SAFETY: PyTorch's streams belong to the GPU's primary context, and are never destroyed.
+            let gpu = Gpu::from(unsafe { loaded.gpu().stream().context().wrap_borrowed_stream(stream as _) });
+            loaded.on(&gpu).and_then(|module| launch(&gpu, &module)).map_err(explain)
+        })
     }
 }
 
@@ -41,8 +60,8 @@ impl Kernels {
 impl Kernels {
     #[new]
     fn new(device: usize) -> PyResult<Self> {
-        let gpu = Gpu::open(device).map_err(explain)?;
-        Ok(Self { module: gpu.load(include_ptx!("kernels")).map_err(explain)?, gpu })
+        let module = keeping_current_device(|| Gpu::open(device)?.load(include_ptx!("kernels"))).map_err(explain)?;
+        Ok(Self { module: Some(module) })
     }
 
     fn forward(&self, stream: usize, camera: Camera, tensors: [Bound<PyAny>; 2]) -> PyResult<()> {

@@ -9,7 +9,7 @@ use crate::emit::local;
 use crate::limits::check_nesting;
 use crate::syntax::{enclose_fragments, has_attribute};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use signature::{Argument, Kernel, Options, Role};
 use syn::{FnArg, ItemFn, Result};
 
@@ -46,8 +46,9 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let kernel = Kernel::check(Options::parse(options)?, function)?;
     let (name, visibility) = (kernel.name, &function.vis);
     let doc = format!("Runs [`{name}()`] over many items.");
-    let (calls, runners, entries) = (kernel.calls(function), kernel.runners(visibility), kernel.entries(function));
-    let entry = kernel.entry(visibility);
+    let symbols = kernel.symbols(function);
+    let (calls, entries) = (kernel.calls(function, &symbols), kernel.entries(&symbols));
+    let (runners, entry) = (kernel.runners(visibility), kernel.entry(visibility));
     let mut quiet_name = name.clone();
     quiet_name.set_span(proc_macro2::Span::call_site());
     Ok(quote! {
@@ -60,70 +61,53 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     })
 }
 
-/// `(a, (b, c))`: pairs give the runtime any number of arguments from two impls.
-fn nest(parts: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
-    parts.rev().reduce(|rest, first| quote!((#first, #rest))).unwrap_or_default()
-}
-
 impl Kernel<'_> {
-    fn items(&self) -> impl DoubleEndedIterator<Item = &Argument<'_>> {
-        self.arguments.iter().filter(|argument| argument.role == Role::Item)
-    }
-
-    /// The uniform arguments as a list that ends in `()`. `wrap` marks those without the element.
-    fn uniforms(
-        &self,
-        part: impl Fn(&Argument) -> TokenStream,
-        wrap: impl Fn(TokenStream) -> TokenStream,
-    ) -> TokenStream {
-        let parts = self.arguments.iter().filter_map(|argument| match argument.role {
-            Role::Item => None,
-            Role::Uniform => Some(part(argument)),
-            Role::Fixed => Some(wrap(part(argument))),
+    /// The arguments, as the runtime's `Signature`.
+    fn signature(&self) -> TokenStream {
+        let runtime = &self.options.runtime;
+        let kinds = self.arguments.iter().map(|Argument { ty, role, .. }| match role {
+            Role::Item => quote!(#runtime::device::Each<#ty>),
+            Role::Uniform => quote!(#runtime::device::Uniform<#ty>),
+            Role::Fixed => quote!(#runtime::device::Fixed<#ty>),
         });
-        nest(parts.chain([quote!(())]))
-    }
-
-    /// The list of the uniform arguments' names, as an expression or a pattern.
-    fn uniform_values(&self) -> TokenStream {
-        let private = self.private();
-        self.uniforms(|argument| argument.name.to_token_stream(), |name| quote!(#private::Fixed(#name)))
-    }
-
-    /// The types of all the items, and of all the uniforms.
-    fn types(&self) -> (TokenStream, TokenStream) {
-        let (spelling, private) = (|argument: &Argument| argument.ty.to_token_stream(), self.private());
-        (nest(self.items().map(spelling)), self.uniforms(spelling, |ty| quote!(#private::Fixed<#ty>)))
+        quote!((#(#kinds,)*))
     }
 
     /// The impl through which the runtime calls the function on any type of lanes.
-    fn calls(&self, function: &ItemFn) -> TokenStream {
-        let Self { name, element, output, .. } = self;
-        let (runtime, [lanes, items, uniforms]) = (&self.options.runtime, ["Lanes", "items", "uniforms"].map(local));
-        let ((item_types, uniform_types), is_formula) = (self.types(), has_attribute(&function.attrs, "formula"));
-        let (item_names, uniform_names) =
-            (nest(self.items().map(|argument| argument.name.to_token_stream())), self.uniform_values());
-        let arguments = self.arguments.iter().map(|argument| &argument.name);
-        let arguments = quote!(#(#arguments),*);
-        let unpack = quote!(let (#item_names, #uniform_names) = (#items, #uniforms););
-        let on_lanes = |ty: &dyn ToTokens| quote!(<#ty as #runtime::batch::Item>::With<#lanes>);
-        let (lane_items, lane_output) = (on_lanes(&item_types), on_lanes(output));
-        let lane_uniforms = quote!(<#uniform_types as #runtime::__private::Uniforms<#element>>::With<#lanes>);
+    fn calls(&self, function: &ItemFn, symbols: &[String]) -> TokenStream {
+        let (Self { name, element, output, .. }, runtime) = (self, &self.options.runtime);
+        let (private, backend, signature) = (self.private(), self.backend(), self.signature());
+        let ([lanes, all], is_formula) = (["Lanes", "arguments"].map(local), has_attribute(&function.attrs, "formula"));
+        let (spelling, elements) = (name.to_string(), self.options.elements.iter().map(|(spelling, _)| spelling));
+        let labels = self.arguments.iter().zip(1..).map(|(Argument { name, .. }, position)| match name.to_string() {
+            name if name.starts_with("__sm_") => format!("argument {position}"),
+            name => format!("`{name}`"),
+        });
+        let arguments = (0..self.arguments.len()).map(syn::Index::from);
+        let arguments = quote!(#(#all.#arguments),*);
         quote! {
-            impl<#element: #runtime::Real> #runtime::__private::Kernel<#element, #item_types, #uniform_types, #output> for #name {
-                const IS_FORMULA: #runtime::__private::bool = #is_formula;
+            impl<#element: #runtime::Real> #backend::Kernel<#element, #signature, #output> for #name {
+                const NAME: &'static #private::str = #spelling;
+                const NAMES: &'static [&'static #private::str] = &[#(#labels),*];
+                const SYMBOLS: &'static [[&'static #private::str; 2]] = &[#([#elements, #symbols]),*];
+                const IS_FORMULA: #private::bool = #is_formula;
                 #[inline(always)]
-                fn one(#items: #item_types, #uniforms: #uniform_types) -> #output {
-                    #unpack
+                fn one(#all: <#signature as #backend::Signature<#element>>::Values) -> #output {
                     #name::<#element>(#arguments)
                 }
                 #[inline(always)]
-                fn lanes<#lanes: #runtime::Real>(#items: #lane_items, #uniforms: #lane_uniforms) -> #lane_output {
-                    #unpack
+                fn lanes<#lanes: #runtime::Real>(#all: <#signature as #backend::Signature<#element>>::With<#lanes>)
+                    -> <#output as #runtime::batch::Item>::With<#lanes>
+                {
                     #name::<#lanes>(#arguments)
                 }
             }
         }
+    }
+
+    fn backend(&self) -> TokenStream {
+        let runtime = &self.options.runtime;
+        quote!(#runtime::batch::backend)
     }
 
     fn private(&self) -> TokenStream {

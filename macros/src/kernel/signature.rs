@@ -17,8 +17,6 @@ pub struct Options {
     pub runtime: TokenStream,
     /// The types that get a GPU entry point: each one's name and path.
     pub elements: Vec<(String, TokenStream)>,
-    /// Whether they also get those for gathers, scatters and sums.
-    pub runs: bool,
 }
 
 pub struct Kernel<'a> {
@@ -47,16 +45,14 @@ pub enum Role {
 
 impl Options {
     pub fn parse(tokens: TokenStream) -> Result<Self> {
-        let (mut runtime, mut names, mut runs) = (None, None::<Vec<String>>, false);
+        let (mut runtime, mut names) = (None, None::<Vec<String>>);
         let parser = syn::meta::parser(|meta| match text(&meta.path).as_str() {
             "crate" if runtime.is_none() => {
                 runtime = Some(meta.value()?.parse::<syn::Path>()?.into_token_stream());
                 Ok(())
             }
-            "run" if !runs => {
-                runs = true;
-                Ok(())
-            }
+            // Every kernel has what this asks for.
+            "run" => Ok(()),
             "gpu" if names.is_none() => {
                 let names = names.insert(Vec::new());
                 if meta.input.fork().parse::<proc_macro2::Group>().is_ok_and(|list| list.stream().is_empty()) {
@@ -70,7 +66,7 @@ impl Options {
                     _ => fail!(&element.path, "expected `f32`, `f64`, `f16`, `bf16` or `Tf32`, each at most once"),
                 })
             }
-            _ => fail!(&meta.path, "expected `gpu(f32, ..)`, `run` or `crate = path`, each at most once"),
+            _ => fail!(&meta.path, "expected `gpu(f32, ..)` or `crate = path`, each at most once"),
         });
         parser.parse2(tokens)?;
         let runtime = runtime.unwrap_or(quote!(::smallmatrix));
@@ -81,7 +77,7 @@ impl Options {
             (name, path)
         };
         let elements = names.unwrap_or(vec!["f32".into()]).into_iter().map(with_path).collect();
-        Ok(Self { runtime, elements, runs })
+        Ok(Self { runtime, elements })
     }
 }
 

@@ -45,7 +45,7 @@ pub enum RunError {
         /// The length of the table.
         table: usize,
     },
-    /// The indices are more than a `u32` can count.
+    /// The indices, or the items of an `arg_minimum` or `arg_maximum`, are more than a `u32` can count.
     TooManyIndices,
     /// A table does not have the length that its indices were checked against.
     #[non_exhaustive]
@@ -67,6 +67,8 @@ pub enum RunError {
         /// That of the first source.
         expected: usize,
     },
+    /// The host has no room for a buffer.
+    OutOfMemory,
 }
 
 impl RunError {
@@ -90,6 +92,7 @@ impl fmt::Display for RunError {
                 write!(formatter, "item {item} has the index {index}, which is out of range for a table of {table}")
             }
             Self::TooManyIndices => write!(formatter, "there are more than {} indices; split the items", u32::MAX),
+            Self::OutOfMemory => write!(formatter, "there is no memory for this buffer; free some, or use fewer items"),
             Self::Table { name, found, expected } => {
                 write!(formatter, "the table for {name} has {found} entries, but its indices are for one of {expected}")
             }

@@ -1,36 +1,48 @@
-//! Running a [`kernel`](crate::kernel) over many items on the CPU.
+//! Running a [`kernel`](crate::kernel) over many items, on any device.
 
+mod arguments;
 #[cfg(feature = "std")]
-pub(crate) mod cells;
+mod buffer;
+mod cpu;
+#[cfg(feature = "std")]
+mod device;
 mod error;
 #[cfg(feature = "std")]
-mod indices;
-#[cfg(feature = "rayon")]
-pub(crate) mod parallel;
-#[cfg(feature = "std")]
-mod plan;
+mod indexed;
+mod memory;
 pub(crate) mod run;
-#[cfg(feature = "std")]
-mod scatter;
+pub(crate) mod signature;
 mod sink;
 #[cfg(feature = "std")]
 mod soa;
-pub(crate) mod source;
-mod store;
-pub(crate) mod sum;
-pub(crate) mod uniforms;
+mod source;
+mod totals;
 
 pub use crate::arch::Level;
 pub use crate::item::Item;
+pub use arguments::{Argument, Arguments, InPlace};
+#[cfg(feature = "rayon")]
+pub use device::Threads;
+#[cfg(feature = "std")]
+pub use device::{Buffer, Cpu, Device, Indices, Value};
 pub use error::{LengthMismatch, RunError};
 #[cfg(feature = "std")]
-pub use indices::{Gather, Indices};
-#[cfg(feature = "rayon")]
-pub use parallel::ParallelSink;
-#[cfg(feature = "std")]
-pub use scatter::ScatterAdd;
+pub use indexed::{Gather, Scatter, ScatterAdd};
+pub use memory::{Container, ContainerMut, Host};
 pub use sink::Sink;
 #[cfg(feature = "std")]
 pub use soa::Soa;
 pub use source::Source;
-pub use sum::{Sum, sum};
+pub use totals::{Sum, Total, arg_maximum, arg_minimum, maximum, minimum, sum};
+
+/// What the crate of another device needs. It changes with our own such crates, so none of it is public API.
+#[doc(hidden)]
+pub mod backend {
+    #[cfg(feature = "rayon")]
+    pub use super::cpu::threads::AllCores;
+    pub use super::cpu::{InOrder, Items, OneCore};
+    pub use super::memory::{Action, Memory, Origin, Output, Place};
+    pub use super::run::checked_count;
+    pub use super::signature::{BuiltFor, Kernel, Layout, Signature};
+    pub use crate::item::order::Reduction;
+}

@@ -1,188 +1,90 @@
-//! The one loop behind `map`, `update`, `run` and `sum`.
+//! Checks a run, and hands it to the host's runner. A kernel's own `map`, `update`, `run` and `sum` call this.
 
-use super::source::Input;
-use super::sum::sum;
-use super::uniforms::Uniforms;
-use super::{LengthMismatch, RunError, Sink};
-use crate::Real;
-use crate::arch::{Job, Lanes, Level, Register};
+use super::arguments::Arguments;
+#[cfg(feature = "rayon")]
+use super::cpu::threads::AllCores;
+use super::cpu::{Call, Cores, OneCore, Write};
+use super::memory::{Host, Memory};
+use super::signature::{EntryPoint, Kernel, Signature};
+use super::sink::Sink;
+use super::totals::{Sum, sum};
+use super::{LengthMismatch, RunError};
 use crate::item::Item;
-use crate::item::order::CHUNK;
-use crate::item::words::{from_numbers, unpack, zero};
+use crate::item::words::zero;
 use core::marker::PhantomData;
-use core::ops::Range;
-
-/// From this many numbers in and out, a register of items outgrows the first-level cache.
-const MAX_WORDS: usize = 512;
-
-/// A `#[kernel]` function, at its own element type and at any type of lanes.
-pub trait Kernel<T: Real, In: Item, Shared: Uniforms<T>, Out: Item> {
-    /// Whether it is a formula, which never reads a skipped field.
-    const IS_FORMULA: bool;
-
-    /// Whether the types can go into lanes, and that pays. Lanes share one value of a skipped field.
-    const FITS_LANES: bool = In::HAS_LANES
-        && Shared::HAS_LANES
-        && Out::HAS_LANES
-        && (Self::IS_FORMULA || !In::HAS_SKIPPED)
-        && In::WORDS + Out::WORDS < MAX_WORDS;
-
-    /// The plain call.
-    fn one(items: In, uniforms: Shared) -> Out;
-    /// The same function on lanes.
-    fn lanes<U: Real>(items: In::With<U>, uniforms: Shared::With<U>) -> Out::With<U>;
-
-    /// Whether this processor runs it on lanes.
-    fn runs_on_lanes() -> bool {
-        Self::FITS_LANES && T::FLOATS.is_plain() && Level::current() != Level::Scalar
-    }
-}
-
-/// A kernel with its arguments. Item `index` of the sink goes with item `start + index` of the sources.
-pub struct Call<K, In, Shared, Out> {
-    pub input: In,
-    pub uniforms: Shared,
-    pub start: usize,
-    pub kernel: PhantomData<fn() -> (K, Out)>,
-}
-
-impl<K, In: Copy, Shared: Copy, Out> Clone for Call<K, In, Shared, Out> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<K, In: Copy, Shared: Copy, Out> Copy for Call<K, In, Shared, Out> {}
-
-struct Batch<'a, C, S, Running> {
-    call: C,
-    sink: &'a mut S,
-    running: &'a mut Running,
-    range: Range<usize>,
-}
-
-impl<K, T, In, Shared, Out, S> Job<T> for Batch<'_, Call<K, In, Shared, Out>, S, S::Running>
-where
-    K: Kernel<T, In::Item, Shared, Out>,
-    T: Real,
-    In: Input<T, S>,
-    Shared: Uniforms<T>,
-    Out: Item<Number = T>,
-    S: Sink<Out>,
-{
-    #[inline(always)]
-    fn run<R: Register<Number = T>>(&mut self) -> usize {
-        let (call @ Call { input, start, .. }, sink, running) = (self.call, &mut *self.sink, &mut *self.running);
-        let (uniforms, first, groups) =
-            (call.uniforms.spread(&Lanes::<R>::splat), self.range.start, self.range.len() / R::WIDTH);
-        for group in 0..groups {
-            let index = first + group * R::WIDTH;
-            let results = K::lanes::<Lanes<R>>(input.lanes::<R>(sink, start, index), uniforms);
-            if const { Out::HAS_SKIPPED && !(In::IS_IN_PLACE && Out::KEEPS_SKIPPED) } {
-                // The plain call gives each result's skipped fields, and the optimiser drops the rest of it.
-                unpack::<Out, R>(
-                    results,
-                    inlined!(|lane, numbers| {
-                        let plain = K::one(input.item(sink, start, index + lane), call.uniforms);
-                        sink.put::<false>(running, index + lane, from_numbers(Some(plain), inlined!(|k| numbers[k])));
-                    }),
-                );
-            } else {
-                sink.put_lanes::<R>(running, index, results);
-            }
-        }
-        groups * R::WIDTH
-    }
-}
-
-impl<K, In: Copy, Shared: Copy, Out: Item> Call<K, In, Shared, Out> {
-    /// Does the items in `range` of the sink. That starts at a multiple of a chunk.
-    pub fn over<S: Sink<Out>>(self, sink: &mut S, range: Range<usize>) -> S::Partial
-    where
-        K: Kernel<Out::Number, In::Item, Shared, Out>,
-        In: Input<Out::Number, S>,
-        Shared: Uniforms<Out::Number>,
-    {
-        if S::SUMS && range.len() > CHUNK {
-            let middle = range.start + first_part(range.len());
-            return S::join(self.over(sink, range.start..middle), self.over(sink, middle..range.end));
-        }
-        let (running, mut done) = (&mut S::begin(), 0);
-        if const { K::FITS_LANES } {
-            done = Real::on_registers(&mut Batch { call: self, sink, running, range: range.clone() });
-        }
-        for index in range.start + done..range.end {
-            let result = K::one(self.input.item(sink, self.start, index), self.uniforms);
-            if const { In::IS_IN_PLACE } {
-                sink.put::<true>(running, index, result)
-            } else {
-                sink.put::<false>(running, index, result)
-            }
-        }
-        S::end(running)
-    }
-}
-
-/// Where the tree of a sum divides more than a chunk of items.
-pub const fn first_part(count: usize) -> usize {
-    count.div_ceil(CHUNK).next_power_of_two() / 2 * CHUNK
-}
 
 /// The number of items, which all sources and the sink have.
-pub fn checked_count<T: Real, Out: Item, Output>(
-    input: impl Input<T, Output>,
-    sink: &impl Sink<Out>,
+///
+/// # Errors
+/// If they differ, or a table has the wrong length.
+#[inline]
+pub fn checked_count<P: Signature<Out::Number>, Out: Item, M: Memory, S: Sink<Out, M>>(
+    names: &[&'static str],
+    arguments: &impl Arguments<Out::Number, P, M, S::Stored<()>>,
+    sink: &S,
 ) -> Result<usize, RunError> {
     let mut first = None;
-    input.check(&mut |name, count| {
+    let mut counter = |name: &'static str, count: Result<usize, RunError>| {
         count.and_then(|count| RunError::check_length(name, count, *first.get_or_insert(count)))
-    })?;
-    sink.check(first.unwrap_or(0)).map(|()| first.unwrap_or(0))
+    };
+    arguments.count(names, &mut counter).and_then(|()| sink.counts(&mut counter))?;
+    match first.unwrap_or(0) {
+        count if <S::OnHost as Write<Out>>::NUMBERS_ITEMS && u32::try_from(count).is_err() => {
+            Err(RunError::TooManyIndices)
+        }
+        count => Ok(count),
+    }
 }
 
-/// Like [`checked_count`], for sources and an output that are containers.
-pub fn check_lengths<T: Real, Output>(input: impl Input<T, Output>, length: usize) -> Result<(), LengthMismatch> {
-    input.check(&mut |_, count| LengthMismatch::check(count.unwrap_or(0), length))
-}
+/// Cores that may be given the arguments and the results in `Shared`.
+pub trait Takes<Shared>: Cores {}
 
-/// `map` and `update`.
-pub fn fill<K, In, Shared, Out, S>(
-    input: In,
-    uniforms: Shared,
-    length: usize,
+impl<Shared> Takes<Shared> for OneCore {}
+
+#[cfg(feature = "rayon")]
+impl<Shared: Send + Sync> Takes<Shared> for AllCores {}
+
+/// A run in the host's memory.
+#[inline]
+pub fn run<C, K, P, Out, S>(
+    _: EntryPoint<P, Out, K>,
+    _: C,
+    arguments: impl Arguments<Out::Number, P, Host, S::Stored<()>>,
     mut sink: S,
-) -> Result<(), LengthMismatch>
+) -> Result<(), RunError>
 where
-    K: Kernel<Out::Number, In::Item, Shared, Out>,
-    In: Input<Out::Number, S>,
-    Shared: Uniforms<Out::Number>,
+    C: Takes<(P, Out)>,
+    K: Kernel<Out::Number, P, Out>,
+    P: Signature<Out::Number>,
     Out: Item,
     S: Sink<Out>,
 {
-    check_lengths(input, length)?;
-    Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData }.over(&mut sink, 0..length);
+    let count = checked_count(K::NAMES, &arguments, &sink)?;
+    let grain = C::grain(count, <S::OnHost as Write<Out>>::SCATTERS);
+    let on_host = sink.on_host(grain);
+    let call = Call::<K, P, Out, _, _> {
+        input: arguments.on_host(S::stored(on_host, ())),
+        sink: on_host,
+        kernel: PhantomData,
+    };
+    // SAFETY: the lengths agree, and the arguments and the sink are held until it returns.
+    unsafe { C::run(&call, count, grain) };
     Ok(())
 }
 
-/// `run`, and through [`total`] also `sum`.
-pub fn run<K, In, Shared, Out, S>(input: In, uniforms: Shared, mut sink: S) -> Result<(), RunError>
-where
-    K: Kernel<Out::Number, In::Item, Shared, Out>,
-    In: Input<Out::Number, S>,
-    Shared: Uniforms<Out::Number>,
-    Out: Item,
-    S: Sink<Out>,
-{
-    let (count, call) =
-        (checked_count(input, &sink)?, Call::<K, _, _, _> { input, uniforms, start: 0, kernel: PhantomData });
-    sink.open();
-    let total = (count > 0).then(|| call.over(&mut sink, 0..count));
-    sink.finish(total);
-    Ok(())
+/// What `map` and `update` say of a run whose sink has `length` items.
+pub const fn mismatch(outcome: Result<(), RunError>, length: usize) -> Result<(), LengthMismatch> {
+    match outcome {
+        // `expected` is the length of the first source.
+        Err(RunError::Length { found, expected, .. }) => {
+            LengthMismatch::check(if expected == length { found } else { expected }, length)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Gives `run` a sink that sums, and returns the total.
-pub fn total<Out: Item>(run: impl FnOnce(super::Sum<'_, Out>) -> Result<(), RunError>) -> Result<Out, RunError> {
+pub fn total<Out: Item, E>(run: impl FnOnce(Sum<'_, Out>) -> Result<(), E>) -> Result<Out, E> {
     let mut total = zero();
     run(sum(&mut total)).map(|()| total)
 }

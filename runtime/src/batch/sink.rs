@@ -1,169 +1,132 @@
 //! Where a kernel's results go.
 
-use super::RunError;
-use super::source::{Sealed, for_each_container};
-use super::store::Store;
-use crate::arch::Register;
+use super::cpu::{Items, Write, for_each_tuple};
+use super::memory::{Action, ContainerMut, Host, Memory, Output};
+use super::source::{Counter, Seal};
 use crate::item::Item;
-use crate::item::words::{InLanes, updated};
+use core::mem::offset_of;
 
 /// What errors call it.
 pub const NAME: &str = "the sink";
 
-/// Where `run` puts its results: a mutable reference to a slice, an array, a `Vec` or a `Soa`, the result of
-/// `Indices::scatter_add` or of [`sum`](super::sum()), or a tuple of sinks for a tuple of results.
+/// Where a run puts its results: a mutable reference to a [`Container`](super::Container), a scatter through `Indices`, a
+/// [`Total`](super::Total), or a tuple of sinks for a tuple of results.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a sink for `{I}`",
-    note = "pass a mutable reference to a slice, an array, a `Vec` or a `Soa` of that type, `indices.scatter_add(&mut table)`, `batch::sum(&mut total)`, or a tuple of those"
+    message = "`{Self}` is not a sink for `{I}` on this device",
+    note = "pass a mutable reference to a slice, an array, a `Vec`, a `Soa` or a `Buffer` of that type, `indices.scatter_add(&mut table)`, `batch::sum(&mut total)`, or a tuple of those"
 )]
-pub trait Sink<I: Item>: Sealed {
-    /// Whether the items must come in chunks, whose partial results are joined as a fixed tree.
+pub trait Sink<I: Item, M: Memory = Host> {
     #[doc(hidden)]
-    const SUMS: bool = false;
-    /// What it keeps during a chunk, and what it has after one.
+    const SEAL: Seal;
     #[doc(hidden)]
-    type Running;
+    type OnHost: Write<I>;
+    /// A list `(first, rest)` of its containers, and then `Rest`.
     #[doc(hidden)]
-    type Partial;
+    type Stored<Rest>;
 
     #[doc(hidden)]
-    fn check(&self, count: usize) -> Result<(), RunError>;
-    /// Comes after `check`, in a run on one thread.
+    fn counts<E>(&self, counter: &mut impl Counter<E>) -> Result<(), E>;
+    /// The sink must outlive this, and must not be used or moved meanwhile.
     #[doc(hidden)]
-    fn open(&mut self) {}
+    fn on_host(&mut self, grain: usize) -> Self::OnHost;
     #[doc(hidden)]
-    fn begin() -> Self::Running;
+    fn stored<Rest>(on_host: Self::OnHost, rest: Rest) -> Self::Stored<Rest>;
+    /// Its part lies at `offset` in the kernel's result.
     #[doc(hidden)]
-    fn put<const IS_IN_PLACE: bool>(&mut self, running: &mut Self::Running, index: usize, item: I);
-    #[doc(hidden)]
-    fn put_lanes<R: Register<Number = I::Number>>(
-        &mut self,
-        running: &mut Self::Running,
-        index: usize,
-        lanes: InLanes<I, R>,
-    );
-    #[doc(hidden)]
-    fn end(running: &mut Self::Running) -> Self::Partial;
-    #[doc(hidden)]
-    fn join(first: Self::Partial, second: Self::Partial) -> Self::Partial;
-    /// `None` if there were no items.
-    #[doc(hidden)]
-    fn finish(&mut self, _total: Option<Self::Partial>) {}
+    fn outputs<'a>(&'a mut self, offset: usize, take: &mut dyn FnMut(Output<'a, M>));
 }
 
-/// The items of `Sink` for one that sums nothing.
-macro_rules! without_sums {
+/// The items of `Sink` for one that `InPlace` cannot read.
+macro_rules! without_containers {
     () => {
-        type Running = ();
-        type Partial = ();
+        type Stored<Rest> = Rest;
 
         #[inline(always)]
-        fn begin() {}
-        #[inline(always)]
-        fn end((): &mut ()) {}
-        #[inline(always)]
-        fn join((): (), (): ()) {}
-    };
-}
-#[cfg(feature = "std")]
-pub(super) use without_sums;
-
-macro_rules! sink {
-    ([$($generics:tt)*] $container:ty, $($store:tt)*) => {
-        sink!(@for [$($generics)*] &mut $container, $($store)*);
-    };
-    (@for [$($generics:tt)*] $sink:ty, $($store:tt)*) => {
-        impl<I: Item, $($generics)*> Sealed for $sink {}
-
-        impl<I: Item, $($generics)*> Sink<I> for $sink {
-            without_sums!();
-
-            #[inline(always)]
-            fn check(&self, count: usize) -> Result<(), RunError> {
-                RunError::check_length(NAME, Store::count(&(*self) $($store)*), count)
-            }
-
-            #[inline(always)]
-            fn put<const IS_IN_PLACE: bool>(&mut self, (): &mut (), index: usize, item: I) {
-                let store = &mut (*self) $($store)*;
-                store.set_item(index, if const { IS_IN_PLACE && I::KEEPS_SKIPPED } { updated(Store::item(store, index), item) } else { item });
-            }
-
-            #[inline(always)]
-            fn put_lanes<R: Register<Number = I::Number>>(&mut self, (): &mut (), index: usize, lanes: InLanes<I, R>) {
-                (*self) $($store)*.set_lanes::<R>(index, lanes);
-            }
+        fn stored<Rest>(_: Self::OnHost, rest: Rest) -> Rest {
+            rest
         }
     };
 }
-for_each_container!(sink);
-#[cfg(feature = "rayon")]
-sink!(@for [] super::soa::Blocks<I, &mut [super::soa::Line<I::Number>]>,);
+pub(super) use without_containers;
 
-/// Calls a macro with the items, the sinks and the positions of each size of tuple.
-macro_rules! for_each_tuple {
-    ($action:ident) => {
-        $crate::batch::sink::for_each_tuple!($action [] B Sb 1 C Sc 2 D Sd 3 E Se 4 F Sf 5 G Sg 6 H Sh 7);
-    };
-    ($action:ident [$($done:tt)*]) => {};
-    ($action:ident [$($done:tt)*] $item:ident $sink:ident $index:tt $($rest:tt)*) => {
-        $action!($($done)* $item $sink $index);
-        $crate::batch::sink::for_each_tuple!($action [$($done)* $item $sink $index] $($rest)*);
+#[diagnostic::do_not_recommend]
+impl<I: Item, M: Memory, C: ContainerMut<M, I> + ?Sized> Sink<I, M> for &mut C {
+    const SEAL: Seal = Seal;
+    type OnHost = Items<I, C::Order>;
+    type Stored<Rest> = (Self::OnHost, Rest);
+
+    #[inline(always)]
+    fn counts<E>(&self, counter: &mut impl Counter<E>) -> Result<(), E> {
+        counter(NAME, Ok(C::count(self)))
+    }
+
+    #[inline(always)]
+    fn on_host(&mut self, _: usize) -> Self::OnHost {
+        Items::at(self.place_mut().on_host())
+    }
+
+    #[inline(always)]
+    fn stored<Rest>(on_host: Self::OnHost, rest: Rest) -> Self::Stored<Rest> {
+        (on_host, rest)
+    }
+
+    fn outputs<'a>(&'a mut self, offset: usize, take: &mut dyn FnMut(Output<'a, M>)) {
+        take(Output { offset, size: size_of::<I>(), action: Action::Store, place: self.place_mut() });
+    }
+}
+
+macro_rules! nested {
+    (type $rest:ty;) => { $rest };
+    (type $rest:ty; $sink:ident $($others:ident)*) => { $sink::Stored<nested!(type $rest; $($others)*)> };
+    ($on_host:ident, $rest:ident;) => { $rest };
+    ($on_host:ident, $rest:ident; $sink:ident $index:tt $($others:tt)*) => {
+        $sink::stored($on_host.$index, nested!($on_host, $rest; $($others)*))
     };
 }
-pub(super) use for_each_tuple;
 
 macro_rules! tuple {
     ($($item:ident $sink:ident $index:tt)*) => {
-        impl<Sa, $($sink),*> Sealed for (Sa, $($sink),*) {}
 
-        impl<A: Item, Sa: Sink<A>, $($item: Item<Number = A::Number>, $sink: Sink<$item>),*> Sink<(A, $($item),*)> for (Sa, $($sink),*) {
-            const SUMS: bool = Sa::SUMS $(|| $sink::SUMS)*;
-            type Running = (Sa::Running, $($sink::Running),*);
-            type Partial = (Sa::Partial, $($sink::Partial),*);
+        impl<M: Memory, A: Item, Sa: Sink<A, M>, $($item: Item<Number = A::Number>, $sink: Sink<$item, M>),*> Sink<(A, $($item),*), M> for (Sa, $($sink),*) {
+            const SEAL: Seal = Seal;
+            type OnHost = (Sa::OnHost, $($sink::OnHost),*);
+            type Stored<Rest> = nested!(type Rest; Sa $($sink)*);
 
             #[inline(always)]
-            fn check(&self, count: usize) -> Result<(), RunError> {
-                self.0.check(count)$(.and(self.$index.check(count)))*
-            }
-
-            fn open(&mut self) {
-                self.0.open();
-                $(self.$index.open();)*
+            fn counts<Error>(&self, counter: &mut impl Counter<Error>) -> Result<(), Error> {
+                self.0.counts(counter)?;
+                $(self.$index.counts(counter)?;)*
+                Ok(())
             }
 
             #[inline(always)]
-            fn begin() -> Self::Running {
-                (Sa::begin(), $($sink::begin()),*)
+            fn on_host(&mut self, grain: usize) -> Self::OnHost {
+                (self.0.on_host(grain), $(self.$index.on_host(grain)),*)
             }
 
             #[inline(always)]
-            fn put<const IS_IN_PLACE: bool>(&mut self, running: &mut Self::Running, index: usize, item: (A, $($item),*)) {
-                self.0.put::<false>(&mut running.0, index, item.0);
-                $(self.$index.put::<false>(&mut running.$index, index, item.$index);)*
+            fn stored<Rest>(on_host: Self::OnHost, rest: Rest) -> Self::Stored<Rest> {
+                nested!(on_host, rest; Sa 0 $($sink $index)*)
             }
 
-            #[inline(always)]
-            fn put_lanes<R: Register<Number = A::Number>>(&mut self, running: &mut Self::Running, index: usize, lanes: InLanes<(A, $($item),*), R>) {
-                self.0.put_lanes::<R>(&mut running.0, index, lanes.0);
-                $(self.$index.put_lanes::<R>(&mut running.$index, index, lanes.$index);)*
-            }
-
-            #[inline(always)]
-            fn end(running: &mut Self::Running) -> Self::Partial {
-                (Sa::end(&mut running.0), $($sink::end(&mut running.$index)),*)
-            }
-
-            fn join(first: Self::Partial, second: Self::Partial) -> Self::Partial {
-                (Sa::join(first.0, second.0), $($sink::join(first.$index, second.$index)),*)
-            }
-
-            fn finish(&mut self, total: Option<Self::Partial>) {
-                let parts = total.map_or_else(Default::default, |total| (Some(total.0), $(Some(total.$index)),*));
-                self.0.finish(parts.0);
-                $(self.$index.finish(parts.$index);)*
+            fn outputs<'a>(&'a mut self, offset: usize, take: &mut dyn FnMut(Output<'a, M>)) {
+                let offsets = offsets!((A, $($item),*), 0 $($index)*);
+                self.0.outputs(offset + offsets[0], take);
+                $(self.$index.outputs(offset + offsets[$index], take);)*
             }
         }
     };
 }
+
+macro_rules! offsets {
+    ($whole:ty, $($index:tt)*) => { [$(offset_of!($whole, $index)),*] };
+}
 for_each_tuple!(tuple);
+
+/// Refuses, in `const`, an item whose numbers another device cannot find from its size alone.
+pub const fn require_only_numbers<I: Item>() {
+    assert!(
+        crate::item::has_only_numbers::<I>() && align_of::<I>() >= align_of::<I::Number>() && I::WORDS > 0,
+        "on a GPU, a sink that adds or compares takes no item that is packed or has skipped fields"
+    );
+}

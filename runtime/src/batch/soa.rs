@@ -1,14 +1,14 @@
 //! The structure-of-arrays container.
 
-use super::store::Store;
+use super::cpu::Order;
+use super::memory::{Container, ContainerMut, Host, Place};
 use crate::Element;
 use crate::arch::{Lanes, Register};
 use crate::item::words::{InLanes, assemble, disassemble, numbers};
 use crate::item::{Item, is_flat};
 use core::fmt;
-use core::marker::PhantomData;
 use core::mem::MaybeUninit;
-use core::ops::DerefMut;
+use core::slice;
 use std::vec::Vec;
 
 /// Items per block: a multiple of every register's width.
@@ -17,7 +17,7 @@ const BLOCK: usize = 16;
 /// One number from each item of a block.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-pub struct Line<T>([T; BLOCK]);
+struct Line<T>([T; BLOCK]);
 
 /// A growable list of items that keeps like numbers together, so kernels need not transpose them.
 ///
@@ -48,15 +48,10 @@ pub struct Line<T>([T; BLOCK]);
 /// Soa::<(f32, Tagged<f32>)>::zeroed(1);
 /// ```
 #[derive(Clone)]
-pub struct Soa<I: Item>(pub(super) Blocks<I, Vec<Line<I::Number>>>);
-
-/// The items of a [`Soa`], or a run of whole blocks of them.
-#[derive(Clone, Debug)]
-pub struct Blocks<I, Lines> {
+pub struct Soa<I: Item> {
     /// `I::WORDS` lines for each block.
-    lines: Lines,
+    lines: Vec<Line<I::Number>>,
     length: usize,
-    item: PhantomData<fn() -> I>,
 }
 
 impl<I: Item> Soa<I> {
@@ -64,7 +59,7 @@ impl<I: Item> Soa<I> {
     #[must_use]
     pub const fn new() -> Self {
         const { assert!(is_flat::<I>() && I::WORDS > 0, "the items of a `Soa` must hold numbers and nothing else") };
-        Self(Blocks { lines: Vec::new(), length: 0, item: PhantomData })
+        Self { lines: Vec::new(), length: 0 }
     }
 
     /// A list of items whose numbers are all zero, to receive results.
@@ -78,25 +73,26 @@ impl<I: Item> Soa<I> {
     /// The number of items.
     #[must_use]
     pub const fn len(&self) -> usize {
-        self.0.length
+        self.length
     }
 
     /// Whether there are no items.
     #[must_use]
     pub const fn is_empty(&self) -> bool {
-        self.0.length == 0
+        self.length == 0
     }
 
     /// Adds an item at the end.
     pub fn push(&mut self, item: I) {
-        self.grow(self.0.length + 1);
-        self.0.set_item(self.0.length - 1, item);
+        self.grow(self.length + 1);
+        self.set(self.length - 1, item);
     }
 
     /// One item, or `None` if the index is out of range.
     #[must_use]
     pub fn get(&self, index: usize) -> Option<I> {
-        (index < self.0.length).then(|| self.0.item(index))
+        // SAFETY: the index is in range.
+        (index < self.length).then(|| unsafe { InBlocks::item(self.lines.as_ptr().cast(), index) })
     }
 
     /// Replaces one item.
@@ -105,64 +101,64 @@ impl<I: Item> Soa<I> {
     /// If the index is out of range.
     #[track_caller]
     pub fn set(&mut self, index: usize, item: I) {
-        assert!(index < self.0.length, "index {index} is out of range for {} items", self.0.length);
-        self.0.set_item(index, item);
+        assert!(index < self.length, "index {index} is out of range for {} items", self.length);
+        // SAFETY: the index is in range.
+        unsafe { InBlocks::set_item(self.lines.as_mut_ptr().cast(), index, item) }
     }
 
     /// The items, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = I> + DoubleEndedIterator {
-        (0..self.0.length).map(|index| self.0.item(index))
+        // SAFETY: each index is in range.
+        (0..self.length).map(|index| unsafe { InBlocks::item(self.lines.as_ptr().cast(), index) })
     }
 
     fn grow(&mut self, length: usize) {
-        self.0.lines.resize(length.div_ceil(BLOCK).saturating_mul(I::WORDS), Line([Element::ZERO; BLOCK]));
-        self.0.length = length;
+        self.lines.resize(length.div_ceil(BLOCK).saturating_mul(I::WORDS), Line([Element::ZERO; BLOCK]));
+        self.length = length;
     }
 }
 
-#[cfg(feature = "rayon")]
-impl<I: Item> Blocks<I, Vec<Line<I::Number>>> {
-    pub fn borrowed(&mut self) -> Blocks<I, &mut [Line<I::Number>]> {
-        Blocks { lines: &mut self.lines, length: self.length, item: PhantomData }
-    }
-}
-
-#[cfg(feature = "rayon")]
-impl<I: Item> Blocks<I, &mut [Line<I::Number>]> {
-    /// `at` is a multiple of the block.
-    pub fn split_at(self, at: usize) -> [Self; 2] {
-        let (first, second) = self.lines.split_at_mut(at / BLOCK * I::WORDS);
-        [(first, at), (second, self.length - at)].map(|(lines, length)| Blocks { lines, length, item: PhantomData })
-    }
-}
-
-impl<I: Item, Lines: DerefMut<Target = [Line<I::Number>]>> Blocks<I, Lines> {
-    #[inline(always)]
-    fn block(&self, index: usize) -> &[Line<I::Number>] {
-        &self.lines[index / BLOCK * I::WORDS..][..I::WORDS]
-    }
-
-    #[inline(always)]
-    fn block_mut(&mut self, index: usize) -> &mut [Line<I::Number>] {
-        &mut self.lines[index / BLOCK * I::WORDS..][..I::WORDS]
-    }
-}
-
-impl<I: Item, Lines: DerefMut<Target = [Line<I::Number>]>> Store for Blocks<I, Lines> {
-    type Item = I;
+// SAFETY: the lines hold that many items, in that order.
+unsafe impl<I: Item> Container<Host, I> for Soa<I> {
+    type Order = InBlocks;
 
     #[inline(always)]
     fn count(&self) -> usize {
         self.length
     }
 
+    #[inline(always)]
+    fn place(&self) -> Place<'_, Host> {
+        Place::of(&self.lines[..])
+    }
+}
+
+// SAFETY: as above.
+unsafe impl<I: Item> ContainerMut<Host, I> for Soa<I> {
+    #[inline(always)]
+    fn place_mut(&mut self) -> Place<'_, Host> {
+        Place::of_mut(&mut self.lines[..])
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct InBlocks;
+
+/// The lines of the block that has item `index`.
+#[inline(always)]
+fn block<I: Item>(start: *const I, index: usize) -> *mut [Line<I::Number>] {
+    let first = start.cast_mut().cast::<Line<I::Number>>().wrapping_add(index / BLOCK * I::WORDS);
+    core::ptr::slice_from_raw_parts_mut(first, I::WORDS)
+}
+
+/// Threads divide the items at whole blocks.
+impl Order for InBlocks {
     #[inline]
-    fn item(&self, index: usize) -> I {
+    unsafe fn item<I: Item>(start: *const I, index: usize) -> I {
         let mut item = MaybeUninit::<I>::uninit();
-        // SAFETY: `new` has checked that an item is exactly `WORDS` numbers, and a block has that
-        // many lines.
+        // SAFETY: the caller's promise; and `Soa::new` has checked that an item is exactly `WORDS` numbers.
         unsafe {
-            for (k, line) in self.block(index).iter().enumerate() {
+            for (k, line) in (*block(start, index)).iter().enumerate() {
                 item.as_mut_ptr().cast::<I::Number>().add(k).write(line.0[index % BLOCK]);
             }
             item.assume_init()
@@ -170,25 +166,29 @@ impl<I: Item, Lines: DerefMut<Target = [Line<I::Number>]>> Store for Blocks<I, L
     }
 
     #[inline]
-    fn set_item(&mut self, index: usize, item: I) {
-        self.block_mut(index)
+    unsafe fn set_item<I: Item>(start: *mut I, index: usize, item: I) {
+        // SAFETY: the caller's promise.
+        let lines = unsafe { &mut *block(start, index) };
+        lines
             .iter_mut()
-            .zip(numbers(&[item]))
+            .zip(numbers(slice::from_ref(&item)))
             .for_each(|(line, &number)| line.0[index % BLOCK] = number);
     }
 
     #[inline(always)]
-    fn lanes<R: Register<Number = I::Number>>(&self, index: usize) -> InLanes<I, R> {
-        let (block, lane) = (self.block(index), index % BLOCK / R::WIDTH * R::WIDTH);
-        assemble::<I, _>(inlined!(|words| { each_of!(k, I::WORDS, { words[k] = Lanes::load(&block[k].0[lane..]) }) }))
+    unsafe fn lanes<I: Item, R: Register<Number = I::Number>>(start: *const I, index: usize) -> InLanes<I, R> {
+        // SAFETY: the caller's promise.
+        let (lines, lane) = (unsafe { &*block(start, index) }, index % BLOCK / R::WIDTH * R::WIDTH);
+        assemble::<I, _>(inlined!(|words| { each_of!(k, I::WORDS, { words[k] = Lanes::load(&lines[k].0[lane..]) }) }))
     }
 
     #[inline(always)]
-    fn set_lanes<R: Register<Number = I::Number>>(&mut self, index: usize, lanes: InLanes<I, R>) {
-        let (block, lane) = (self.block_mut(index), index % BLOCK / R::WIDTH * R::WIDTH);
+    unsafe fn set_lanes<I: Item, R: Register<Number = I::Number>>(start: *mut I, index: usize, lanes: InLanes<I, R>) {
+        // SAFETY: the caller's promise.
+        let (lines, lane) = (unsafe { &mut *block(start, index) }, index % BLOCK / R::WIDTH * R::WIDTH);
         disassemble::<I, _>(
             lanes,
-            inlined!(|words| each_of!(k, I::WORDS, { words[k].store(&mut block[k].0[lane..]) })),
+            inlined!(|words| each_of!(k, I::WORDS, { words[k].store(&mut lines[k].0[lane..]) })),
         );
     }
 }

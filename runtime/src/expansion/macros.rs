@@ -129,11 +129,10 @@ pub use smallmatrix_macros::formula;
 /// | `sum(arguments..)` | Returns the sum of the results, added in an order that depends only on their number. |
 /// | `par_run`, `par_sum` | The same on rayon's threads, with the same bits (feature `rayon`). |
 /// | `runs_on_lanes::<T>()` | Whether these use vector lanes on this processor, to assert in a test. |
-/// | `entry()` | The GPU entry point, for `smallmatrix-cuda`. |
+/// | `entry()` | What a [`Device`](crate::batch::Device)'s `run` takes. |
 ///
-/// `#[kernel(gpu(f32, f16))]` lists the element types that get an entry point; the default is `f32`, and `gpu()`
+/// `#[kernel(gpu(f32, f16))]` lists the element types that get GPU code; the default is `f32`, and `gpu()`
 /// lists none.
-/// `#[kernel(run)]` also builds the entry points that gathers, scatters and sums on a GPU need.
 /// `#[kernel(crate = path)]` says where this crate is.
 ///
 /// Mark every helper that a kernel calls `#[inline(always)]`. One that is not inlined is compiled

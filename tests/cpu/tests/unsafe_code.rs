@@ -1,6 +1,6 @@
 //! Each kind of unsafe code once, at sizes that Miri can run.
 
-use smallmatrix::batch::{Indices, Level, Soa, sum};
+use smallmatrix::batch::{Cpu, Device, InPlace, Indices, Level, Soa, arg_maximum, minimum, sum};
 use smallmatrix::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Item)]
@@ -54,6 +54,21 @@ fn gathers_scatters_and_sums_stay_in_their_tables() {
     spring::run(ends.gather(&nodes), (sum(&mut energy), ends.scatter_add(&mut forces))).unwrap();
     assert_eq!(energy, (0..19).map(|k| (nodes[19 - k] - nodes[k]).norm_squared()).sum::<f32>());
     assert_eq!(forces[3], (nodes[16] - nodes[3]) * 2.0);
+}
+
+#[test]
+fn a_device_reads_its_sink_and_fills_cells() -> Result<(), batch::RunError> {
+    let pairs: Vec<[Vector<f32, 3>; 2]> = (0..70_u8).map(|k| [Vector::zero(), vector![k.into(), 0, 0]]).collect();
+    let (mut pairs, mut longest, mut least) = (Cpu.upload(&pairs)?, Cpu.value(0)?, 1.0);
+    Cpu.run(spring::entry(), (InPlace,), (arg_maximum(&mut longest), &mut pairs))?;
+    // One list is long, so its results go through cells.
+    let (ends, mut table) =
+        (Indices::<2>::new((0..70).map(|k| [0, 1 + k % 2]).collect(), 3)?, Cpu.upload(&[Vector::zero(); 3])?);
+    Cpu.run(spring::entry(), (&pairs,), (minimum(&mut least), ends.scatter_add(&mut table)))?;
+    assert_eq!((Cpu.read(&longest)?, least, table[0][0]), (69, 0.0, -69.0 * 70.0));
+    Cpu.run(spring::entry(), (&pairs,), (sum(&mut least), ends.scatter(&mut table)))?;
+    assert_eq!(table[2][0], 138.0);
+    Ok(())
 }
 
 #[test]

@@ -6,5 +6,5 @@ fn f<T: Real>(x: T) -> T {
 }
 
 fn main() {
-    let _ = f::entry::<f64>();
+    let _ = f::entry::<f64>().symbol();
 }

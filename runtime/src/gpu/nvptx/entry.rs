@@ -1,4 +1,4 @@
-//! The entry point of a kernel over slices.
+//! The entry points of a kernel.
 
 /// Whether these parameters, and the two that end every entry point, are within what the assembler takes. One
 /// function past that makes the whole module invalid.
@@ -19,9 +19,10 @@ pub fn trap() -> ! {
     unsafe { core::arch::nvptx::trap() }
 }
 
-/// A kernel's entry point. All inputs are requested before any is waited for.
+/// A kernel's plain entry point, its general one for gathers and values, and one that sums. Each is safe under the
+/// promises that `smallmatrix-cuda` keeps: blocks of `BLOCK_THREADS`, and buffers of the stated lengths.
 ///
-/// The comment in the assembly tells the host which layouts the function was compiled for.
+/// All inputs are requested before any is waited for. The comment in the assembly tells the host which layouts the function was compiled for.
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
@@ -56,6 +57,40 @@ macro_rules! __gpu_entry {
                 // SAFETY: the launch gives `length` results and blocks of `BLOCK_THREADS`.
                 unsafe { $crate::device::Warp::again(length).store(results, result) }
             }
+
+            #[allow(improper_ctypes_definitions)]
+            #[unsafe(export_name = ::core::concat!($symbol, "_run"))]
+            unsafe extern "ptx-kernel" fn __run($($name: $crate::__gpu_entry!(@general $role $type),)* results: *mut $output, length: $crate::__private::usize) {
+                let warp = $crate::device::Warp::new(length);
+                if warp.is_idle() {
+                    return;
+                }
+                let is_in_place = false $(|| $updated.is_at(results))?;
+                $(let $name = $crate::__gpu_entry!(@share $role $name);)*
+                $(let $name = $crate::__gpu_entry!(@find $role warp $name);)*
+                $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
+                let result = $kernel::<$number>($($name),*);
+                $(let result = if is_in_place { $crate::__private::updated($updated, result) } else { result };)?
+                let (result, _) = ($crate::__private::MaybeUninit::new(result), is_in_place);
+                // SAFETY: the launch's promises.
+                unsafe { $crate::device::Warp::again(length).store(results, result) }
+            }
+
+            #[allow(improper_ctypes_definitions)]
+            #[unsafe(export_name = ::core::concat!($symbol, "_sum"))]
+            unsafe extern "ptx-kernel" fn __sum($($name: $crate::__gpu_entry!(@general $role $type),)* partials: *mut <$number as $crate::Element>::Wide, length: $crate::__private::usize) {
+                if const { $crate::__private::tasks::sums_in_registers::<$output>() } {
+                    $(let $name = $crate::__gpu_entry!(@share $role $name);)*
+                    // SAFETY: the launch's promises.
+                    unsafe {
+                        $crate::device::sum_results::<$output>(length, partials, #[inline(always)] |warp| {
+                            $(let $name = $crate::__gpu_entry!(@find $role warp $name);)*
+                            $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
+                            $kernel::<$number>($($name),*)
+                        })
+                    }
+                }
+            }
         };
     };
     (@describe $symbol:literal $role:ident $type:ty) => {
@@ -80,6 +115,16 @@ macro_rules! __gpu_entry {
     // SAFETY: the launch gives `length` items and blocks of `BLOCK_THREADS`.
     (@request each $warp:ident $name:ident) => { unsafe { $warp.request($name) } };
     (@request $role:ident $warp:ident $name:ident) => { $name };
+    (@general each $type:ty) => { $crate::device::Origin<$type> };
+    (@general $role:ident $type:ty) => {
+        $crate::device::Shared<$type, { ($crate::__private::size_of::<$type>() <= $crate::__private::tasks::MAX_INLINE) as $crate::__private::usize }>
+    };
+    (@share each $name:ident) => { $name };
+    // SAFETY: the launch's promises.
+    (@share $role:ident $name:ident) => { unsafe { $name.get() } };
+    // SAFETY: the launch's promises.
+    (@find each $warp:ident $name:ident) => { unsafe { $name.request($warp) } };
+    (@find $role:ident $warp:ident $name:ident) => { $name };
     (@wait each $name:ident) => { $name.wait() };
     (@wait $role:ident $name:ident) => { $name };
 }

@@ -2,6 +2,7 @@
 
 use crate::Outcome;
 use conformance_kernels::staging::*;
+use smallmatrix::batch::backend::{BuiltFor, Kernel};
 use smallmatrix::device::{Each, EntryPoint};
 use smallmatrix::{Matrix, Matrix3x3, Matrix4x4, Real, f16};
 use smallmatrix_cuda::cudarc::driver::{LaunchConfig, PushKernelArg};
@@ -9,8 +10,7 @@ use smallmatrix_cuda::{Error, Gpu, InPlace, Module};
 
 const LENGTHS: [usize; 11] = [0, 1, 2, 31, 32, 33, 64, 127, 128, 129, 1000];
 
-type Mix<T, const R: usize, const C: usize> =
-    EntryPoint<(Each<Matrix<T, R, C>>, Each<Matrix<T, C, R>>), Matrix<T, R, C>>;
+type Pair<T, const R: usize, const C: usize> = (Each<Matrix<T, R, C>>, Each<Matrix<T, C, R>>);
 
 fn random<T: Real, const R: usize, const C: usize>(count: usize) -> Vec<Matrix<T, R, C>> {
     (0..count).map(|_| Matrix::from_fn(|_, _| T::from_f64(fastrand::f64()))).collect()
@@ -21,7 +21,7 @@ pub fn check_shapes(gpu: &Gpu, module: &Module) -> Outcome<usize> {
     fastrand::seed(1);
     let mut launches = 0;
     macro_rules! check {
-        ($($kernel:ident: $($number:ty)*,)*) => { $($(launches += check_mix::<$number, _, _>(gpu, module, $kernel::entry())?;)*)* };
+        ($($kernel:ident: $($number:ty)*,)*) => { $($(launches += check_mix::<$number, _, _, _>(gpu, module, $kernel::entry())?;)*)* };
     }
     check!(mix1x1: f16 f32 f64, mix1x3: f16 f32, mix3x3: f16 f32 f64, mix4x4: f16 f32 f64, mix6x6: f16 f32, mix7x7: f32, mix8x8: f16 f32, huge: f64,);
 
@@ -47,10 +47,15 @@ pub fn check_shapes(gpu: &Gpu, module: &Module) -> Outcome<usize> {
     Ok(launches + 2)
 }
 
-fn check_mix<T: Real + PartialEq, const R: usize, const C: usize>(
+fn check_mix<
+    T: Real + PartialEq,
+    K: Kernel<T, Pair<T, R, C>, Matrix<T, R, C>> + BuiltFor<T>,
+    const R: usize,
+    const C: usize,
+>(
     gpu: &Gpu,
     module: &Module,
-    entry: Mix<T, R, C>,
+    entry: EntryPoint<Pair<T, R, C>, Matrix<T, R, C>, K>,
 ) -> Outcome<usize> {
     for length in LENGTHS {
         // Starting a few numbers into a buffer gives every alignment, and leaves guards on both sides.

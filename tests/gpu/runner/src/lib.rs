@@ -1,6 +1,7 @@
 //! Compares the GPU with the host, bit for bit.
 
 pub mod batched;
+pub mod devices;
 pub mod launches;
 pub mod operations;
 pub mod runs;

@@ -3,7 +3,9 @@
 //! Where the GPU's machine has no cargo, use `conformance build DIR` here and `conformance run DIR`
 //! there. `conformance sanitize DIR` is the part that is worth running under compute-sanitizer.
 
-use conformance::{IS_REPRODUCIBLE, Outcome, SMS, batched, compile, compile_batched, launches, operations, runs};
+use conformance::{
+    IS_REPRODUCIBLE, Outcome, SMS, batched, compile, compile_batched, devices, launches, operations, runs,
+};
 use smallmatrix_cuda::{BuildError, Gpu, Module};
 use std::fs;
 
@@ -37,6 +39,7 @@ fn main() -> Outcome {
     if jobs.is_empty() {
         return Err(USAGE.into());
     }
+    let mut last = None;
     for (sm, part) in jobs {
         let path =
             format!("{directory}/{}_sm_{sm}{}.ptx", part.name, if IS_REPRODUCIBLE { "_reproducible" } else { "" });
@@ -52,8 +55,14 @@ fn main() -> Outcome {
             println!("{} for sm_{sm} on {}, reproducible: {IS_REPRODUCIBLE}", part.name, gpu.name()?);
             let ptx =
                 if command.is_empty() { (part.compile)(sm)? } else { fs::read_to_string(&path).map_err(about)? };
-            (part.check)(&gpu, &gpu.load(&ptx)?, sm, command == "sanitize")?;
+            let module = gpu.load(&ptx)?;
+            (part.check)(&gpu, &module, sm, command == "sanitize")?;
+            last = Some(module).filter(|_| part.name == "kernels" && command != "sanitize");
         }
+    }
+    if let Some(module) = last {
+        devices::check_panic(&module)?;
+        println!("a panic is reported as one");
     }
     Ok(())
 }
@@ -61,12 +70,15 @@ fn main() -> Outcome {
 fn check_kernels(gpu: &Gpu, module: &Module, sm: u32, is_brief: bool) -> Outcome {
     println!("{} launches of every item size, length and alignment agree", launches::check_shapes(gpu, module)?);
     println!("{} gathers, scatters and sums agree", runs::check_sinks(gpu, module)?);
+    println!("{} programs agree on all three devices", devices::check_programs(module)?);
     if is_brief {
         return Ok(());
     }
     let counts = operations::compare(gpu, module, sm)?;
     println!("{} cases, {} values, {} mismatches", counts.cases, counts.values, counts.mismatches);
     println!("{} large gathers, scatters and sums agree", runs::check_large(gpu, module)?);
+    devices::check_streams(gpu, module)?;
+    println!("streams and threads stay in order");
     launches::check_limits(gpu, module)?;
     println!("buffers past 4 GiB, unequal lengths and a full device behave");
     if counts.mismatches == 0 { Ok(()) } else { Err("the GPU disagrees with the host".into()) }

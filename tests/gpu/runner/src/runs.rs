@@ -2,22 +2,19 @@
 
 use crate::Outcome;
 use conformance_kernels::runs::*;
-use conformance_kernels::staging::mix1x1;
+use smallmatrix::batch::backend::BuiltFor;
 use smallmatrix::batch::{Indices, RunError, sum};
-use smallmatrix::device::{Each, EntryPoint, Uniform};
-use smallmatrix::{Matrix, Real, Vector, f16};
+use smallmatrix::{Matrix, Real, f16};
 use smallmatrix_cuda::{Error, Gpu, InPlace, Module};
 
 const LENGTHS: [usize; 10] = [0, 1, 31, 33, 1024, 1025, 3071, 27 * 1024 - 5, 33 * 1024 + 7, 70_001];
 
-type Triangle<T> = EntryPoint<(Each<[Vector<T, 3>; 3]>, Each<Matrix<T, 2, 4>>, Each<T>, Uniform<T>), Parts<T>>;
-
-fn random<T: Real, const R: usize, const C: usize>(count: usize) -> Vec<Matrix<T, R, C>> {
+pub fn random<T: Real, const R: usize, const C: usize>(count: usize) -> Vec<Matrix<T, R, C>> {
     (0..count).map(|_| Matrix::from_fn(|_, _| T::from_f64(fastrand::f64() - 0.5))).collect()
 }
 
 /// A quarter of them share the first entry.
-fn indices<const N: usize>(count: usize, table: usize) -> Result<Indices<N>, RunError> {
+pub fn indices<const N: usize>(count: usize, table: usize) -> Result<Indices<N>, RunError> {
     let index = |()| if fastrand::u8(..4) == 0 { 0 } else { fastrand::u32(..table as u32) };
     Indices::new((0..count).map(|_| [(); N].map(index)).collect(), table)
 }
@@ -26,9 +23,9 @@ fn indices<const N: usize>(count: usize, table: usize) -> Result<Indices<N>, Run
 pub fn check_sinks(gpu: &Gpu, module: &Module) -> Outcome<usize> {
     fastrand::seed(1);
     for length in LENGTHS {
-        check_triangles::<f16>(gpu, module, triangle::entry(), length)?;
-        check_triangles::<f32>(gpu, module, triangle::entry(), length)?;
-        check_triangles::<f64>(gpu, module, triangle::entry(), length)?;
+        check_triangles::<f16>(gpu, module, length)?;
+        check_triangles::<f32>(gpu, module, length)?;
+        check_triangles::<f64>(gpu, module, length)?;
     }
     let items: Vec<Tagged<f32>> = (1..100).map(|tag| Tagged { value: [tag as f32, 0.5], tag }).collect();
     let (mut found, mut expected) = (items.clone(), items);
@@ -44,7 +41,11 @@ pub fn check_sinks(gpu: &Gpu, module: &Module) -> Outcome<usize> {
     Ok(9 * LENGTHS.len() + 1)
 }
 
-fn check_triangles<T: Real + PartialEq>(gpu: &Gpu, module: &Module, entry: Triangle<T>, length: usize) -> Outcome {
+fn check_triangles<T: Real + PartialEq + 'static>(gpu: &Gpu, module: &Module, length: usize) -> Outcome
+where
+    triangle: BuiltFor<T>,
+{
+    let entry = triangle::entry::<T>();
     let (corners, kinds, nodes, materials) =
         (indices::<3>(length, 500)?, indices::<1>(length, 7)?, random(500), random(7));
     let (weights, shift): (Vec<T>, _) =
@@ -92,9 +93,7 @@ pub fn check_large(gpu: &Gpu, module: &Module) -> Outcome<usize> {
 
     let staged = module.launch_new(halves::entry(), (on_gpu.gather(&table),))?;
     assert!(module.sum(halves::entry(), (&staged,))? == halves::sum(&gpu.download(&staged)?)?);
-
-    // This is here because compute-sanitizer would count the driver's refusal as an error.
-    let ones = [Matrix::<f32, 1, 1>::ones()];
-    assert!(matches!(module.sum(mix1x1::entry(), (&ones, &ones)), Err(Error::NotBuiltToRun(_))));
-    Ok(2)
+    let pairs = Vec::from_iter(nodes.chunks(2).map(|pair| [pair[0], pair[1]]));
+    assert!(module.sum(halves::entry(), (&pairs,))? == halves::sum(&pairs)?);
+    Ok(3)
 }

@@ -89,6 +89,76 @@ fn the_ptx_follows_manifests_and_the_lock_file() {
 }
 
 #[test]
+#[ignore = "needs rust-src"]
+fn the_ptx_has_the_programs_features_flags_and_variables() {
+    let project = Project::new("same");
+    let extra =
+        "100 * cfg!(fancy) as u32 + option_env!(\"EXTRA\").is_some() as u32 + 1000 * cfg!(feature = \"own\") as u32";
+    project.edit("kernels/src/lib.rs", "number::N }", &format!("N }} pub const N: u32 = number::N + {extra};"));
+    project.edit(
+        "kernels/src/lib.rs",
+        "#![feature(abi_ptx)] #[panic",
+        "#![cfg_attr(target_os = \"cuda\", feature(abi_ptx))] #[cfg(target_os = \"cuda\")] #[panic",
+    );
+    project.edit("kernels/src/lib.rs", "#[unsafe(no", "#[cfg(target_os = \"cuda\")] #[unsafe(no");
+    project.edit("kernels/Cargo.toml", "[dependencies]", "[features]\nown = []\n[dependencies]");
+    let uses = "[features]\nmore = ['kernels/own', 'number/ten']\n[dependencies]\nkernels.path = '../kernels'\nnumber.workspace = true";
+    project.edit("program/Cargo.toml", "[build-dependencies]", &format!("{uses}\n[build-dependencies]"));
+    project.edit("program/src/main.rs", "print!(\"{}\", ", "print!(\"host {}, {}\", kernels::N, ");
+    for (arguments, variables, expected) in [
+        ("", &[][..], 7700),
+        (" --features more", &[], 8710),
+        ("", &[("EXTRA", "1")], 7701),
+        ("", &[("RUSTFLAGS", "--cfg fancy")], 7800),
+    ] {
+        let output = project.cargo(&format!("run -p program{arguments}"), variables).unwrap();
+        assert!(
+            output.starts_with(&format!("host {expected},")) && output.contains(&format!(" {expected};")),
+            "{output}"
+        );
+    }
+}
+
+/// As published, it has a lock file of its own, and here that cannot be used.
+#[test]
+#[ignore = "needs rust-src and the registry"]
+fn a_packaged_kernel_crate_builds_as_a_vendored_dependency() {
+    let project = Project::new("packaged");
+    let builder = format!("smallmatrix-cuda = {{ path = '{ROOT}/cuda', default-features = false }}");
+    let manifest = format!(
+        "[package]\nname = 'packaged'\nversion = '1.0.0'\nedition = '2024'\n[dependencies]\ncfg-if = '1'\n[build-dependencies]\n{builder}"
+    );
+    project.write("vendor/packaged/Cargo.toml", &manifest);
+    project.write(
+        "vendor/packaged/Cargo.lock",
+        "version = 4\n[[package]]\nname = 'cfg-if'\nversion = '1.0.0'\nsource = 'unknown'",
+    );
+    project.write("vendor/packaged/.cargo-checksum.json", "{\"files\": {}}");
+    project.write("vendor/packaged/build.rs", &format!("fn main() {{ smallmatrix_cuda::Build::new(\".\").target_directory(\"{ROOT}/target/ptx\").embed(\"own\").unwrap() }}"));
+    project.write(
+        "vendor/packaged/src/lib.rs",
+        "#![no_std] #![cfg_attr(target_os = \"cuda\", feature(abi_ptx))]
+        pub const PTX: &str = include_str!(concat!(env!(\"OUT_DIR\"), \"/own.ptx\"));
+        #[cfg(target_os = \"cuda\")] #[panic_handler] fn panic(_: &core::panic::PanicInfo) -> ! { loop {} }
+        #[cfg(target_os = \"cuda\")] #[unsafe(no_mangle)] extern \"ptx-kernel\" fn put(out: &mut u32) { *out = 7733 }",
+    );
+    project.write(".cargo/config.toml", &project.cargo("vendor --respect-source-config --no-delete", &[]).unwrap());
+    project.write(
+        "program/Cargo.toml",
+        "[package]\nname = 'program'\nedition = '2024'\nbuild = false\n[dependencies]\npackaged = '1'",
+    );
+    project.write("program/src/main.rs", "fn main() { print!(\"{}\", packaged::PTX) }");
+    project.edit(
+        "Cargo.toml",
+        "[workspace.dependencies]",
+        &format!("[patch.crates-io]\n{builder}\n[workspace.dependencies]"),
+    );
+    project.edit("vendor/packaged/Cargo.toml", &format!("path = '{ROOT}/cuda'"), "version = '*'");
+    let empty = format!("{}/home", project.0);
+    assert!(project.cargo("run -p program --offline", &[("CARGO_HOME", &empty)]).unwrap().contains(" 7733;"));
+}
+
+#[test]
 #[ignore = "needs rust-src and the registry"]
 fn vendored_offline_and_under_a_coverage_tool() {
     let project = Project::new("vendored");

@@ -69,8 +69,8 @@ fn an_entry_point_states_its_layouts() {
         ptx.lines().filter_map(|line| line.trim().strip_prefix(&format!("// layout in {symbol}: "))).collect()
     };
     let entry = mix3x3::entry::<f64>();
-    let expected: Vec<String> = entry.fingerprints().iter().map(|hash| format!("each 72 {hash} 0")).collect();
-    assert_eq!(stated(entry.symbol()), expected);
+    let hash = smallmatrix::batch::backend::Layout::of::<smallmatrix::Matrix3x3<f64>>().fingerprint;
+    assert_eq!(stated(entry.symbol()), vec![format!("each 72 {hash} 0"); 3]);
     assert_eq!(stated(borrowing::entry::<f32>().symbol())[1], "fixed 8 0 1");
 }
 

@@ -119,7 +119,7 @@ fn elastic(side: u32, is_shuffled: bool) -> Vec<Contender> {
             .expect("the lengths agree");
     });
     let indices = Contender::checked("new Indices*", one.results().to_vec(), move || {
-        black_box(Indices::new(shared.0.as_slice().to_vec(), nodes).map(|made| made.inverse()[0][0]).ok());
+        black_box(Indices::new(shared.0.as_slice().to_vec(), nodes).ok());
     });
     vec![one, glam, padded, all, first, indices]
 }

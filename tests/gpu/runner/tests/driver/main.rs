@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+use smallmatrix::batch::Device;
 use smallmatrix::{Matrix, Matrix3x3, Matrix3x4, Vector};
 use smallmatrix_cuda::cudarc::driver::{DevicePtr, DeviceSlice, sys};
 use smallmatrix_cuda::dlpark::ffi::{DLDevice, DLDeviceType, DLManagedTensor, DLTensor};
@@ -37,6 +38,14 @@ fn fail(call: &'static str) -> i32 {
     unsafe { sys::culib().get::<fn(&'static str) -> i32>(b"fail").unwrap()(call) }
 }
 
+fn count(call: &'static str) -> i32 {
+    // SAFETY: as above.
+    unsafe { sys::culib().get::<fn(&'static str) -> i32>(b"count").unwrap()(call) }
+}
+
+const PTX: &str =
+    ".entry smallmatrix_fill() {}\n.entry smallmatrix_copy() {}\n.entry smallmatrix_product_f64_9_9_9() {}\n";
+
 fn aspect<T: std::fmt::Debug>(view: Result<T, Error>) -> &'static str {
     match view.unwrap_err() {
         Error::View { aspect, .. } => aspect,
@@ -47,10 +56,61 @@ fn aspect<T: std::fmt::Debug>(view: Result<T, Error>) -> &'static str {
 #[test]
 fn only_a_missing_function_is_blamed_on_the_ptx() {
     let gpu = open(0);
-    let (module, mut buffer) = (gpu.load("").unwrap(), gpu.upload(&[Matrix::<f32, 9, 9>::zero()]).unwrap());
+    let (module, mut buffer) = (gpu.load(PTX).unwrap(), gpu.upload(&[Matrix::<f32, 9, 9>::zero()]).unwrap());
     assert_eq!(module.batched_product(InPlace, InPlace, &mut buffer), Err(Error::NotListed("product<f32, 9>".into())));
+    let mut buffer = gpu.upload(&[Matrix::<f64, 9, 9>::zero()]).unwrap();
     fail("cuModuleGetFunction");
     assert_eq!(module.batched_product(InPlace, InPlace, &mut buffer), Err(Error::OutOfMemory));
+}
+
+#[test]
+fn a_group_that_repeats_is_one_graph_and_sees_a_changed_value() {
+    let module = open(0).load(PTX).unwrap();
+    let (mut a, mut b) = (module.upload(&[0.0; 9]).unwrap(), module.upload(&[0.0; 9]).unwrap());
+    for value in [1.0, 1.0, 1.0, 2.0] {
+        module.group(|| module.fill(&mut a, value).and_then(|()| module.copy(&a, &mut b))).unwrap();
+    }
+    let calls = [
+        "cuModuleGetFunction",
+        "cuLaunchKernel",
+        "cuGraphCreate",
+        "cuGraphLaunch",
+        "cuGraphExecKernelNodeSetParams_v2",
+    ];
+    assert_eq!(calls.map(count), [2, 2, 1, 3, 1]);
+}
+
+#[test]
+fn a_buffer_of_another_gpu_is_refused() {
+    let (module, other) = (open(0).load(PTX).unwrap(), open(1).load(PTX).unwrap());
+    let (mut ours, mut cudarcs) = (other.upload(&[0.0]).unwrap(), other.gpu().upload(&[0.0]).unwrap());
+    for error in
+        [module.fill(&mut ours, 1.0).err(), module.fill(&mut cudarcs, 1.0).err(), module.gpu().download(&cudarcs).err()]
+    {
+        assert!(matches!(error, Some(Error::OtherGpu { buffer: 1, launch: 0, .. })), "{error:?}");
+    }
+    assert_eq!(count("cuLaunchKernel"), 0);
+}
+
+#[test]
+fn a_buffer_of_another_stream_is_waited_for_and_then_waits() {
+    let module = open(0).load(PTX).unwrap();
+    let side = module.on(&open(0).stream().context().new_stream().unwrap().into()).unwrap();
+    let mut buffer = module.upload(&[0.0]).unwrap();
+    let before = count("cuStreamWaitEvent");
+    module.fill(&mut buffer, 1.0).unwrap();
+    assert_eq!(count("cuStreamWaitEvent"), before);
+    side.fill(&mut buffer, 1.0).unwrap();
+    assert_eq!(count("cuStreamWaitEvent"), before + 2);
+}
+
+#[test]
+fn the_drivers_errors_get_advice() {
+    use sys::CUresult::*;
+    let _loaded = open(0);
+    let advice = |code| Error::from(smallmatrix_cuda::cudarc::driver::DriverError(code)).to_string();
+    assert!(advice(CUDA_ERROR_UNSUPPORTED_PTX_VERSION).contains("update the driver"));
+    assert!(advice(CUDA_ERROR_LAUNCH_FAILED).contains("panicked"));
 }
 
 #[test]

@@ -1,0 +1,233 @@
+//! What a program that runs anywhere is written against.
+
+use super::RunError;
+use super::arguments::Arguments;
+use super::cpu::{InOrder, OneCore};
+use super::memory::{Container, ContainerMut, Host, Memory};
+use super::signature::{EntryPoint, Kernel, Signature};
+use super::sink::Sink;
+use crate::item::Item;
+use core::marker::PhantomData;
+use std::boxed::Box;
+use std::sync::Arc;
+use std::vec::Vec;
+
+pub type Table<I, D> = <<D as Device>::Memory as Memory>::Table<I>;
+
+/// Items that stay on a device. On the host it is also a slice.
+pub struct Buffer<I, D: Device = Cpu>(pub(super) Box<Table<I, D>>, PhantomData<fn() -> D>);
+
+impl<I, D: Device> Buffer<I, D> {
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn from_table(table: Box<Table<I, D>>) -> Self {
+        Self(table, PhantomData)
+    }
+}
+
+/// One item that stays on a device.
+///
+/// It takes a [`Total`](super::Total), a reference to it can be given for a uniform, and it is a container for a run of
+/// one item. So a result can steer the next run without a wait for the host.
+pub struct Value<I, D: Device = Cpu>(pub(super) Buffer<I, D>);
+
+/// For each item, `N` indices into a table. They are checked once, and can then read and add to any table of that length.
+///
+/// ```
+/// use smallmatrix::{Real, batch::Indices, kernel};
+///
+/// #[kernel]
+/// fn spring<T: Real>([a, b]: [T; 2], stiffness: T) -> [T; 2] {
+///     [stiffness * (b - a), stiffness * (a - b)]
+/// }
+///
+/// let (positions, mut forces) = ([0.0, 1.0, 3.0], [0.0; 3]);
+/// let ends = Indices::<2>::new(vec![[0, 1], [1, 2]], positions.len())?;
+/// spring::run(ends.gather(&positions), &[10.0, 1.0], ends.scatter_add(&mut forces))?;
+/// assert_eq!(forces, [10.0, -8.0, -2.0]);
+/// # Ok::<(), smallmatrix::batch::RunError>(())
+/// ```
+pub struct Indices<const N: usize, D: Device = Cpu> {
+    pub(super) lists: Arc<<D::Memory as Memory>::Lists>,
+    /// The number of items, and the length of the table.
+    pub(super) sizes: [usize; 2],
+    pub(super) device: PhantomData<fn() -> D>,
+}
+
+/// Runs kernels, and holds their data: [`Cpu`], `Threads`, or the `Module` of `smallmatrix-cuda`.
+///
+/// A call that returns an error for its lengths, its buffers or the room that it needs has written nothing.
+///
+/// ```
+/// use smallmatrix::batch::{Buffer, Cpu, Device, InPlace, maximum};
+/// use smallmatrix::{Real, kernel};
+///
+/// #[kernel]
+/// fn size<T: Real>(x: T) -> T { x.abs() }
+///
+/// #[kernel]
+/// fn over<T: Real>(x: T, #[uniform] divisor: T) -> T { x / divisor }
+///
+/// fn normalise<D: Device>(device: &D, x: &mut Buffer<f32, D>) -> Result<(), D::Error> {
+///     let mut largest = device.value(0.0)?;
+///     device.run(size::entry(), (&*x,), maximum(&mut largest))?;
+///     device.run(over::entry(), (InPlace, &largest), x)
+/// }
+///
+/// let mut x = Cpu.upload(&[1.0, -4.0])?;
+/// normalise(&Cpu, &mut x)?;
+/// assert_eq!(x[..], [0.25, -1.0]);
+/// # Ok::<(), smallmatrix::batch::RunError>(())
+/// ```
+#[allow(clippy::missing_errors_doc)]
+pub trait Device: Sized {
+    /// Why a call failed.
+    type Error: core::error::Error + From<RunError> + Send + Sync + 'static;
+    /// Devices with the same memory take each other's sources and sinks.
+    type Memory: Memory;
+
+    /// Copies items into a new buffer.
+    fn upload<I: Copy>(&self, items: &[I]) -> Result<Buffer<I, Self>, Self::Error>;
+
+    /// Waits for a buffer, and copies it back.
+    fn download<I: Copy>(
+        &self,
+        items: &(impl Container<Self::Memory, I, Order = InOrder> + ?Sized),
+    ) -> Result<Vec<I>, Self::Error>;
+
+    /// Makes the host's indices this device's.
+    fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<Indices<N, Self>, Self::Error>;
+
+    /// Sets every item of a buffer, or the one of a value.
+    fn fill<I: Copy>(
+        &self,
+        items: &mut (impl ContainerMut<Self::Memory, I, Order = InOrder> + ?Sized),
+        item: I,
+    ) -> Result<(), Self::Error>;
+
+    /// Copies between buffers, values or slices of one length.
+    fn copy<I: Copy>(
+        &self,
+        from: &(impl Container<Self::Memory, I, Order = InOrder> + ?Sized),
+        to: &mut (impl ContainerMut<Self::Memory, I, Order = InOrder> + ?Sized),
+    ) -> Result<(), Self::Error>;
+
+    /// Puts one item on the device.
+    fn value<I: Copy>(&self, item: I) -> Result<Value<I, Self>, Self::Error> {
+        self.upload(&[item]).map(Value)
+    }
+
+    /// Waits for a value, and copies it back.
+    fn read<I: Copy>(&self, value: &Value<I, Self>) -> Result<I, Self::Error> {
+        self.download::<I>(value).map(|items| items[0])
+    }
+
+    /// Runs a kernel on every item. `arguments` is a tuple with an [`Argument`](super::Argument) for each of the kernel's.
+    ///
+    /// A GPU only queues the work, unless a source or the sink is the host's.
+    fn run<K, P, Out, Stored>(
+        &self,
+        entry: EntryPoint<P, Out, K>,
+        arguments: impl Arguments<Out::Number, P, Self::Memory, Stored>,
+        sink: impl Sink<Out, Self::Memory, Stored<()> = Stored>,
+    ) -> Result<(), Self::Error>
+    where
+        K: Kernel<Out::Number, P, Out>,
+        P: Signature<Out::Number> + Send + Sync,
+        Out: Item + Send + Sync;
+
+    /// Calls `work`, and lets the device start its runs together. On CUDA, a group that repeats is replayed as one graph,
+    /// which is faster where the runs are small.
+    ///
+    /// It never changes a result. A `read` or a `download` within it still sees all that came before.
+    fn group<O>(&self, work: impl FnOnce() -> Result<O, Self::Error>) -> Result<O, Self::Error> {
+        work()
+    }
+}
+
+/// The calling thread, with its vector lanes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cpu;
+
+/// The threads of rayon's current pool, with their vector lanes. It needs the `rayon` feature.
+#[cfg(feature = "rayon")]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Threads;
+
+fn slice<I>(items: &(impl Container<Host, I, Order = InOrder> + ?Sized)) -> &[I] {
+    // SAFETY: a container's place has that many items, one after another.
+    unsafe { core::slice::from_raw_parts(items.place().on_host(), items.count()) }
+}
+
+fn slice_mut<I>(items: &mut (impl ContainerMut<Host, I, Order = InOrder> + ?Sized)) -> &mut [I] {
+    let count = items.count();
+    // SAFETY: as above.
+    unsafe { core::slice::from_raw_parts_mut(items.place_mut().on_host(), count) }
+}
+
+macro_rules! host {
+    ($device:ty, $cores:expr) => {
+        impl Device for $device {
+            type Error = RunError;
+            type Memory = Host;
+
+            fn upload<I: Copy>(&self, items: &[I]) -> Result<Buffer<I, Self>, RunError> {
+                self.download(items).map(|items| Buffer::from_table(items.into_boxed_slice()))
+            }
+
+            fn download<I: Copy>(
+                &self,
+                items: &(impl Container<Host, I, Order = InOrder> + ?Sized),
+            ) -> Result<Vec<I>, RunError> {
+                let mut copy = Vec::new();
+                copy.try_reserve_exact(items.count()).map_err(|_| RunError::OutOfMemory)?;
+                copy.extend_from_slice(slice(items));
+                Ok(copy)
+            }
+
+            fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<Indices<N, Self>, RunError> {
+                Ok(Indices { lists: indices.lists.clone(), sizes: indices.sizes, device: PhantomData })
+            }
+
+            fn fill<I: Copy>(
+                &self,
+                items: &mut (impl ContainerMut<Host, I, Order = InOrder> + ?Sized),
+                item: I,
+            ) -> Result<(), RunError> {
+                slice_mut(items).fill(item);
+                Ok(())
+            }
+
+            fn copy<I: Copy>(
+                &self,
+                from: &(impl Container<Host, I, Order = InOrder> + ?Sized),
+                to: &mut (impl ContainerMut<Host, I, Order = InOrder> + ?Sized),
+            ) -> Result<(), RunError> {
+                RunError::check_length("`to`", to.count(), from.count())
+                    .map(|()| slice_mut(to).copy_from_slice(slice(from)))
+            }
+
+            fn read<I: Copy>(&self, value: &Value<I, Self>) -> Result<I, RunError> {
+                Ok(value.0.0[0])
+            }
+
+            fn run<K, P, Out, Stored>(
+                &self,
+                entry: EntryPoint<P, Out, K>,
+                arguments: impl Arguments<Out::Number, P, Host, Stored>,
+                sink: impl Sink<Out, Host, Stored<()> = Stored>,
+            ) -> Result<(), RunError>
+            where
+                K: Kernel<Out::Number, P, Out>,
+                P: Signature<Out::Number> + Send + Sync,
+                Out: Item + Send + Sync,
+            {
+                super::run::run(entry, $cores, arguments, sink)
+            }
+        }
+    };
+}
+
+host!(Cpu, OneCore);
+#[cfg(feature = "rayon")]
+host!(Threads, super::cpu::threads::AllCores);

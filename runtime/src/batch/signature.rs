@@ -1,0 +1,191 @@
+//! What a kernel takes and returns, as types.
+
+use crate::Real;
+use crate::arch::Level;
+use crate::item::{Fingerprint, Item};
+use core::marker::PhantomData;
+
+/// From this many numbers in and out, a register of items outgrows the first-level cache.
+const MAX_WORDS: usize = 512;
+
+/// An argument with one `I` for each item.
+#[derive(Debug)]
+pub struct Each<I>(PhantomData<I>);
+
+/// An argument with one `I` for all items.
+#[derive(Debug)]
+pub struct Uniform<I>(PhantomData<I>);
+
+/// An argument with one `V` for all items, whose type does not involve the element.
+#[derive(Debug)]
+pub struct Fixed<V>(PhantomData<V>);
+
+/// How an argument or a result lies in memory. The host and another device must agree on it.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Layout {
+    pub is_uniform: bool,
+    pub size: usize,
+    pub alignment: usize,
+    pub fingerprint: u64,
+}
+
+impl Layout {
+    /// That of an item. In `const`, it refuses one that holds a pointer.
+    #[must_use]
+    pub const fn of<I: Item>() -> Self {
+        Self::new::<I>(false, I::FINGERPRINT)
+    }
+
+    const fn new<V>(is_uniform: bool, fingerprint: Fingerprint) -> Self {
+        Self { is_uniform, size: size_of::<V>(), alignment: align_of::<V>(), fingerprint: fingerprint.for_launch() }
+    }
+}
+
+/// One argument of a kernel over `T`, or a tuple of them.
+#[allow(missing_docs)]
+pub trait Signature<T: Real> {
+    type Values: Copy;
+    /// The same over another element.
+    type With<U: Real>: Copy;
+
+    const HAS_LANES: bool = true;
+    /// These two are about what differs from item to item.
+    const HAS_SKIPPED: bool = false;
+    const WORDS: usize = 0;
+
+    fn layouts(take: &mut dyn FnMut(Layout));
+}
+
+impl<I: Item> Signature<I::Number> for Each<I> {
+    type Values = I;
+    type With<U: Real> = I::With<U>;
+
+    const HAS_LANES: bool = I::HAS_LANES;
+    const HAS_SKIPPED: bool = I::HAS_SKIPPED;
+    const WORDS: usize = I::WORDS;
+
+    fn layouts(take: &mut dyn FnMut(Layout)) {
+        take(const { Layout::of::<I>() });
+    }
+}
+
+impl<I: Item> Signature<I::Number> for Uniform<I> {
+    type Values = I;
+    type With<U: Real> = I::With<U>;
+
+    const HAS_LANES: bool = I::HAS_LANES;
+
+    fn layouts(take: &mut dyn FnMut(Layout)) {
+        take(const { Layout::new::<I>(true, I::FINGERPRINT) });
+    }
+}
+
+impl<T: Real, V: Copy> Signature<T> for Fixed<V> {
+    type Values = V;
+    type With<U: Real> = V;
+
+    fn layouts(take: &mut dyn FnMut(Layout)) {
+        take(Layout::new::<V>(true, Fingerprint::new(0)));
+    }
+}
+
+/// Calls a macro for each number of arguments, with the kind, the type and the position of each.
+macro_rules! for_each_arity {
+    ($action:ident) => {
+        $crate::batch::signature::for_each_arity!(
+            $action [] Ka A 0 Kb B 1 Kc C 2 Kd D 3 Ke E 4 Kf F 5 Kg G 6 Kh H 7 Ki I 8 Kj J 9 Kk K 10 Kl L 11
+        );
+    };
+    ($action:ident [$($done:tt)*]) => {};
+    ($action:ident [$($done:tt)*] $kind:ident $type:ident $index:tt $($rest:tt)*) => {
+        $action!($($done)* $kind $type $index);
+        $crate::batch::signature::for_each_arity!($action [$($done)* $kind $type $index] $($rest)*);
+    };
+}
+pub(super) use for_each_arity;
+
+macro_rules! tuple {
+    ($($kind:ident $type:ident $index:tt)*) => {
+        impl<T: Real, $($kind: Signature<T>),*> Signature<T> for ($($kind,)*) {
+            type Values = ($($kind::Values,)*);
+            type With<U: Real> = ($($kind::With<U>,)*);
+
+            const HAS_LANES: bool = $($kind::HAS_LANES)&&*;
+            const HAS_SKIPPED: bool = $($kind::HAS_SKIPPED)||*;
+            const WORDS: usize = 0 $(+ $kind::WORDS)*;
+
+            fn layouts(take: &mut dyn FnMut(Layout)) {
+                $($kind::layouts(take);)*
+            }
+        }
+    };
+}
+for_each_arity!(tuple);
+
+/// A `#[kernel]` function, at its own element type and at any type of lanes.
+pub trait Kernel<T: Real, Parameters: Signature<T>, Out: Item> {
+    /// The function's name.
+    const NAME: &'static str;
+    /// What errors call each argument.
+    const NAMES: &'static [&'static str];
+    /// The elements that it has GPU code for, and the name of each one's entry point.
+    const SYMBOLS: &'static [[&'static str; 2]];
+    /// Whether it is a formula, which never reads a skipped field.
+    const IS_FORMULA: bool;
+
+    /// Whether the types can go into lanes, and that pays. Lanes share one value of a skipped field.
+    const FITS_LANES: bool = Parameters::HAS_LANES
+        && Out::HAS_LANES
+        && (Self::IS_FORMULA || !Parameters::HAS_SKIPPED)
+        && Parameters::WORDS + Out::WORDS < MAX_WORDS;
+
+    /// The plain call.
+    fn one(arguments: Parameters::Values) -> Out;
+    /// The same function on lanes.
+    fn lanes<U: Real>(arguments: Parameters::With<U>) -> Out::With<U>;
+
+    /// Whether this processor runs it on lanes.
+    fn runs_on_lanes() -> bool {
+        Self::FITS_LANES && T::FLOATS.is_plain() && Level::current() != Level::Scalar
+    }
+}
+
+/// A kernel that has GPU code for the element `T`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no GPU entry point for `{T}`",
+    note = "list the element types, as in `#[kernel(gpu(f32, f64))]`"
+)]
+pub trait BuiltFor<T> {
+    /// The entry point's name.
+    const SYMBOL: &'static str;
+}
+
+/// The [`kernel`](crate::kernel) `K` at one element type, as its `entry()` returns it. A device runs it.
+///
+/// `Parameters` is a tuple of [`Each`], [`Uniform`] and [`Fixed`].
+#[derive(Debug)]
+pub struct EntryPoint<Parameters, Output, K>(PhantomData<fn(Parameters, K) -> Output>);
+
+impl<Parameters, Output: Item, K> EntryPoint<Parameters, Output, K> {
+    #[doc(hidden)]
+    pub const NEW: Self = Self(PhantomData);
+
+    /// The name of its plain function in the PTX. That takes a pointer or a value for each argument, and then a pointer
+    /// to the results and their number as a `usize`.
+    #[must_use]
+    pub const fn symbol(&self) -> &'static str
+    where
+        K: BuiltFor<Output::Number>,
+    {
+        K::SYMBOL
+    }
+}
+
+impl<Parameters, Output, K> Clone for EntryPoint<Parameters, Output, K> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Parameters, Output, K> Copy for EntryPoint<Parameters, Output, K> {}

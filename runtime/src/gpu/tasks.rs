@@ -1,0 +1,106 @@
+//! What the host and a GPU's code agree on: the shape of a launch, and the tasks that take staged results to their sinks.
+
+use crate::item::order::{CHUNK, Reduction};
+use crate::item::{Item, has_only_numbers};
+
+/// Threads per block in a kernel's launch, and the most that the staged load and store allow.
+pub const BLOCK_THREADS: u32 = 128;
+
+/// Threads per warp.
+pub const WARP_THREADS: usize = 32;
+/// The largest uniform that a kernel's general entry point takes among its parameters. It has the address of any other.
+pub const MAX_INLINE: usize = 256;
+/// The most bytes of an item that one launch of `fill` writes.
+pub const PATTERN: usize = 256;
+/// The most tasks in one launch.
+pub const TASKS: usize = 4;
+/// The most chunks that one warp reduces. Up to that many take less time than a second launch.
+pub const MAX_SPAN: usize = 4;
+/// The units that each thread copies or fills, so that enough are in flight.
+pub const STEPS: usize = 4;
+
+/// Whether a kernel with this result has an entry point that sums as it goes, in registers.
+#[must_use]
+pub const fn sums_in_registers<I: Item>() -> bool {
+    I::HAS_LANES && has_only_numbers::<I>() && I::WORDS <= 64
+}
+
+/// What a task does with `length` rows of `size` bytes, which lie `stride` bytes apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Work {
+    /// Copies them. With lists, a row is the last result of a list.
+    Copy,
+    /// Adds up the results of each list, in order.
+    Spread,
+    /// Adds up each list of up to 32 partial sums, as five levels of the tree.
+    Strands,
+    /// Reduces each chunk of results.
+    Chunks,
+    /// Reduces each 1,024 partial results, as ten levels of the tree.
+    Join,
+}
+
+/// Addresses are zero where there is nothing.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Task {
+    pub work: Work,
+    pub reduction: Reduction,
+    /// The blocks that it takes.
+    pub blocks: u32,
+    /// The bytes in each access of a copy or a fill, and otherwise in a number.
+    pub unit: u32,
+    pub from: u64,
+    pub to: u64,
+    pub stride: u64,
+    pub size: u64,
+    pub length: u64,
+    /// How many slots each result has.
+    pub corners: u64,
+    /// The entry that each list is for, where it starts and ends among the slots, and those.
+    pub entries: u64,
+    pub bounds: u64,
+    pub slots: u64,
+}
+
+impl Task {
+    /// A task that does nothing.
+    pub const NONE: Self = Self {
+        work: Work::Copy,
+        reduction: Reduction::Sum,
+        blocks: 0,
+        unit: 1,
+        from: 0,
+        to: 0,
+        stride: 0,
+        size: 0,
+        length: 0,
+        corners: 1,
+        entries: 0,
+        bounds: 0,
+        slots: 0,
+    };
+
+    /// How many results a reduction leaves of each number. If that is one, it goes to the sink.
+    #[inline(always)]
+    #[must_use]
+    pub const fn groups(&self) -> usize {
+        match (self.work, (self.length as usize).div_ceil(CHUNK)) {
+            (Work::Chunks, ..=MAX_SPAN) => 1,
+            (_, chunks) => chunks,
+        }
+    }
+
+    /// The threads that it needs.
+    #[must_use]
+    pub const fn threads(&self) -> usize {
+        let units = (self.size / self.unit as u64) as usize;
+        match self.work {
+            Work::Copy => (self.length as usize * units).div_ceil(STEPS),
+            Work::Spread | Work::Strands => self.length as usize * units,
+            Work::Chunks | Work::Join => self.groups() * units * WARP_THREADS,
+        }
+    }
+}
