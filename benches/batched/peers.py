@@ -29,3 +29,6 @@ for n in (9, 12, 15, 16, 24, 32):
         p, q, torch.backends.cuda.matmul.allow_tf32 = a.to(dtype), b.to(dtype), True
         row(f"{n}x{n} tensor product {name}", lambda: p @ q, lambda c: c - p[:9].double() @ q[:9].double(), 0.1)
         torch.backends.cuda.matmul.allow_tf32 = False
+for n in range(9, 33):
+    a, b = (torch.rand((1 << 26) // (n * n), n, n, device="cuda", dtype=torch.double) * 2 - 1 for _ in range(2))
+    row(f"{n}x{n} product f64", lambda: a @ b, lambda c: c.cpu() - a[:9].cpu() @ b[:9].cpu(), 1e-12)

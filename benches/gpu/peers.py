@@ -26,3 +26,10 @@ for n in (3, 4):
     row(f"{n}x{n} inverse", lambda: torch.linalg.inv(a), lambda x: x[-99:] @ a[-99:] - eye)
 a = torch.rand(1 << 20, 3, 3, device="cuda") * 2 - 1
 row("3x3 SVD of 2^20", lambda: torch.linalg.svd(a), lambda f: f.U * f.S[:, None] @ f.Vh - a)
+a = torch.rand(1 << 22, 36, device="cuda") * 2 - 1
+for entries in (1, 16, 1000, 1 << 15, 1 << 16, 1 << 18, 1 << 22):
+    places = torch.randint(entries, (1 << 22,), device="cuda")
+    exact = torch.zeros(entries, 36, device="cuda", dtype=torch.double).index_add_(0, places, a.double())
+    totals = torch.zeros(entries, 36, device="cuda")
+    # It has been called eight times by then.
+    row(f"scatter of 6x6 blocks into {entries}", lambda: totals.index_add_(0, places, a), lambda t: (t / 8 - exact) / (10 * exact.abs().max()))

@@ -12,6 +12,12 @@ macro_rules! at_sizes {
 
 at_sizes!(9 12 15 16 24 32);
 
+macro_rules! wide {
+    ($($n:literal)*) => { smallmatrix::batched_kernels! { $(product<f64, $n>,)* } };
+}
+
+wide!(9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32);
+
 macro_rules! narrow {
     ($($t:ident)*) => {
         smallmatrix::batched_kernels! { $(product<$t, 16>, product<$t, 32>, tensor_product<$t, 32>,)* }

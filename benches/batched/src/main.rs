@@ -85,6 +85,10 @@ fn main() -> Result<(), Error> {
         ($($n:literal)*) => { $(table.products::<f32, $n>(false)?; table.factorisations::<$n>()?;)* };
     }
     at_sizes!(9 12 15 16 24 32);
+    macro_rules! wide {
+        ($($n:literal)*) => { $(table.products::<f64, $n>(false)?;)* };
+    }
+    wide!(9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32);
     macro_rules! narrow {
         ($($t:ident)*) => { $(table.products::<$t, 16>(size_of::<$t>() == 2)?; table.products::<$t, 32>(true)?;)* };
     }

@@ -1,6 +1,7 @@
 //! Times the kernels on a GPU beside a device copy, and checks them against the host.
 
 mod meshes;
+mod solver;
 mod timing;
 
 use bench_kernels::derivatives::{reproject, splat_backward};
@@ -24,7 +25,11 @@ fn numbers<T: Cast<f64>, const R: usize, const C: usize>(m: Matrix<T, R, C>) -> 
 fn main() -> Result<(), Error> {
     fastrand::seed(1);
     let gpu = Gpu::open(0)?;
+    let start = std::time::Instant::now();
     let module = gpu.load(include_ptx!("kernels"))?;
+    let loading = start.elapsed();
+    module.launch(product4::entry::<f32>(), (&[random()], &[random()]), &mut [random()])?;
+    println!("loading takes {loading:.1?}, and with a first kernel {:.1?}", start.elapsed());
     let copy = copy_bandwidth(&gpu)?;
     println!("| smallmatrix | Items | ms | Share of copy bandwidth |\n|---|---|---|---|");
 
@@ -78,5 +83,6 @@ fn main() -> Result<(), Error> {
         numbers((u * Matrix3x3::from_diagonal(values) * v.transpose()).hcat(values))
     };
     row!("3x3 SVD f32", 1 << 20, svd3(a = random::<f32, 3, 3>), 1e-5, read);
-    meshes::print_rows(&gpu, &module, copy)
+    meshes::print_rows(&gpu, &module, copy)?;
+    solver::print_rows(&module)
 }

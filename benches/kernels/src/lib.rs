@@ -3,6 +3,7 @@
 #![no_std]
 
 pub mod by_hand;
+pub mod solver;
 
 pub use example_formulas::derivatives;
 pub use example_kernels::{meshes, splat, tracking};

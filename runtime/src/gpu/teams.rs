@@ -10,7 +10,9 @@ pub const fn team_size<T: Element>(operation: &str, [rows, inner, columns]: [usi
     let max_bytes = if matches!(operation.as_bytes(), b"solve" | b"inverse") { 160 } else { 320 };
     let size = if rows < inner { inner } else { rows };
     let (size, mut team) = (if size < columns { columns } else { size }, 4);
-    while team < WARP_THREADS && size.div_ceil(team) * size * size_of::<T::Wide>() > max_bytes {
+    // With one row each, a product's threads would read a number from shared memory for every multiplication.
+    let largest = if matches!(operation.as_bytes(), b"product") { WARP_THREADS / 2 } else { WARP_THREADS };
+    while team < largest && size.div_ceil(team) * size * size_of::<T::Wide>() > max_bytes {
         team *= 2;
     }
     team
