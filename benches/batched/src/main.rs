@@ -27,7 +27,7 @@ impl Table {
         error: impl Fn(usize, Matrix<f64, N, K>) -> f64,
     ) -> Result<(), Error> {
         let count = NUMBERS / (N * N);
-        let mut results = input(&self.gpu, count, Matrix::zero)?.1;
+        let mut results = self.gpu.upload(&vec![Matrix::zero(); count])?;
         let time = milliseconds(&self.gpu, || work(&mut results))?;
         let (name, tolerance) = (
             std::any::type_name::<T>().rsplit("::").next().unwrap_or_default(),

@@ -11,6 +11,8 @@ use std::time::Instant;
 type Point = Vector<f32, 3>;
 
 const ITERATIONS: u32 = 40;
+/// An even number, so that the two values which change places are where the last group had them.
+const GROUP: u32 = 10;
 
 /// The solution, and the median time of an iteration on the host's clock, over 21 solves.
 fn solve<D: Device>(
@@ -30,8 +32,8 @@ fn solve<D: Device>(
         device.copy(b, &mut direction)?;
         device.run(dot::entry(), (b, b), sum(&mut old))?;
         let start = Instant::now();
-        for _ in 0..ITERATIONS {
-            let mut iteration = || {
+        for _ in 0..ITERATIONS / GROUP {
+            let iteration = |_| {
                 device.fill(&mut product, Point::zero())?;
                 device.run(
                     apply::entry(),
@@ -42,9 +44,11 @@ fn solve<D: Device>(
                 let arguments = (InPlace, InPlace, &direction, &product, &old, &curvature);
                 device.run(descend::entry(), arguments, (&mut x, &mut residual, sum(&mut new)))?;
                 device.run(turn::entry(), (InPlace, &residual, &new, &old), &mut direction)?;
-                device.copy(&new, &mut old)
+                std::mem::swap(&mut new, &mut old);
+                Ok(())
             };
-            if is_grouped { device.group(iteration) } else { iteration() }?;
+            let iterations = || (0..GROUP).try_for_each(iteration);
+            if is_grouped { device.group(iterations) } else { iterations() }?;
         }
         device.read(&old)?;
         times.push(start.elapsed().as_secs_f64() * 1e3 / f64::from(ITERATIONS));
@@ -59,7 +63,7 @@ pub fn print_rows(module: &Module) -> Result<(), Error> {
     let matrices = Vec::from_iter((0..corners.len()).map(|_| definite(random())));
     let b = Vec::from_iter((0..corners.table_length()).map(|_| random()));
     let (expected, _) = solve(&Cpu, &corners, &matrices, &b, false)?;
-    for (title, is_grouped) in [("", false), (", grouped", true)] {
+    for (title, is_grouped) in [("", false), (", in groups of ten", true)] {
         let (found, time) = solve(module, &corners, &matrices, &b, is_grouped)?;
         assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).magnitude() < 1e-5));
         println!("| an iteration of conjugate gradients{title} | {} | {time:.4} | |", corners.len());

@@ -5,7 +5,7 @@
 
 use super::error::BuildError;
 use super::tools::{TARGET, at, of_outer_cargo, outer_arguments, run, tool};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -53,8 +53,11 @@ impl Package {
 
 /// The packages that are linked, from the root on.
 pub fn tree(cargo: &mut Command) -> Result<Vec<Package>, BuildError> {
-    let lines =
-        run(cargo.args(["--edges=normal,no-proc-macro", "--prefix=none", "--color=never", "--format={f}|{p}"]))?;
+    tree_along("normal,no-proc-macro", cargo)
+}
+
+fn tree_along(edges: &str, cargo: &mut Command) -> Result<Vec<Package>, BuildError> {
+    let lines = run(cargo.args(["--edges", edges, "--prefix=none", "--color=never", "--format={f}|{p}"]))?;
     Ok(lines.lines().filter_map(Package::parse).collect())
 }
 
@@ -91,13 +94,15 @@ pub struct Project {
     pub host: Vec<Package>,
     /// The program's workspace, and the stand-in's directory.
     stand_in: Option<[PathBuf; 2]>,
+    /// Where the program finds each package that is not from a registry.
+    patches: BTreeMap<String, String>,
     features: Vec<String>,
 }
 
 impl Project {
     pub fn find(kernels: &Path, is_for_program: bool, scratch: &Path) -> Result<Self, BuildError> {
         let kernels = fs::canonicalize(kernels).map_err(at(kernels))?;
-        let mut project = Self { kernels, host: Vec::new(), stand_in: None, features: Vec::new() };
+        let mut project = Self { kernels, host: Vec::new(), stand_in: None, patches: BTreeMap::new(), features: Vec::new() };
         let [own, name, version, features] =
             ["CARGO_MANIFEST_DIR", "CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CFG_FEATURE"]
                 .map(|variable| env::var(variable).unwrap_or_default());
@@ -110,9 +115,14 @@ impl Project {
             project.host = tree(own.args(["--no-default-features", "--features", &features]))?;
             return Ok(project);
         };
-        let mut everything = cargo("tree", &outer.join("Cargo.toml"), true);
+        let everything = |edges: &str| {
+            tree_along(edges, cargo("tree", &outer.join("Cargo.toml"), true).arg("--workspace").current_dir(&outer))
+        };
+        // Whatever the program takes from a path or from git may be a patch. One that is not stays unused.
+        let local = everything("normal,build")?.into_iter().filter(|package| package.source.is_some());
+        project.patches = local.map(|package| (package.name.clone(), package.place())).collect();
         // An optional dependency may be missing from this list, and then so are the features of what only it brings.
-        project.host = tree(everything.arg("--workspace").current_dir(&outer))?;
+        project.host = everything("normal,no-proc-macro")?;
         project.host.retain(|package| package.name != name);
         let features = features.split_terminator(',').map(String::from).collect();
         project.host.push(Package { name, version, source: Some(own.display().to_string()), features });
@@ -148,12 +158,10 @@ impl Project {
             format!("{key} = {{ package = {name:?}, {place}, default-features = false, features = {features:?} }}\n")
         };
         let others = self.host.iter().filter(|package| package.name != kernels.name);
-        let wanted = others.clone().filter(|package| !features_of(package).is_empty());
+        let wanted = others.filter(|package| !features_of(package).is_empty());
         let wanted: BTreeSet<String> = wanted.map(|package| dependency(&package.name, package)).collect();
-        // Whatever the program takes from a path or from git may be a patch. One that is not stays unused.
-        let patched = others.filter(|package| package.source.is_some());
-        let patches: BTreeSet<String> =
-            patched.map(|package| format!("{} = {{ {} }}\n", package.name, package.place())).collect();
+        let patches = self.patches.iter().filter(|(name, _)| **name != kernels.name);
+        let patches = patches.map(|(name, place)| format!("{name} = {{ {place} }}\n"));
         let manifest = format!(
             "[workspace]\n[package]\nname = '{STAND_IN}'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[dependencies]\n{}{}[patch.crates-io]\n{}",
             dependency("__kernels", kernels),

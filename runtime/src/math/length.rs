@@ -71,7 +71,10 @@ impl<P: Real> Measured<P> {
     ) -> Self {
         let (down, up) = scales_for(square);
         let root = sum_of_squares(&build!(k < N, i < R, j < C, parts[k][i][j] * down)).sqrt();
-        Self { length: root * up, root, down, divisor: P::select(root.equal(P::ZERO), P::ONE, root) }
+        // A small entry could underflow when it is scaled, so a direction is scaled only where `new` does that.
+        let (length, is_plain) = (root * up, is_in_range(square));
+        let (root, down) = (P::select(is_plain, length, root), P::select(is_plain, P::ONE, down));
+        Self { length, root, down, divisor: P::select(root.equal(P::ZERO), P::ONE, root) }
     }
 
     #[inline(always)]

@@ -163,3 +163,17 @@ fn a_nan_reaches_only_the_columns_of_q_from_its_own_on() {
     assert_eq!(found.slice::<0, 0, 9, 5>(), expected.slice::<0, 0, 9, 5>());
     assert!(found[(7, 5)].is_nan());
 }
+
+#[test]
+fn a_nan_anywhere_reaches_the_determinant_and_the_inverse() {
+    fn check<const N: usize>() {
+        fastrand::seed(3);
+        for place in 0..N * N {
+            let mut a = Matrix::<f32, N, N>::from_fn(|_, _| fastrand::f32() - 0.5);
+            a[place] = f32::NAN;
+            assert!(a.determinant().is_nan() && a.inverse().into_iter().all(f32::is_nan), "{N}x{N}, at {place}");
+        }
+    }
+    check::<8>();
+    check::<9>();
+}

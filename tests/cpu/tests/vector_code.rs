@@ -56,7 +56,7 @@ macro_rules! for_type {
 
             fn length<const N: usize>() {
                 for exponent in $float::MIN_EXP - 30..$float::MAX_EXP {
-                    let spread = |_, _| (2.0 as $float).powi(-fastrand::i32(0..40) * fastrand::i32(0..2));
+                    let spread = |_, _| (2.0 as $float).powi(-fastrand::i32(0..40) * fastrand::i32(0..2) * [1, -$float::MIN_EXP / 32][fastrand::usize(..2)]);
                     let v = awkward::<$float, N, 1>().component_mul(Matrix::from_fn(spread)) * (2.0_f64.powi(exponent / 2) as $float)
                         * (2.0_f64.powi(exponent - exponent / 2) as $float);
                     assert_eq!(v.magnitude().to_bits(), portable(v).magnitude()[0].to_bits(), "of {v:?}");

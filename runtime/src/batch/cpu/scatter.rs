@@ -13,6 +13,9 @@ use core::ptr;
 use std::sync::{Arc, PoisonError};
 use std::vec::Vec;
 
+/// No padded cell then lies across two lines of the cache.
+const ALIGNMENT: usize = 32;
+
 /// The cells of one run.
 pub struct Cells {
     plan: Arc<Plan>,
@@ -36,6 +39,9 @@ pub struct Adding<E: Item, const N: usize> {
 }
 
 impl<E: Item, const N: usize> Adding<E, N> {
+    /// The numbers in a cell. Three are padded, so that one instruction adds to them all.
+    const STRIDE: usize = if E::WORDS == 3 { 4 } else { E::WORDS };
+
     /// `kept` must outlive it.
     pub fn new(lists: &Lists, table: *mut E, grain: usize, kept: &mut Option<Cells>) -> Self {
         const { assert!(E::HAS_LANES, "an item that is implemented by hand cannot be added") };
@@ -44,24 +50,42 @@ impl<E: Item, const N: usize> Adding<E, N> {
         }
         let plan = lists.plan(grain);
         let mut room = plan.rooms.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
-        // One number more leaves room to align them.
-        let bytes = plan.seeds.len().saturating_mul(E::WORDS).saturating_add(1).saturating_mul(size_of::<Wide<E>>());
+        let bytes = plan
+            .seeds
+            .len()
+            .saturating_mul(Self::STRIDE * size_of::<Wide<E>>())
+            .saturating_add(ALIGNMENT + align_of::<Wide<E>>());
         room.resize(room.len().max(bytes), MaybeUninit::uninit());
         let Cells { plan, room } = kept.insert(Cells { plan, room });
-        let cells = room.as_mut_ptr().map_addr(|address| address.next_multiple_of(align_of::<Wide<E>>())).cast();
+        let cells =
+            room.as_mut_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT.max(align_of::<Wide<E>>()))).cast();
         Self { targets: plan.cells.as_ptr().cast(), table, plan: Arc::as_ptr(plan), cells }
     }
 
     #[inline(always)]
     unsafe fn cell(self, cell: u32) -> *mut Wide<E> {
         // SAFETY: there is room for every cell of the plan.
-        unsafe { self.cells.add(cell as usize * E::WORDS) }
+        unsafe { self.cells.add(cell as usize * Self::STRIDE) }
     }
 
     #[inline(always)]
     unsafe fn add_cell(self, to: u32, from: u32) {
         // SAFETY: the caller's promise.
-        each_of!(k, E::WORDS, { unsafe { *self.cell(to).add(k) += *self.cell(from).add(k) } });
+        unsafe { self.add(to, inlined!(|k| *self.cell(from).add(k))) }
+    }
+
+    /// `part` is also asked for the padding, which may be anything.
+    #[inline(always)]
+    unsafe fn add(self, to: u32, part: impl Fn(usize) -> Wide<E>) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let cell = self.cell(to);
+            if const { Self::STRIDE == 4 } {
+                *cell.cast::<[Wide<E>; 4]>() = build!(k < 4, *cell.add(k) + part(k));
+            } else {
+                each_of!(k, E::WORDS, { *cell.add(k) += part(k) });
+            }
+        }
     }
 }
 
@@ -78,10 +102,9 @@ impl<E: Item, I: Corners<E, N>, const N: usize> Write<I> for Adding<E, N> {
             let own = plan.cells_of(piece);
             for (&seed, cell) in plan.seeds[own.clone()].iter().zip(own) {
                 let cell = self.cell(cell as u32);
-                if seed == NONE {
-                    // Adding to a negative zero changes nothing, not even the sign of a zero.
-                    each_of!(k, E::WORDS, { cell.add(k).write(-Wide::<E>::ZERO) });
-                } else {
+                // Adding to a negative zero changes nothing, not even the sign of a zero.
+                each_of!(k, Self::STRIDE, { cell.add(k).write(-Wide::<E>::ZERO) });
+                if seed != NONE {
                     each_number(
                         *self.table.add(seed as usize),
                         inlined!(|k, number| cell.add(k).write(number.widen())),
@@ -126,8 +149,8 @@ impl<E: Item, I: Corners<E, N>, const N: usize> Write<I> for Adding<E, N> {
             unpack::<I, R>(
                 lanes,
                 inlined!(|lane, numbers| each!(corner < N, {
-                    let cell = core::slice::from_raw_parts_mut(self.cell(targets[lane][corner]), E::WORDS);
-                    each_of!(k, E::WORDS, { cell[k] += numbers[corner * E::WORDS + k].widen() });
+                    let part = |k: usize| numbers.get(corner * E::WORDS + k).copied().unwrap_or(Element::ZERO);
+                    self.add(targets[lane][corner], inlined!(|k| part(k).widen()));
                 })),
             );
         }

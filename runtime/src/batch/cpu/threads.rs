@@ -12,7 +12,7 @@ use core::ops::Range;
 const MIN_GRAIN: usize = 2 * CHUNK;
 /// More pieces balance the threads better, but a scatter sets aside the results that cross from one to another. So a
 /// thread gets a second piece only if each then has this many items.
-const SCATTER_GRAIN: usize = 64 * CHUNK;
+const SCATTER_GRAIN: usize = 512 * CHUNK;
 
 pub struct AllCores;
 

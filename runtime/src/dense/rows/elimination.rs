@@ -162,9 +162,9 @@ impl<'a, V: Pack, const N: usize> Columns<'a, V, N> {
                     if r < 2 { column.get::<V>(top).abs() } else { larger(column.get::<V>(top).abs(), peaks[r % 2]) };
             });
             let mut peak = if const { N > V::WIDTH } { larger(peaks[0], peaks[1]) } else { peaks[0] }.spread_largest();
-            down_a_column!(|r, top| { found |= V::bits(peak.less_equal(column.get::<V>(top).abs())) << top });
+            down_a_column!(|r, top| { found |= V::bits(!column.get::<V>(top).abs().less(peak)) << top });
             let mut row = found.trailing_zeros() as usize;
-            // A column of zeros is found in every row, and one with a NaN may be found in none.
+            // A column of zeros is found in every row. A NaN spoils the peak, but is found beside the largest number.
             if found & found.wrapping_sub(1) != 0 || row >= N {
                 core::hint::cold_path();
                 let (first, divisor) = self.first_largest(k, &order[..k]);

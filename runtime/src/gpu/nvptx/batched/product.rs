@@ -20,6 +20,7 @@ impl<T: Element> Batch<T> {
         unsafe {
             let team = team!(self.length, larger(R * Tile::<T, K>::PITCH, larger(R, K) * Tile::<T, C>::PITCH));
             team.request::<T, R, K>(self.a, 0);
+            team.prefetch(self.b.cast::<[[T; C]; K]>());
             team.wait();
             let a = team.tile::<T, K>(0).rows::<R, TEAM, SLOTS>(team);
             sync_warp();

@@ -167,6 +167,20 @@ impl<const TEAM: usize> Team<TEAM> {
         }));
     }
 
+    /// Starts to bring the warp's items into the cache.
+    #[inline(always)]
+    pub fn prefetch<I>(self, items: *const I) {
+        const LINE: usize = 128;
+        let start = global_address(items) + self.first * size_of::<I>();
+        each_of!(round, (WARP_THREADS / TEAM * size_of::<I>()).div_ceil(WARP_THREADS * LINE), {
+            let offset = (round * WARP_THREADS + self.lane) * LINE;
+            if offset < self.count * size_of::<I>() {
+                // SAFETY: it is only a hint, and the address is in the buffer.
+                unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) start + offset, options(nomem, nostack)) }
+            }
+        });
+    }
+
     #[inline(always)]
     pub unsafe fn wait(self) {
         // SAFETY: the whole warp is here.
