@@ -2,7 +2,7 @@
 
 use crate::timing::{input, milliseconds, random};
 use bench_kernels::meshes::grid;
-use bench_kernels::solver::{apply, block, descend, dot, turn};
+use bench_kernels::solver::{apply, apply_and_dot, block, descend, dot, turn};
 use smallmatrix::batch::{Cpu, Device, InPlace, Indices, sum};
 use smallmatrix::{Matrix, Vector};
 use smallmatrix_cuda::{Error, Module};
@@ -20,7 +20,7 @@ fn solve<D: Device>(
     corners: &Indices<4>,
     matrices: &[Matrix<f32, 12, 12>],
     b: &[Point],
-    is_grouped: bool,
+    [is_grouped, is_fused]: [bool; 2],
 ) -> Result<(Vec<Point>, f64), D::Error> {
     let (corners, matrices, mut times) = (device.upload_indices(corners)?, device.upload(matrices)?, Vec::new());
     let (mut x, mut residual, mut direction, mut product) =
@@ -35,12 +35,13 @@ fn solve<D: Device>(
         for _ in 0..ITERATIONS / GROUP {
             let iteration = |_| {
                 device.fill(&mut product, Point::zero())?;
-                device.run(
-                    apply::entry(),
-                    (corners.gather(&direction), &matrices),
-                    corners.scatter_add(&mut product),
-                )?;
-                device.run(dot::entry(), (&direction, &product), sum(&mut curvature))?;
+                let (arguments, sink) = ((corners.gather(&direction), &matrices), corners.scatter_add(&mut product));
+                if is_fused {
+                    device.run(apply_and_dot::entry(), arguments, (sink, sum(&mut curvature)))?;
+                } else {
+                    device.run(apply::entry(), arguments, sink)?;
+                    device.run(dot::entry(), (&direction, &product), sum(&mut curvature))?;
+                }
                 let arguments = (InPlace, InPlace, &direction, &product, &old, &curvature);
                 device.run(descend::entry(), arguments, (&mut x, &mut residual, sum(&mut new)))?;
                 device.run(turn::entry(), (InPlace, &residual, &new, &old), &mut direction)?;
@@ -62,9 +63,9 @@ pub fn print_rows(module: &Module) -> Result<(), Error> {
     let definite = |a: Matrix<f32, 12, 12>| a * a.transpose() + Matrix::identity();
     let matrices = Vec::from_iter((0..corners.len()).map(|_| definite(random())));
     let b = Vec::from_iter((0..corners.table_length()).map(|_| random()));
-    let (expected, _) = solve(&Cpu, &corners, &matrices, &b, false)?;
-    for (title, is_grouped) in [("", false), (", in groups of ten", true)] {
-        let (found, time) = solve(module, &corners, &matrices, &b, is_grouped)?;
+    let (expected, _) = solve(&Cpu, &corners, &matrices, &b, [false; 2])?;
+    for (title, form) in [("", [false; 2]), (", in groups of ten", [true, false]), (", with one kernel less", [true; 2])] {
+        let (found, time) = solve(module, &corners, &matrices, &b, form)?;
         assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).magnitude() < 1e-5));
         println!("| an iteration of conjugate gradients{title} | {} | {time:.4} | |", corners.len());
     }

@@ -41,3 +41,10 @@ pub fn turn<T: Real>(
 pub fn block<T: Real>(m: Matrix<T, 6, 6>) -> Matrix<T, 6, 6> {
     m
 }
+
+/// [`apply`], and the element's share of the curvature along `x`.
+#[kernel]
+pub fn apply_and_dot<T: Real>(x: [Vector<T, 3>; 4], stiffness: Matrix<T, 12, 12>) -> ([Vector<T, 3>; 4], T) {
+    let y = apply(x, stiffness);
+    (y, x[0].dot(y[0]) + x[1].dot(y[1]) + x[2].dot(y[2]) + x[3].dot(y[3]))
+}

@@ -102,7 +102,8 @@ pub struct Project {
 impl Project {
     pub fn find(kernels: &Path, is_for_program: bool, scratch: &Path) -> Result<Self, BuildError> {
         let kernels = fs::canonicalize(kernels).map_err(at(kernels))?;
-        let mut project = Self { kernels, host: Vec::new(), stand_in: None, patches: BTreeMap::new(), features: Vec::new() };
+        let mut project =
+            Self { kernels, host: Vec::new(), stand_in: None, patches: BTreeMap::new(), features: Vec::new() };
         let [own, name, version, features] =
             ["CARGO_MANIFEST_DIR", "CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CFG_FEATURE"]
                 .map(|variable| env::var(variable).unwrap_or_default());

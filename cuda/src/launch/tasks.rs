@@ -148,8 +148,14 @@ impl Code {
     fn together(&self, tasks: &[Task], number: Number) -> Result<Launch, Error> {
         match tasks {
             &[task @ Task { work: Work::Copy, .. }] => self.copy(task),
-            [task @ Task { work: Work::Spread, .. }] => {
-                self.shared(&["smallmatrix_spread_", number.name].concat(), task.threads(), Parameters::of(&[*task]))
+            &[task @ Task { work: Work::Spread, .. }] => {
+                let is_wide = matches!(number.name, "f32" | "f64") && unit(&task, &[16]) == 16;
+                let (task, form) = if is_wide { (Task { unit: 16, ..task }, "wide_") } else { (task, "") };
+                self.shared(
+                    &["smallmatrix_spread_", form, number.name].concat(),
+                    task.threads(),
+                    Parameters::of(&[task]),
+                )
             }
             _ => {
                 let mut all = [Task::NONE; TASKS];

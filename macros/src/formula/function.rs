@@ -232,6 +232,9 @@ impl Evaluator<'_> {
                     "a formula function is unrolled before its arguments are known, so none is an integer; use a `const`"
                 );
             }
+            if let Some(flag) = leaves(&argument.ty).into_iter().find(|leaf| text(leaf) == "bool") {
+                return fail!(flag, "a formula function takes no `bool`; pass a number, and compare that");
+            }
             let name =
                 if let Pat::Ident(name) = &*argument.pat { name.ident.clone() } else { local(format!("argument{k}")) };
             let (template, pattern) =

@@ -38,6 +38,13 @@ pub enum Lowering {
     Unary(fn(Grid, &mut Graph) -> Option<Term>),
     /// Whether the shapes suit it, and then the same with a second matrix.
     Binary(fn(&Grid, &Grid) -> bool, fn(&Grid, &Grid, &mut Graph) -> Option<Term>),
+    /// The same with any arguments, of which a scalar is given as 1x1.
+    Several(&'static [Operand], fn(&[Grid]) -> bool, fn(&[Grid], &mut Graph) -> Term),
+    /// A function of scalars, on the entries of matrices of one shape.
+    Entrywise(fn(&[Value], &mut Graph) -> Value),
+    /// Its argument is a closure.
+    Map,
+    Reshape,
     /// A struct with these fields, from the routine for a shape.
     Factors(&'static str, &'static [&'static str], fn(usize, usize) -> Routine),
     Row,
@@ -49,13 +56,29 @@ pub enum Lowering {
     Setter,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operand {
+    Entries,
+    Number,
+}
+
 use Lowering::*;
+use Operand::{Entries, Number};
 
 const fn method(name: &'static str, arguments: usize, lowering: Lowering) -> Method {
     Method { name, arguments, lowering, needs: Needs::Anything, sixths: None }
 }
 
 impl Method {
+    const fn several(
+        name: &'static str,
+        operands: &'static [Operand],
+        suits: fn(&[Grid]) -> bool,
+        lower: fn(&[Grid], &mut Graph) -> Term,
+    ) -> Self {
+        method(name, operands.len(), Several(operands, suits, lower))
+    }
+
     const fn square(self, sixths: usize) -> Self {
         Self { sixths: Some(sixths), ..self }
     }
@@ -91,6 +114,21 @@ fn sin_cos(x: &[Value], graph: &mut Graph) -> Term {
     Term::Group(Kind::Tuple, vec![Scalar(graph.call(Function::Sin, x)), Scalar(graph.call(Function::Cos, x))])
 }
 
+fn first_two_alike(m: &[Grid]) -> bool {
+    m[0].shape() == m[1].shape()
+}
+
+/// Whether the matrix moves such vectors, in homogeneous coordinates.
+fn moves(m: &[Grid]) -> bool {
+    matches!((m[0].shape(), m[1].shape()), ((2 | 3, 3), (2, 1)) | ((3 | 4, 4), (3, 1)))
+}
+
+fn clamp_entry(x: &[Value], graph: &mut Graph) -> Value {
+    let raised = graph.call(Function::Maximum, &x[..2]);
+    graph.call(Function::Minimum, &[raised, x[2]])
+}
+
+const SVD: &[&str] = &["u", "values", "v"];
 const POLAR: &[&str] = &["orthogonal", "symmetric"];
 
 #[rustfmt::skip]
@@ -131,8 +169,28 @@ const TABLE: &[Method] = &[
     method("detach", 0, Unary(|m, graph| Some(Matrix(m.map(|x| graph.call(Function::Detach, &[x])))))),
     method("polar", 0, Factors("Polar", POLAR, |n, _| Routine::Polar(n, false))).square(12),
     method("polar_rotation", 0, Factors("Polar", POLAR, |n, _| Routine::Polar(n, true))).square(12),
-    method("svd", 0, Factors("Svd", &["u", "values", "v"], Routine::Svd)),
+    method("svd", 0, Factors("Svd", SVD, Routine::Svd)),
     method("symmetric_eigen", 0, Factors("SymmetricEigen", &["values", "vectors"], |n, _| Routine::SymmetricEigen(n))).square(12),
+
+    method("abs", 0, Entrywise(|x, graph| graph.call(Function::Abs, x))),
+    method("floor", 0, Entrywise(|x, graph| graph.call(Function::Floor, x))),
+    method("minimum", 1, Entrywise(|x, graph| graph.call(Function::Minimum, x))),
+    method("maximum", 1, Entrywise(|x, graph| graph.call(Function::Maximum, x))),
+    method("clamp", 2, Entrywise(clamp_entry)),
+    method("component_div", 1, Entrywise(|x, graph| graph.divide(x[0], x[1]))),
+    method("map", 1, Map),
+    method("reshape", 0, Reshape),
+    method("adjoint", 0, Unary(|m, _| Some(Matrix(m.transpose())))).needing(Needs::RealParts),
+    method("outer", 1, Binary(|a, b| a.columns == 1 && b.columns == 1, |a, b, graph| Some(Matrix(a.product(&b.transpose(), graph))))),
+    Method::several("extend", &[Number], |m| matches!(m[0].shape(), (2 | 3, 1)), |m, _| Matrix(m[0].vcat(&m[1]))),
+    Method::several("truncate", &[], |m| matches!(m[0].shape(), (3 | 4, 1)), |m, _| Matrix(m[0].slice(0, 0, m[0].rows - 1, 1))),
+    Method::several("distance", &[Entries], first_two_alike, |m, graph| Scalar(m[0].minus(&m[1], graph).magnitude(graph))).needing(Needs::RealFractions),
+    Method::several("angle", &[Entries], first_two_alike, |m, graph| Scalar(m[0].angle(&m[1], graph))).needing(Needs::RealFractions),
+    Method::several("lerp", &[Entries, Number], first_two_alike, |m, graph| Matrix(m[0].lerp(&m[1], m[2].values[0], graph))).needing(Needs::RealFractions),
+    Method::several("transform_direction", &[Entries], moves, |m, graph| Matrix(m[0].transform_direction(&m[1], graph))),
+    Method::several("transform_point", &[Entries], moves, |m, graph| Matrix(m[0].transform_point(&m[1], graph))),
+    Method::several("project_point", &[Entries], |m| moves(m) && m[0].rows == m[0].columns, |m, graph| Matrix(m[0].project_point(&m[1], graph))).needing(Needs::RealFractions),
+    Method::several("svd_rotations", &[], |_| true, |m, graph| Term::record("Svd", SVD.iter().zip(m[0].svd_rotations(graph).map(Matrix)))).square(12).needing(Needs::RealFractions),
 
     method("set_slice", 1, Setter),
     method("set_slice_at", 3, Setter),
@@ -143,6 +201,24 @@ const TABLE: &[Method] = &[
     method("gradient", 1, Derivative),
     method("hessian", 1, Derivative),
 ];
+
+/// The other methods of `Matrix`, and why a formula lacks them.
+#[rustfmt::skip]
+const LACKING: &[(&[&str], &str)] = &[
+    (&["try_inverse", "lu", "solve", "inverse_with"], "it can fail or pivots by value; use `inverse` or `solve_symmetric`, or call it outside"),
+    (&["cholesky", "ldl"], "it can fail; use `cholesky_lower` or `solve_symmetric`, or call it outside"),
+    (&["try_normalize"], "it can fail; use `normalize`, under an `if` on `magnitude()`"),
+    (&["qr", "least_squares", "pseudo_inverse", "rank", "eigenvalues", "exponential"], "there is no rule for its derivative; call it outside, and pass the result in"),
+    (&["as_slice", "as_mut_slice", "get", "get_mut", "iter", "iter_mut", "into_iter", "rows", "columns", "to_array", "to_std140", "product_into"], "a formula's matrices lie in no memory; index them in a `for` loop"),
+    (&["cast", "product_wide"], "a formula has one element type; convert before it or after it"),
+    (&["product_add", "dot_add", "const_product"], "a formula rounds only its result; write the product and the sum"),
+    (&["const_transpose", "const_determinant", "const_inverse"], "a formula folds constants by itself; leave out `const_`"),
+    (&["normal_matrix"], "it is short for `slice::<0, 0, 3, 3>().inverse().transpose()`; write that"),
+];
+
+pub fn why_lacking(name: &str) -> Option<&'static str> {
+    LACKING.iter().find(|(names, _)| names.contains(&name.trim_end_matches("_masked"))).map(|&(_, reason)| reason)
+}
 
 /// A name has at most one entry for scalars, which comes first, and one other.
 pub fn all() -> impl Iterator<Item = Method> {

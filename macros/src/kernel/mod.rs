@@ -85,12 +85,15 @@ impl Kernel<'_> {
         });
         let arguments = (0..self.arguments.len()).map(syn::Index::from);
         let arguments = quote!(#(#all.#arguments),*);
+        let (bound, is_scalar) = (self.bound(), self.is_scalar);
+        let on_lanes = if is_scalar { quote!(::core::unreachable!()) } else { quote!(#name::<#lanes>(#arguments)) };
         quote! {
-            impl<#element: #runtime::Real> #backend::Kernel<#element, #signature, #output> for #name {
+            impl<#element: #bound> #backend::Kernel<#element, #signature, #output> for #name {
                 const NAME: &'static #private::str = #spelling;
                 const NAMES: &'static [&'static #private::str] = &[#(#labels),*];
                 const SYMBOLS: &'static [[&'static #private::str; 2]] = &[#([#elements, #symbols]),*];
                 const IS_FORMULA: #private::bool = #is_formula;
+                const IS_SCALAR: #private::bool = #is_scalar;
                 #[inline(always)]
                 fn one(#all: <#signature as #backend::Signature<#element>>::Values) -> #output {
                     #name::<#element>(#arguments)
@@ -99,10 +102,15 @@ impl Kernel<'_> {
                 fn lanes<#lanes: #runtime::Real>(#all: <#signature as #backend::Signature<#element>>::With<#lanes>)
                     -> <#output as #runtime::batch::Item>::With<#lanes>
                 {
-                    #name::<#lanes>(#arguments)
+                    #on_lanes
                 }
             }
         }
+    }
+
+    fn bound(&self) -> TokenStream {
+        let runtime = &self.options.runtime;
+        if self.is_scalar { quote!(#runtime::Scalar) } else { quote!(#runtime::Real) }
     }
 
     fn backend(&self) -> TokenStream {

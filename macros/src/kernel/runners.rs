@@ -57,7 +57,7 @@ impl Kernel<'_> {
             Role::Item => quote!(#name: impl #runtime::batch::Source<#ty>),
             _ => quote!(#name: #ty),
         });
-        let parameters = quote!(#(#parameters,)*);
+        let (parameters, bound) = (quote!(#(#parameters,)*), self.bound());
         let (run, sum) = (format_ident!("{prefix}run"), format_ident!("{prefix}sum"));
         let docs = ["Gives each item's result to the sink", "Adds up the items' results"].map(|what| {
             format!("{what}{ending}\n\n# Errors\nIf a source, a table or the sink has the wrong length, in which case nothing is written.")
@@ -65,13 +65,13 @@ impl Kernel<'_> {
         let ([run_doc, sum_doc], call) = (docs, self.call(on_threads, None, &sink));
         quote!(#private::#gate! {
             #[doc = #run_doc]
-            #visibility fn #run<#element: #runtime::Real #shared>(#parameters #sink: impl #runtime::batch::Sink<#output>)
+            #visibility fn #run<#element: #bound #shared>(#parameters #sink: impl #runtime::batch::Sink<#output>)
                 -> #private::Result<(), #runtime::batch::RunError>
             {
                 #call
             }
             #[doc = #sum_doc]
-            #visibility fn #sum<#element: #runtime::Real #shared>(#parameters) -> #private::Result<#output, #runtime::batch::RunError> {
+            #visibility fn #sum<#element: #bound #shared>(#parameters) -> #private::Result<#output, #runtime::batch::RunError> {
                 #private::total::<#output, _>(|#sink| #call)
             }
         })
@@ -79,11 +79,11 @@ impl Kernel<'_> {
 
     fn lanes_test(&self, visibility: &Visibility) -> TokenStream {
         let (runtime, element, output) = (&self.options.runtime, self.element, self.output);
-        let (backend, signature) = (self.backend(), self.signature());
+        let (backend, signature, bound) = (self.backend(), self.signature(), self.bound());
         quote! {
             /// Whether this processor runs the kernel on vector lanes, and not one item at a time.
             #[must_use]
-            #visibility fn runs_on_lanes<#element: #runtime::Real>() -> #runtime::__private::bool {
+            #visibility fn runs_on_lanes<#element: #bound>() -> #runtime::__private::bool {
                 <Self as #backend::Kernel<#element, #signature, #output>>::runs_on_lanes()
             }
         }
@@ -91,7 +91,7 @@ impl Kernel<'_> {
 
     /// `updated` is the argument that receives the results, if one does.
     fn runner(&self, form: Form, updated: Option<&Argument>, visibility: &Visibility) -> TokenStream {
-        let (runtime, private, element) = (&self.options.runtime, self.private(), self.element);
+        let (runtime, private, element, bound) = (&self.options.runtime, self.private(), self.element, self.bound());
         let (verb, what) = match updated {
             Some(_) => ("update", "Replaces each item of the first argument by its result"),
             None => ("map", "Writes each item's result to the last argument"),
@@ -120,7 +120,7 @@ impl Kernel<'_> {
             ///
             /// # Errors
             /// If the lengths differ, in which case nothing is written.
-            #visibility fn #method<#element: #runtime::Real #shared>(#(#parameters,)* #last_parameter)
+            #visibility fn #method<#element: #bound #shared>(#(#parameters,)* #last_parameter)
                 -> #private::Result<(), #runtime::batch::LengthMismatch>
             {
                 let #length = #out.len();

@@ -2,7 +2,7 @@
 
 use crate::emit::local;
 use crate::item::CONTAINERS;
-use crate::syntax::{bare_type, names, refuse_qualifiers, text};
+use crate::syntax::{bare_type, is_integer_type, names, refuse_qualifiers, text};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
@@ -10,7 +10,7 @@ use syn::{FnArg, GenericParam, Item, ItemFn, Pat, PatType, Result, ReturnType, T
 
 /// The launch passes arguments as a tuple, whose impls stop here.
 const MAX_ARGUMENTS: usize = 12;
-const BOUNDS: [&str; 7] = ["Real", "RealOrComplex", "Field", "Commutative", "Element", "Copy", "Clone"];
+const BOUNDS: [&str; 8] = ["Real", "Scalar", "RealOrComplex", "Field", "Commutative", "Element", "Copy", "Clone"];
 const GPU_ELEMENTS: [&str; 5] = ["f32", "f64", "f16", "bf16", "Tf32"];
 
 pub struct Options {
@@ -23,6 +23,8 @@ pub struct Kernel<'a> {
     pub options: Options,
     pub name: &'a Ident,
     pub element: &'a Ident,
+    /// Whether the element is one number, so that the body may branch, and never runs on lanes.
+    pub is_scalar: bool,
     pub arguments: Vec<Argument<'a>>,
     pub output: &'a Type,
 }
@@ -92,7 +94,7 @@ impl<'a> Kernel<'a> {
     pub fn check(options: Options, function: &'a ItemFn) -> Result<Self> {
         let signature = &function.sig;
         refuse_qualifiers("kernel", [&signature.asyncness, &signature.unsafety, &signature.abi])?;
-        let element = element_parameter(signature)?;
+        let (element, is_scalar) = element_parameter(signature)?;
         let arguments = signature.inputs.iter().enumerate().map(|(position, argument)| match argument {
             FnArg::Receiver(receiver) => {
                 fail!(receiver, "a kernel is a free function; pass the value as an ordinary argument")
@@ -110,11 +112,11 @@ impl<'a> Kernel<'a> {
             return fail!(&signature.ident, "a kernel returns its result; add a return type");
         };
         check_item(output, element, "")?;
-        Ok(Self { options, name: &signature.ident, element, arguments, output })
+        Ok(Self { options, name: &signature.ident, element, is_scalar, arguments, output })
     }
 }
 
-fn element_parameter(signature: &syn::Signature) -> Result<&Ident> {
+fn element_parameter(signature: &syn::Signature) -> Result<(&Ident, bool)> {
     let generics = &signature.generics;
     let (1, Some(GenericParam::Type(element))) = (generics.params.len(), generics.params.first()) else {
         let at =
@@ -133,13 +135,12 @@ fn element_parameter(signature: &syn::Signature) -> Result<&Ident> {
             _ => return fail!(predicate, "a kernel can bound only its element; remove this"),
         }
     }
-    let is_allowed = |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| BOUNDS.contains(&text(last).as_str())));
-    match bounds.into_iter().find(|bound| !is_allowed(bound)) {
-        Some(bound) => fail!(
-            bound,
-            "vector lanes do not meet this bound; use `Real`, with `select`, `when` and the `_masked` methods for branches"
-        ),
-        None => Ok(&element.ident),
+    let is_among = |bound: &TypeParamBound, names: &[&str]| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| names.contains(&text(last).as_str())));
+    match bounds.iter().find(|bound| !is_among(bound, &BOUNDS)) {
+        Some(bound) => {
+            fail!(bound, "a kernel's element is `Real`, which runs on vector lanes, or `Scalar`, which can branch")
+        }
+        None => Ok((&element.ident, bounds.iter().any(|bound| is_among(bound, &["Scalar"])))),
     }
 }
 
@@ -166,6 +167,15 @@ fn check_item(ty: &Type, element: &Ident, alternative: &str) -> Result<()> {
     match bare_type(ty) {
         Type::Tuple(tuple) if !tuple.elems.is_empty() => {
             tuple.elems.iter().try_for_each(|part| check_item(part, element, alternative))
+        }
+        Type::Reference(reference) if matches!(bare_type(&reference.elem), Type::Slice(_)) => {
+            fail!(ty, "a kernel takes no slice; pass an array as a uniform, or read a table through `Indices::gather`")
+        }
+        plain if is_integer_type(plain) || text(plain) == "bool" => {
+            fail!(
+                ty,
+                "an item is made of `{element}`; use that, or keep this in a struct's `#[item(skip)]` field{alternative}"
+            )
         }
         Type::Reference(_) | Type::Ptr(_) | Type::ImplTrait(_) => {
             fail!(ty, "a kernel takes and returns plain values; name the type and pass it by value")

@@ -5,6 +5,7 @@ mod inverse;
 mod layout;
 mod routines;
 mod solve;
+mod vectors;
 
 pub use grid::Grid;
 pub use inverse::CLOSED_FORM_LIMIT;

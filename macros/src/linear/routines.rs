@@ -30,6 +30,20 @@ impl Grid {
         Self { rows: self.rows, columns: other.columns, values }
     }
 
+    /// `u`, `values` and `v`, with any reflection moved into the last value.
+    pub fn svd_rotations(&self, graph: &mut Graph) -> [Self; 3] {
+        let (routine, last) = (Routine::Svd(self.rows, self.rows), self.rows - 1);
+        let factors = Self::split(&graph.routine(routine, self.values.clone()), &routine.result_shapes());
+        let [u, v] = [0, 2].map(|k| factors[k].safe_determinant(graph));
+        let both = graph.multiply(u, v);
+        [(0, u), (1, both), (2, v)].map(|(k, sign)| {
+            let factor = &factors[k];
+            Self::from_fn(factor.rows, factor.columns, |i, j| {
+                graph.multiply(factor[(i, j)], if [j, i][k % 2] == last { sign } else { Value::ONE })
+            })
+        })
+    }
+
     pub fn plus(&self, other: &Self, graph: &mut Graph) -> Self {
         self.zip(other, |a, b| graph.add(a, b))
     }

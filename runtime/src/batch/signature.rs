@@ -133,9 +133,12 @@ pub trait Kernel<T: Real, Parameters: Signature<T>, Out: Item> {
     const SYMBOLS: &'static [[&'static str; 2]];
     /// Whether it is a formula, which never reads a skipped field.
     const IS_FORMULA: bool;
+    /// Whether its element is a `Scalar`, so that it has no form for lanes.
+    const IS_SCALAR: bool;
 
     /// Whether the types can go into lanes, and that pays. Lanes share one value of a skipped field.
-    const FITS_LANES: bool = Parameters::HAS_LANES
+    const FITS_LANES: bool = !Self::IS_SCALAR
+        && Parameters::HAS_LANES
         && Out::HAS_LANES
         && (Self::IS_FORMULA || !Parameters::HAS_SKIPPED)
         && Parameters::WORDS + Out::WORDS < MAX_WORDS;

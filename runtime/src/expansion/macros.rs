@@ -115,8 +115,8 @@ pub use smallmatrix_macros::formula;
 /// # Ok::<(), smallmatrix::batch::LengthMismatch>(())
 /// ```
 ///
-/// The function has one type parameter, bounded by [`Real`](crate::Real). Its arguments and result
-/// are [`Item`](crate::batch::Item)s; a `#[uniform]` argument is shared by all items and may be any
+/// The function has one type parameter, bounded by [`Real`](crate::Real), or by [`Scalar`](crate::Scalar) to branch
+/// freely and run one item at a time. Its arguments and result are [`Item`](crate::batch::Item)s; a `#[uniform]` argument is shared by all items and may be any
 /// `Copy` value. It stays callable, and a type of the same name gets these functions:
 ///
 /// | Function | Does |

@@ -10,6 +10,15 @@ impl<T: Ordered, const R: usize, const C: usize> Matrix<T, R, C> {
         Matrix(build!(i < R, j < C, absolute_value(self.0[i][j])))
     }
 
+    /// The largest whole number that is not above each entry.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn floor(self) -> Matrix<T, R, C>
+    where
+        T: crate::Real,
+    {
+        Matrix(build!(i < R, j < C, self.0[i][j].floor()))
+    }
+
     /// The smaller of each pair of entries. One NaN gives the other entry.
     #[cfg_attr(not(unoptimised), inline(always))]
     #[doc(alias = "min")]

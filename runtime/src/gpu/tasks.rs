@@ -1,7 +1,7 @@
 //! What the host and a GPU's code agree on: the shape of a launch, and the tasks that take staged results to their sinks.
 
 use crate::item::order::{CHUNK, Reduction};
-use crate::item::{Item, has_only_numbers};
+use crate::item::{Item, is_flat};
 
 /// Threads per block in a kernel's launch, and the most that the staged load and store allow.
 pub const BLOCK_THREADS: u32 = 128;
@@ -22,7 +22,7 @@ pub const STEPS: usize = 4;
 /// Whether a kernel with this result has an entry point that sums as it goes, in registers.
 #[must_use]
 pub const fn sums_in_registers<I: Item>() -> bool {
-    I::HAS_LANES && has_only_numbers::<I>() && I::WORDS <= 64
+    I::HAS_LANES && is_flat::<I>() && I::WORDS <= 48
 }
 
 /// What a task does with `length` rows of `size` bytes, which lie `stride` bytes apart.
@@ -50,7 +50,7 @@ pub struct Task {
     pub reduction: Reduction,
     /// The blocks that it takes.
     pub blocks: u32,
-    /// The bytes in each access of a copy or a fill, and otherwise in a number.
+    /// The bytes in each access, which are those of a number if it is reduced.
     pub unit: u32,
     pub from: u64,
     pub to: u64,

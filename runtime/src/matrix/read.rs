@@ -106,6 +106,18 @@ impl<T: Copy, const R: usize, const C: usize> Matrix<T, R, C> {
         Matrix(build!(k < K, [self.0[k][k]]))
     }
 
+    /// The same entries in reading order, as `H` rows of `W`. A different number of entries does not build.
+    ///
+    /// ```
+    /// # use smallmatrix::matrix;
+    /// assert_eq!(matrix![1, 2, 3; 4, 5, 6].reshape::<3, 2>(), matrix![1, 2; 3, 4; 5, 6]);
+    /// ```
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn reshape<const H: usize, const W: usize>(self) -> Matrix<T, H, W> {
+        const { assert!(H * W == R * C, "`reshape` keeps the number of entries") };
+        Matrix(build!(i < H, j < W, self.0[(i * W + j) / C][(i * W + j) % C]))
+    }
+
     /// The matrix with rows and columns exchanged.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn transpose(self) -> Matrix<T, C, R> {

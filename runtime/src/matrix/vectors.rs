@@ -29,6 +29,14 @@ impl<T: Real, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 }
 
+impl<T: Element, const R: usize> Matrix<T, R, 1> {
+    /// `self * other.transpose()`. Nothing is conjugated.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn outer<const C: usize>(self, other: Vector<T, C>) -> Matrix<T, R, C> {
+        Matrix(build!(i < R, j < C, self.0[i][0] * other.0[j][0]))
+    }
+}
+
 macro_rules! lengths {
     ($($short:literal $long:literal,)*) => {$(
         impl<T: Copy> Matrix<T, $short, 1> {

@@ -49,7 +49,7 @@ macro_rules! on_each_device {
     };
 }
 
-on_each_device!(extremes_and_the_first_of_equals nan_and_no_items the_last_store_wins two_buffers_in_place conjugate_gradients errors_write_nothing);
+on_each_device!(extremes_and_the_first_of_equals nan_and_no_items the_last_store_wins two_buffers_in_place conjugate_gradients errors_write_nothing a_scalar_kernel_branches);
 
 fn extremes<T: Real + Send + Sync, D: Device>(
     device: &D,
@@ -152,5 +152,28 @@ fn errors_write_nothing<D: Device>(device: &D) -> Result<(), D::Error> {
     let ends = device.upload_indices(&Indices::new(vec![[0, 1]; 3], 5)?)?;
     assert!(text(device.run(pair::entry(), (&x,), ends.scatter(&mut v))).contains("for one of 5"));
     assert_eq!((device.download(&x)?, device.download(&v)?, device.read(&total)?), (vec![1.0; 3], vec![2.0; 4], 7.0));
+    Ok(())
+}
+
+#[kernel]
+fn bisected<T: smallmatrix::Scalar>(square: T, #[uniform] steps: u32) -> T {
+    let (mut low, mut high) = (T::ZERO, square);
+    for _ in 0..steps {
+        let middle = (low + high) * T::HALF;
+        match (middle * middle).partial_cmp(&square) {
+            Some(std::cmp::Ordering::Less) => low = middle,
+            Some(std::cmp::Ordering::Greater) => high = middle,
+            _ => return middle,
+        }
+    }
+    low
+}
+
+fn a_scalar_kernel_branches<D: Device>(device: &D) -> Result<(), D::Error> {
+    let squares = Vec::from_iter((1..5000).map(f64::from));
+    let mut roots = device.upload(&squares)?;
+    device.run(bisected::entry(), (InPlace, 60), &mut roots)?;
+    assert!(device.download(&roots)?.iter().zip(squares).all(|(root, square)| (root - square.sqrt()).abs() < 1e-12));
+    assert!(!bisected::runs_on_lanes::<f64>());
     Ok(())
 }

@@ -2,14 +2,14 @@
 
 use crate::emit::local;
 use crate::formula::methods::{
-    self, Lowering, Method, Needs, check_arguments, is_derivative, other_method, scalar_method,
+    self, Lowering, Method, Needs, Operand, check_arguments, is_derivative, other_method, scalar_method,
 };
 use crate::formula::resolve::annotation::unknown_layout;
 use crate::formula::state::evaluator::Evaluator;
 use crate::limits::check_size;
 use crate::linear::Grid;
 use crate::model::{Kind, Term, Whole};
-use crate::syntax::error;
+use crate::syntax::{bare, error};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, GenericArgument, Ident, Result, Type};
@@ -23,10 +23,9 @@ impl Evaluator<'_> {
 
     pub fn method(&mut self, call: &ExprMethodCall) -> Result<Term> {
         let (name, arguments) = (call.method.to_string(), Vec::from_iter(&call.args));
-        if let Some(ty) = self
-            .guessed_scalar(&call.receiver)
-            .filter(|_| other_method(&name).is_some_and(|known| known.is_of_matrices()) && name != "detach")
-        {
+        if let Some(ty) = self.guessed_scalar(&call.receiver).filter(|_| {
+            other_method(&name).is_some_and(|known| known.is_of_matrices()) && scalar_method(&name).is_none()
+        }) {
             return Err(unknown_layout(ty));
         }
         // What is differentiated may be plain Rust, for which the derivative has an error of its own.
@@ -94,7 +93,10 @@ impl Evaluator<'_> {
 
     fn matrix_method(&mut self, m: Grid, call: &ExprMethodCall) -> Result<Term> {
         let (method, name, (rows, columns)) = (&call.method, call.method.to_string(), m.shape());
-        let unknown = |this: &Self| this.unknown_method(method, "matrices", Method::is_of_matrices);
+        let unknown = |this: &Self| match methods::why_lacking(&name) {
+            Some(reason) => this.refuse(method, format!("a formula has no `{name}`, since {reason}")),
+            None => this.unknown_method(method, "matrices", Method::is_of_matrices),
+        };
         let known = other_method(&name).filter(Method::is_of_matrices).ok_or_else(|| unknown(self))?;
         check_arguments(method, call.args.len(), known.arguments)?;
         self.meet_needs(known, &m, method)?;
@@ -123,6 +125,28 @@ impl Evaluator<'_> {
                     "a pivot of this matrix is zero whatever its entries are, and this solve does not exchange rows";
                 lower(&m, &other, &mut self.graph).ok_or_else(|| error(method, advice))
             }
+            Lowering::Several(kinds, suits, lower) => {
+                let operands = self.operands(m, kinds.iter().copied(), call, suits)?;
+                Ok(lower(&operands, &mut self.graph))
+            }
+            Lowering::Entrywise(_) if !self.may_be_real() => {
+                refuse!(self, method, "in a formula, `{name}` needs real numbers")
+            }
+            Lowering::Entrywise(lower) => {
+                let are_alike = |all: &[Grid]| all.iter().all(|other| other.shape() == all[0].shape());
+                let operands = self.operands(m, std::iter::repeat(Operand::Entries), call, are_alike)?;
+                self.graph.is_field = true;
+                let entry =
+                    |i: usize, j: usize| lower(&Vec::from_iter(operands.iter().map(|m| m[(i, j)])), &mut self.graph);
+                Ok(Term::Matrix(Grid::from_fn(rows, columns, entry)))
+            }
+            Lowering::Map => self.mapped(m, &call.args[0]).map(Term::Matrix),
+            Lowering::Reshape => match self.turbofish(call)?[..] {
+                [Some(rows), Some(columns)] if rows * columns == m.values.len() => {
+                    Ok(Term::Matrix(Grid { rows, columns, ..m }))
+                }
+                _ => fail!(method, "write `reshape::<rows, columns>()`, for a shape with {} entries", m.values.len()),
+            },
             Lowering::Factors(owner, fields, routine) => {
                 self.budget.spend(known.sixths.map_or(2 * m.values.len() * rows.min(columns), |_| 0), method)?;
                 self.graph.is_field = true;
@@ -132,6 +156,55 @@ impl Evaluator<'_> {
             }
             _ => Err(unknown(self)),
         }
+    }
+
+    /// The receiver and the arguments.
+    fn operands(
+        &mut self,
+        m: Grid,
+        kinds: impl Iterator<Item = Operand>,
+        call: &ExprMethodCall,
+        suits: fn(&[Grid]) -> bool,
+    ) -> Result<Vec<Grid>> {
+        let (mut shapes, mut operands) = (format!("{}x{}", m.rows, m.columns), vec![m]);
+        for (argument, kind) in call.args.iter().zip(kinds) {
+            operands.push(match kind {
+                Operand::Entries => {
+                    self.matrix(argument).inspect(|m| shapes += &format!(" and {}x{}", m.rows, m.columns))?
+                }
+                Operand::Number => Grid::column(vec![self.scalar(argument)?]),
+            });
+        }
+        if suits(&operands) {
+            Ok(operands)
+        } else {
+            refuse!(self, &call.method, "`{}` does not take {shapes}", call.method)
+        }
+    }
+
+    /// The closure's body is evaluated for each entry.
+    fn mapped(&mut self, mut m: Grid, function: &Expr) -> Result<Grid> {
+        const ADVICE: &str = "in a formula, `map` takes a closure from a number to a number, such as `|x| x.exp()`";
+        let closure = match bare(function) {
+            Expr::Closure(closure) if closure.inputs.len() == 1 => closure,
+            other => return Err(self.refuse(other, ADVICE)),
+        };
+        let reads = self.border.reads;
+        let results = m.values.iter().map(|&entry| {
+            self.in_scope(|this| {
+                this.destructure(&closure.inputs[0], Term::Scalar(entry))?;
+                this.evaluate(&closure.body)
+            })
+        });
+        let results: Vec<Term> = results.collect::<Result<_>>()?;
+        for (entry, result) in m.values.iter_mut().zip(results) {
+            // Only Rust knows the type of what plain Rust gives.
+            if !result.is_scalar() || self.is_inline && (self.border.reads > reads || result.is_whole()) {
+                return Err(self.refuse(function, ADVICE));
+            }
+            *entry = self.scalar_of(result, function)?;
+        }
+        Ok(m)
     }
 
     fn meet_needs(&mut self, Method { name, needs, sixths, .. }: Method, m: &Grid, at: &Ident) -> Result<()> {

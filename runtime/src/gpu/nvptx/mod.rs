@@ -1,5 +1,17 @@
 //! What runs on an NVIDIA GPU.
 
+/// `each_of!` that unrolls up to 256 steps.
+macro_rules! each_of_many {
+    ($index:ident, $count:expr, $body:block) => {
+        each_of!(high, usize::div_ceil($count, 8), {
+            each!(low < 8, {
+                let $index = 8 * high + low;
+                if $index < $count $body
+            })
+        })
+    };
+}
+
 mod batched;
 mod entry;
 mod moves;

@@ -100,10 +100,14 @@ unsafe fn gather<I: Item, const IS_WHOLE: bool>(table: usize, index: impl Fn(usi
         each_of!(corner, corners::<I>(IS_WHOLE), {
             let (entry, to) =
                 (table + index(corner) as usize * size, item.as_mut_ptr().cast::<u8>().add(corner * size));
-            each_of!(k, size_of::<I>() / corners::<I>(IS_WHOLE) / piece(size_of::<I>() / corners::<I>(IS_WHOLE)), {
-                let (at, bytes) = (k * piece(size), piece(size));
-                copy_piece::<I>(load_global(entry + at, bytes).as_ptr().cast(), to.add(at), bytes);
-            });
+            each_of_many!(
+                k,
+                size_of::<I>() / corners::<I>(IS_WHOLE) / piece(size_of::<I>() / corners::<I>(IS_WHOLE)),
+                {
+                    let (at, bytes) = (k * piece(size), piece(size));
+                    copy_piece::<I>(load_global(entry + at, bytes).as_ptr().cast(), to.add(at), bytes);
+                }
+            );
         });
         item.assume_init()
     }

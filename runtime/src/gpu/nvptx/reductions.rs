@@ -77,17 +77,17 @@ pub unsafe fn sum_results<I: Item>(length: usize, partials: *mut Wide<I>, mut ke
                 each_number(result, inlined!(|k, number| sums[k] += Element::widen(number)));
             }
         }
-        // SAFETY: the whole warp is here, and the launch gives that many partial sums.
-        I::lower(
-            lifted(zero::<I>(), inlined!(|k, _| sums[k])),
-            0,
-            &mut inlined!(|at: usize, sum: Wide<I>| unsafe {
-                let total = across_columns(sum, inlined!(|a, b| a + b));
+        let in_field_order = lifted(zero::<I>(), inlined!(|k, _| sums[k]));
+        I::lower(in_field_order, 0, &mut inlined!(|at: usize, sum: Wide<I>| sums[at / size_of::<I::Number>()] = sum));
+        each_of_many!(k, I::WORDS, {
+            // SAFETY: the whole warp is here, and the launch gives that many partial sums.
+            unsafe {
+                let total = across_columns(sums[k], inlined!(|a, b| a + b));
                 if thread_index().is_multiple_of(COLUMNS) {
-                    partials.add(at / size_of::<I::Number>() * chunks + chunk).write(total);
+                    partials.add(k * chunks + chunk).write(total);
                 }
-            }),
-        );
+            }
+        });
     }));
 }
 

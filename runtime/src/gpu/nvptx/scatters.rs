@@ -1,30 +1,65 @@
-//! Adds up the lists of a scatter, in the order that `item/order.rs` defines. A thread takes one number of one list.
+//! Adds up the lists of a scatter, in the order that `item/order.rs` defines. A thread takes `V` numbers of one list.
 
 use super::reductions::tree;
 use crate::gpu::tasks::Task;
 use crate::{Element, Real};
 use core::ops::Range;
 
-/// `sum` is given the thread's number, its list, and what the total starts from. Without entries the total is a partial
-/// one, and otherwise it goes into the table.
+/// Several numbers fill 16 bytes, and are moved by one instruction.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+struct Aligned<A>(A);
+
+/// The `index`th group of `V` numbers from `start`.
 #[inline(always)]
-unsafe fn each_list<T: Real>(task: &Task, thread: usize, sum: impl FnOnce(usize, Range<usize>, T::Wide) -> T::Wide) {
-    let words = task.size as usize / size_of::<T>();
-    let (list, word) = (thread / words, thread % words);
+unsafe fn read<T: Real, const V: usize>(start: usize, index: usize) -> [T::Wide; V] {
+    // SAFETY: the launch's promises.
+    let numbers = unsafe {
+        if V == 1 {
+            (start as *const [T; V]).add(index).read()
+        } else {
+            (start as *const Aligned<[T; V]>).add(index).read().0
+        }
+    };
+    build!(k < V, numbers[k].widen())
+}
+
+#[inline(always)]
+unsafe fn write<T, const V: usize>(start: u64, index: usize, numbers: [T; V]) {
+    // SAFETY: the launch's promises.
+    unsafe {
+        if V == 1 {
+            (start as *mut [T; V]).add(index).write(numbers)
+        } else {
+            (start as *mut Aligned<[T; V]>).add(index).write(Aligned(numbers))
+        }
+    }
+}
+
+/// `sum` is given the place of the thread's numbers, its list, and what the totals start from. Without entries the totals
+/// are partial ones, and otherwise they go into the table.
+#[inline(always)]
+unsafe fn each_list<T: Real, const V: usize>(
+    task: &Task,
+    thread: usize,
+    sum: impl FnOnce(usize, Range<usize>, [T::Wide; V]) -> [T::Wide; V],
+) {
+    let units = task.size as usize / size_of::<[T; V]>();
+    let (list, unit) = (thread / units, thread % units);
     if list >= task.length as usize {
         return;
     }
     // SAFETY: the launch's promises.
     unsafe {
         let ([start, end], is_partial) = ((task.bounds as *const [u32; 2]).add(list).read(), task.entries == 0);
-        let number =
-            if is_partial { list } else { (task.entries as *const u32).add(list).read() as usize } * words + word;
-        let first = if is_partial { -<T::Wide>::ZERO } else { (task.to as *const T).add(number).read().widen() };
-        let total = sum(word, start as usize..end as usize, first);
+        let place =
+            if is_partial { list } else { (task.entries as *const u32).add(list).read() as usize } * units + unit;
+        let first = if is_partial { [-<T::Wide>::ZERO; V] } else { read::<T, V>(task.to as usize, place) };
+        let totals = sum(unit, start as usize..end as usize, first);
         if is_partial {
-            (task.to as *mut T::Wide).add(number).write(total);
+            write(task.to, place, totals)
         } else {
-            (task.to as *mut T).add(number).write(T::narrow(total));
+            write(task.to, place, build!(k < V, T::narrow(totals[k])))
         }
     }
 }
@@ -38,25 +73,26 @@ pub fn address_of(task: &Task, slot: u32) -> usize {
 }
 
 #[inline(always)]
-pub unsafe fn spread<T: Real>(task: &Task, thread: usize) {
+pub unsafe fn spread<T: Real, const V: usize>(task: &Task, thread: usize) {
     /// Loads in flight. The additions must wait for one another, but the loads need not.
     const BATCH: usize = 8;
     // SAFETY: the launch's promises.
     unsafe {
-        each_list::<T>(
+        each_list::<T, V>(
             task,
             thread,
-            inlined!(|word, Range { start: mut next, end }, mut total| {
+            inlined!(|unit, Range { start: mut next, end }, mut totals| {
                 let part = inlined!(|position: usize| {
-                    let address = address_of(task, (task.slots as *const u32).add(position).read());
-                    (address as *const T).add(word).read().widen()
+                    read::<T, V>(address_of(task, (task.slots as *const u32).add(position).read()), unit)
                 });
                 while next < end {
                     let parts = build!(k < BATCH, part((next + k).min(end - 1)));
-                    each!(k < BATCH, { total = if next + k < end { total + parts[k] } else { total } });
+                    each!(k < BATCH, j < V, {
+                        totals[j] = if next + k < end { totals[j] + parts[k][j] } else { totals[j] }
+                    });
                     next += BATCH;
                 }
-                total
+                totals
             }),
         );
     }
@@ -67,13 +103,13 @@ pub unsafe fn join_strands<T: Real>(task: &Task, thread: usize) {
     let words = task.size as usize / size_of::<T>();
     // SAFETY: the launch's promises.
     unsafe {
-        each_list::<T>(
+        each_list::<T, 1>(
             task,
             thread,
-            inlined!(|word, own, first| {
+            inlined!(|word, own, [first]| {
                 let part =
                     inlined!(|k: usize| (task.from as *const T::Wide).add((own.start + k) * words + word).read());
-                first + tree(own.len(), -<T::Wide>::ZERO, inlined!(|a, b| a + b), part)
+                [first + tree(own.len(), -<T::Wide>::ZERO, inlined!(|a, b| a + b), part)]
             }),
         );
     }

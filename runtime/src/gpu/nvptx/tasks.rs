@@ -40,7 +40,7 @@ unsafe fn any_of<T: Real>(tasks: [Task; TASKS]) {
     unsafe {
         match task.work {
             Work::Copy => moves::copy(&task, thread),
-            Work::Spread => scatters::spread::<T>(&task, thread),
+            Work::Spread => scatters::spread::<T, 1>(&task, thread),
             Work::Strands => scatters::join_strands::<T>(&task, thread),
             Work::Chunks | Work::Join => reductions::reduce::<T>(&task, thread),
         }
@@ -49,7 +49,7 @@ unsafe fn any_of<T: Real>(tasks: [Task; TASKS]) {
 
 /// A large scatter has an entry point of its own, which takes fewer registers.
 macro_rules! entry_points {
-    ($($name:literal $number:ty),*) => {$(
+    ($($name:literal $number:ty $(: $in_16_bytes:literal)?),*) => {$(
         const _: () = {
             #[unsafe(export_name = concat!("smallmatrix_tasks_", $name))]
             unsafe extern "ptx-kernel" fn tasks(a: Task, b: Task, c: Task, d: Task) {
@@ -60,12 +60,20 @@ macro_rules! entry_points {
             #[unsafe(export_name = concat!("smallmatrix_spread_", $name))]
             unsafe extern "ptx-kernel" fn spread(task: Task) {
                 // SAFETY: the launch's promises.
-                unsafe { scatters::spread::<$number>(&task, thread_index()) }
+                unsafe { scatters::spread::<$number, 1>(&task, thread_index()) }
             }
+
+            $(
+                #[unsafe(export_name = concat!("smallmatrix_spread_wide_", $name))]
+                unsafe extern "ptx-kernel" fn spread_wide(task: Task) {
+                    // SAFETY: the launch's promises.
+                    unsafe { scatters::spread::<$number, $in_16_bytes>(&task, thread_index()) }
+                }
+            )?
         };
     )*};
 }
 
-entry_points!("f32" f32, "f64" f64, "Tf32" crate::Tf32);
+entry_points!("f32" f32: 4, "f64" f64: 2, "Tf32" crate::Tf32);
 #[cfg(feature = "half")]
 entry_points!("f16" half::f16, "bf16" half::bf16);

@@ -1,6 +1,6 @@
 //! Kernels for gathers, scatters and sums. They fuse nothing, so they have the host's bits with any features.
 
-use smallmatrix::{Item, Matrix, Real, Vector, kernel};
+use smallmatrix::{Item, Matrix, Real, Scalar, Vector, kernel};
 
 /// A result for each kind of sink.
 pub type Parts<T> = ([Vector<T, 3>; 3], Vector<T, 2>, T, T);
@@ -54,4 +54,14 @@ pub fn tagged<T: Real>(x: T, #[uniform] tag: u32, #[uniform] table: [T; 100]) ->
 pub fn panics<T: Real>(x: T, #[uniform] is_doomed: bool) -> T {
     assert!(!is_doomed);
     x
+}
+
+/// Its threads leave the loop at different times.
+#[kernel]
+pub fn halvings<T: Scalar>(mut x: T) -> (T, T) {
+    let mut count = T::ZERO;
+    while x > T::EPSILON {
+        (x, count) = (x * T::HALF, count + T::ONE);
+    }
+    (x, count)
 }

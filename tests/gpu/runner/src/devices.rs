@@ -68,10 +68,15 @@ fn stores<D: Device>(device: &D, length: usize) -> Result<Record, D::Error> {
     let mut sums = device.upload(&[0.0; 300])?;
     device.run(tagged::entry(), (&x, 3, &device.value(table)?), (&mut each, places.scatter_add(&mut sums)))?;
     note(&mut record, (device.download(&entries)?, device.download(&each)?, device.download(&sums)?, total));
+    let mut counts = device.upload(&vec![0.0; length])?;
+    device.run(halvings::entry(), (&x,), (maximum(&mut total), &mut counts))?;
+    note(&mut record, (device.download(&counts)?, total));
 
     let (ends, nodes) = (device.upload_indices(&indices::<2>(length, 90)?)?, device.upload(&random::<f32, 4, 1>(90))?);
     let mut halved = device.upload(&random(90))?;
     device.run(halves::entry(), (ends.gather(&nodes),), ends.scatter(&mut halved))?;
+    note(&mut record, device.download(&halved)?);
+    device.run(halves::entry(), (ends.gather(&nodes),), ends.scatter_add(&mut halved))?;
     note(&mut record, device.download(&halved)?);
 
     let (mut bytes, mut copies) = (device.upload(&vec![[0_u8; 3]; length])?, device.upload(&vec![[0_u8; 3]; length])?);

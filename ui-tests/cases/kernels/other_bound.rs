@@ -1,7 +1,7 @@
 use smallmatrix::*;
 
 #[kernel]
-fn f<T: Scalar>(x: T) -> T {
+fn f<T: Real + PartialOrd>(x: T) -> T {
     x
 }
 
