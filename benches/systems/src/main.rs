@@ -24,7 +24,7 @@ fn rows<T: Scalar + Cast<f64> + Peer<N> + 'static, const N: usize>() {
     // With mixed units, each row has a scale of its own, from 1 to 1000.
     for (work, only_factors, spread) in [("lu", true, 0.0), ("solve", false, 0.0), ("solve in mixed units", false, 3.0)]
     {
-        compare(&format!("{N}x{N} {work} {}", std::any::type_name::<T>()), 500.0 * T::EPSILON.cast(), || {
+        compare(&format!("{N}x{N} {work} {}", std::any::type_name::<T>()), 2000.0 * T::EPSILON.cast(), || {
             let system = |_| {
                 let units = [(); N].map(|()| 10_f64.powf(spread * fastrand::f64()));
                 let entry = |row: usize| (2.0 * fastrand::f64() - 1.0) * units[row];

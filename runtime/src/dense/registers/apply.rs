@@ -47,7 +47,13 @@ pub fn apply<V: Register<Number: Float>, const R: usize, const K: usize>(
         each_of!(group, R / V::WIDTH, {
             let number =
                 |row: usize, k: usize| at((group * V::WIDTH + row) * K + k / V::WIDTH * V::WIDTH).lane(k % V::WIDTH);
-            let columns = build!(k < K, Lanes::<V>::from_fn(inlined!(|row| number(row, k))));
+            let columns = if const { K == 4 && V::WIDTH == 4 && Lanes::<V>::SIDE == 4 } {
+                // The optimiser would find twelve shuffles, and this is eight.
+                let turned = Lanes::transpose(build!(row < 4, at((group * 4 + row) * 4)));
+                build!(k < K, turned[k])
+            } else {
+                build!(k < K, Lanes::<V>::from_fn(inlined!(|row| number(row, k))))
+            };
             combine(columns, v).store(&mut result[group * V::WIDTH..]);
         });
         return Some(result);

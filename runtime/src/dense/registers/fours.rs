@@ -1,4 +1,4 @@
-//! Four numbers in one register: quaternions, and the dot product.
+//! A quaternion in one register.
 
 use crate::Element;
 use crate::arch::{Lanes, Register};
