@@ -64,7 +64,9 @@ pub fn print_rows(module: &Module) -> Result<(), Error> {
     let matrices = Vec::from_iter((0..corners.len()).map(|_| definite(random())));
     let b = Vec::from_iter((0..corners.table_length()).map(|_| random()));
     let (expected, _) = solve(&Cpu, &corners, &matrices, &b, [false; 2])?;
-    for (title, form) in [("", [false; 2]), (", in groups of ten", [true, false]), (", with one kernel less", [true; 2])] {
+    for (title, form) in
+        [("", [false; 2]), (", in groups of ten", [true, false]), (", with one kernel less", [true; 2])]
+    {
         let (found, time) = solve(module, &corners, &matrices, &b, form)?;
         assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).magnitude() < 1e-5));
         println!("| an iteration of conjugate gradients{title} | {} | {time:.4} | |", corners.len());

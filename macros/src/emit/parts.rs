@@ -7,6 +7,8 @@ use std::ops::Range;
 
 /// A formula of fewer nodes stays whole.
 const MIN_NODES: usize = 5000;
+/// Each node that cannot move is copied to or from the array, and many such copies are slower to compile than the whole.
+const MIN_RATIO: usize = 3;
 /// The nodes in a part, and the fewest that are worth one.
 const PART_NODES: usize = 400;
 const MIN_PART_NODES: usize = 50;
@@ -37,7 +39,9 @@ impl Parts {
     /// The first `early` roots go to statements that may bind inputs, so no part reaches past one of them.
     pub fn new(graph: &Graph, uses: &[usize], roots: &[Value], early: usize) -> Self {
         let mut parts = Self::default();
-        if uses.iter().filter(|&&count| count > 0).count() >= MIN_NODES {
+        let (movable, fixed): (Vec<NodeId>, Vec<NodeId>) =
+            (0..graph.len()).filter(|&id| uses[id] > 0).partition(|&id| can_move(graph, id));
+        if movable.len() + fixed.len() >= MIN_NODES && movable.len() >= MIN_RATIO * fixed.len() {
             parts.cut(graph, uses, &roots[..early]);
             parts.place(graph, uses, roots);
         }

@@ -48,9 +48,13 @@ pub fn apply<V: Register<Number: Float>, const R: usize, const K: usize>(
             let number =
                 |row: usize, k: usize| at((group * V::WIDTH + row) * K + k / V::WIDTH * V::WIDTH).lane(k % V::WIDTH);
             let columns = if const { K == 4 && V::WIDTH == 4 && Lanes::<V>::SIDE == 4 } {
-                // The optimiser would find twelve shuffles, and this is eight.
-                let turned = Lanes::transpose(build!(row < 4, at((group * 4 + row) * 4)));
-                build!(k < K, turned[k])
+                // The optimiser would find twelve shuffles, and this is eight. Unlike `transpose`, it can leave a loop.
+                let [a, b, c, d] = build!(row < 4, at((group * 4 + row) * 4).0);
+                let halves = [[V::evens(a, b), V::evens(c, d)], [V::odds(a, b), V::odds(c, d)]];
+                build!(k < K, {
+                    let [upper, lower] = halves[k % 2];
+                    Lanes(if k < 2 { V::evens(upper, lower) } else { V::odds(upper, lower) })
+                })
             } else {
                 build!(k < K, Lanes::<V>::from_fn(inlined!(|row| number(row, k))))
             };
