@@ -35,6 +35,10 @@ pub fn apply<V: Register<Number: Float>, const R: usize, const K: usize>(
         } else {
             column(terms, 0) + column(terms, 1)
         }
+    } else if const { R == 2 && K == 2 && V::WIDTH == 2 && !FUSES } {
+        // Here the terms take no more shuffles than the vector alone would.
+        let [upper, lower] = build!(i < 2, (at(2 * i) * Lanes::load(v)).0);
+        Lanes(V::evens(upper, lower)) + Lanes(V::odds(upper, lower))
     } else if const { R == 3 && K == 3 && V::WIDTH == 4 } {
         let (first, second, last) = (at(0), at(4), Lanes::<V>::overlapping(&flat(a)[5..]));
         let middle = first.mix(second, [1, 2, 0, 1]);
