@@ -66,7 +66,7 @@ macro_rules! primitives {
 
         impl FromPrimitive for Tf32 {$(
             fn $from(value: $number) -> Option<Self> {
-                Some(value.cast())
+                Some(Cast::cast(value))
             }
         )*}
     };
