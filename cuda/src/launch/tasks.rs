@@ -146,9 +146,9 @@ impl Code {
     }
 
     fn together(&self, tasks: &[Task], number: Number) -> Result<Launch, Error> {
-        match tasks {
-            &[task @ Task { work: Work::Copy, .. }] => self.copy(task),
-            &[task @ Task { work: Work::Spread, .. }] => {
+        match *tasks {
+            [task @ Task { work: Work::Copy, .. }] => self.copy(task),
+            [task @ Task { work: Work::Spread, .. }] => {
                 let is_wide = matches!(number.name, "f32" | "f64") && unit(&task, &[16]) == 16;
                 let (task, form) = if is_wide { (Task { unit: 16, ..task }, "wide_") } else { (task, "") };
                 self.shared(

@@ -4,6 +4,7 @@ use smallmatrix::batch::*;
 use smallmatrix::{Real, Vector, f16, kernel, vector};
 
 type Point = Vector<f32, 3>;
+type Extremes<T> = ([Vector<T, 3>; 2], [u32; 2]);
 
 const LENGTHS: [usize; 7] = [1, 7, 16, 33, 1025, 4099, 20_011];
 
@@ -51,10 +52,7 @@ macro_rules! on_each_device {
 
 on_each_device!(extremes_and_the_first_of_equals nan_and_no_items the_last_store_wins two_buffers_in_place conjugate_gradients errors_write_nothing a_scalar_kernel_branches);
 
-fn extremes<T: Real + Send + Sync, D: Device>(
-    device: &D,
-    items: &[Vector<T, 3>],
-) -> Result<([Vector<T, 3>; 2], [u32; 2]), D::Error> {
+fn extremes<T: Real + Send + Sync, D: Device>(device: &D, items: &[Vector<T, 3>]) -> Result<Extremes<T>, D::Error> {
     let (mut low, mut high, mut least, mut greatest) =
         (device.value(Vector::ones())?, Vector::ones(), 5, device.value(5)?);
     let sinks = (minimum(&mut low), maximum(&mut high), arg_minimum(&mut least), arg_maximum(&mut greatest));

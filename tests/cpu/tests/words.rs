@@ -85,7 +85,7 @@ fn an_inline_formula_leaves_other_closures_to_rust() {
     let (m, is_odd) = (matrix![<f64> 1, 2; 3, 4], |x: f64| x % 2.0 == 1.0);
     let total: f64 = matrix! {
         let m: Matrix2x2<f64> = m;
-        let odd: f64 = m.map(|x| is_odd(x)).iter().filter(|&&odd| odd).count() as f64;
+        let odd: f64 = m.map(|x| is_odd(x + 2.0)).iter().filter(|&&odd| odd).count() as f64;
         m.map(|x| x * x).sum() + odd
     };
     assert_eq!(total, 32.0);
