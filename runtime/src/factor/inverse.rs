@@ -67,12 +67,19 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: RealOrComplex,
         (): Square<R, C>,
     {
-        let (inverse, valid) = checked(self.with_shape::<R, R>().widen());
-        let inverse = Matrix::<T, R, R>::narrow(inverse);
-        // Only a type that is not its own `Wide` can overflow here; its epsilon tells.
-        let is_narrow = T::Part::EPSILON.widen().greater(Real::EPSILON).anywhere();
-        (inverse.with_shape(), if is_narrow { valid & parts::all_finite(&inverse.widen().0) } else { valid })
+        narrowed(checked(self.with_shape::<R, R>().widen()))
     }
+}
+
+/// Without optimisation, its copies would otherwise stay on the stack during the elimination.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn narrowed<T: RealOrComplex, const R: usize, const C: usize>(
+    (inverse, valid): (Matrix<T::Wide, R, R>, T::Condition),
+) -> (Matrix<T, R, C>, T::Condition) {
+    let inverse = Matrix::<T, R, R>::narrow(inverse);
+    // Only a type that is not its own `Wide` can overflow here; its epsilon tells.
+    let is_narrow = T::Part::EPSILON.widen().greater(Real::EPSILON).anywhere();
+    (inverse.with_shape(), if is_narrow { valid & parts::all_finite(&inverse.widen().0) } else { valid })
 }
 
 /// The inverse and the determinant.
