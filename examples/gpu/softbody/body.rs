@@ -100,7 +100,7 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs a GPU, and the feature `smallmatrix/reproducible`"]
+    #[ignore = "needs a GPU, and the feature `reproducible`"]
     fn a_gpu_has_the_bits_of_the_host_after_it_hits_the_floor() {
         let expected = after(&Cpu, 500);
         assert!(after(&gpu_examples::open().unwrap(), 500) == expected && after(&Threads, 500) == expected);
