@@ -86,6 +86,12 @@ impl<T: Real> Quaternion<T> {
     /// The sum of the products of corresponding parts.
     #[inline(always)]
     pub fn dot(self, other: Self) -> T {
+        if const { has_vectors::<T>() }
+            && let [a, b] = as_floats(&[self.to_array(), other.to_array()])
+            && let Some(dot) = registers::quaternion_dot(a, b)
+        {
+            return from_floats::<T, 1, 1>([[dot]])[0][0];
+        }
         self.to_vector().dot(other.to_vector())
     }
 

@@ -79,6 +79,7 @@ macro_rules! for_type {
                     let [a, b] = [0, 1].map(|i| Quaternion::from(portable(blend).to_array()[i]));
                     let expected = (a * b.conjugate()).to_array().map(|part| part[0]);
                     assert_eq!(bits(Vector::from((p * q.conjugate()).to_array())), bits(Vector::from(expected)));
+                    assert_eq!(bits(Vector::from([p.dot(q)])), bits(Vector::from([a.dot(b)[0]])));
                 }
             }
 

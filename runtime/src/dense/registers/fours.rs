@@ -11,6 +11,14 @@ pub fn flip<V: Register<Number: Float>>(value: Lanes<V>, marked: [bool; 4]) -> L
     Lanes(V::xor(value.0, Lanes::<V>::from_fn(inlined!(|k| if marked[k] { -zero } else { zero })).0))
 }
 
+/// The first lane has the dot product.
+#[inline(always)]
+pub fn dot<V: Register<Number: Float>>(a: Lanes<V>, b: Lanes<V>) -> Lanes<V> {
+    let terms = (a * b).pinned();
+    let upper = terms.pick([2, 3, 2, 3]).pinned();
+    (terms + terms.pick([1, 1, 3, 3]).pinned()).pinned() + upper + upper.pick([1, 1, 3, 3])
+}
+
 #[inline(always)]
 pub fn quaternion_product<V: Register<Number: Float>>(a: Lanes<V>, b: Lanes<V>) -> Lanes<V> {
     let sum = flip(a.pick([3, 2, 1, 0]), [false, false, true, true]) * b.pick([0; 4]);

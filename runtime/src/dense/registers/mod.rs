@@ -8,7 +8,7 @@ mod inverse;
 mod product;
 
 use super::choose::SMALL;
-use crate::arch::{Lanes, Level, Register};
+use crate::arch::{FUSES, Lanes, Level, Register};
 use crate::grid::entrywise::Operation;
 use crate::number::Float;
 
@@ -75,6 +75,16 @@ macro_rules! in_fours {
 #[inline]
 pub fn quaternion_product<F: Float>(a: &[F; 4], b: &[F; 4]) -> Option<[F; 4]> {
     in_fours!(F, |a, b| fours::quaternion_product(a, b))
+}
+
+/// Fused terms cannot be multiplied all at once.
+#[inline]
+pub fn quaternion_dot<F: Float>(a: &[F; 4], b: &[F; 4]) -> Option<F> {
+    if FUSES {
+        return None;
+    }
+    let sums: Option<[F; 4]> = in_fours!(F, |a, b| fours::dot(a, b));
+    sums.map(|sums| sums[0])
 }
 
 #[inline]
