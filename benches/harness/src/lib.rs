@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
+use std::mem::MaybeUninit;
 use std::time::{Duration, Instant};
 
 /// Items per pass: few enough to stay in cache.
@@ -76,15 +77,19 @@ impl Contender {
         work: impl Fn(&A, &B) -> Out + 'static,
         read: impl Fn(Out) -> Vec<f64>,
     ) -> Self {
+        // This is the only call of `work`, so it is inlined as a loop's own body is. A second would stop that for long bodies.
         #[inline(never)]
-        fn pass<A, B, Out>(a: &[A], b: &[B], out: &mut [Out], work: &impl Fn(&A, &B) -> Out) {
-            for ((a, b), out) in a.iter().zip(b).zip(out) {
-                *out = work(a, b);
+        fn pass<A, B, Out>(a: &[A], b: &[B], out: &mut [MaybeUninit<Out>], work: &impl Fn(&A, &B) -> Out) {
+            // Zipping a slice of `()` would leave a test for null in the loop.
+            let (a, b) = (&a[..out.len()], &b[..out.len()]);
+            for k in 0..out.len() {
+                out[k].write(work(&a[k], &b[k]));
             }
         }
-        let out = vec![work(&inputs.0[0], &inputs.1[0]); inputs.0.len()];
-        let all = move |out: &mut Vec<Out>| pass(black_box(&inputs.0), &inputs.1, out, &work);
-        Self::new(name, out, all, |out| out.iter().map(|&result| read(result)).collect())
+        let out = vec![MaybeUninit::uninit(); inputs.0.len().min(inputs.1.len())];
+        let all = move |out: &mut Vec<MaybeUninit<Out>>| pass(black_box(&inputs.0), &inputs.1, out, &work);
+        // SAFETY: `new` reads only after a pass, which writes every item.
+        Self::new(name, out, all, |out| out.iter().map(|result| read(unsafe { result.assume_init() })).collect())
     }
 }
 
