@@ -2,7 +2,7 @@
 
 use crate::COUNT;
 use crate::timing::{DISTINCT, input, milliseconds, random};
-use bench_kernels::meshes::{Tetrahedron, at_rest, forces, grid, grid_nodes, point_to_plane, skin};
+use bench_kernels::meshes::{forces, point_to_plane, skin};
 use smallmatrix::batch::Indices;
 use smallmatrix::{Matrix, Vector};
 use smallmatrix_cuda::{Error, Gpu, Module};
@@ -14,15 +14,7 @@ fn assert_close(found: &[Point], expected: &[Point]) {
 }
 
 fn elastic(gpu: &Gpu, module: &Module, side: u32, is_shuffled: bool) -> Result<f64, Error> {
-    let mut places: Vec<u32> = (0..(side + 1).pow(3)).collect();
-    if is_shuffled {
-        fastrand::shuffle(&mut places);
-    }
-    let mut x = vec![Point::zero(); places.len()];
-    grid_nodes(side).zip(&places).for_each(|(node, &place)| x[place as usize] = node * side as f32);
-    let corners = Indices::new(grid(side).map(|own| own.map(|node| places[node as usize])).collect(), x.len())?;
-    let mut elements = vec![Tetrahedron { rest: Matrix::zero(), volume: 0.0 }; corners.len()];
-    at_rest::run(corners.gather(&x), &mut elements)?;
+    let (corners, mut x, elements) = bench_mesh::cube(side, is_shuffled);
     x.iter_mut().for_each(|node| *node += random() * 0.1);
     let mut expected = vec![Point::zero(); x.len()];
     let mut totals = gpu.upload(&expected)?;

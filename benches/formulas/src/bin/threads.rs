@@ -1,8 +1,8 @@
 //! Times the forces on a mesh, step after step as a simulation runs them, on one core and on pools of threads.
 
-use bench_kernels::meshes::{Tetrahedron, at_rest, forces, grid, grid_nodes};
+use bench_kernels::meshes::{Tetrahedron, forces};
+use smallmatrix::Vector;
 use smallmatrix::batch::{Cpu, Device, Indices, Threads};
-use smallmatrix::{Matrix, Vector};
 use std::time::Instant;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -35,10 +35,7 @@ fn main() -> Outcome<()> {
     fastrand::seed(1);
     println!("| Tetrahedra | `Cpu` | 2 threads | 8 threads | 16 threads | `Indices::new` |\n|---|---|---|---|---|---|");
     for side in [20, 43, 80] {
-        let mut x = Vec::from_iter(grid_nodes(side).map(|node| node * side as f32));
-        let corners = Indices::new(grid(side).collect(), x.len())?;
-        let mut elements = vec![Tetrahedron { rest: Matrix::zero(), volume: 0.0 }; corners.len()];
-        at_rest::run(corners.gather(&x), &mut elements)?;
+        let (corners, mut x, elements) = bench_mesh::cube(side, false);
         x.iter_mut().for_each(|node| *node += Vector::from_fn(|_, _| 0.1 * fastrand::f32()));
         let (alone, expected) = steps(&Cpu, &corners, &x, &elements)?;
         print!("| {} | {alone:.1} ", corners.len());

@@ -1,6 +1,6 @@
 //! Gathers, scatters and sums, beside plain loops in glam.
 
-use bench_kernels::meshes::{Tetrahedron, at_rest, energy, forces, grid, grid_nodes, point_to_plane, skin};
+use bench_kernels::meshes::{Tetrahedron, energy, forces, point_to_plane, skin};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use harness::{Contender, compare};
 use smallmatrix::batch::Indices;
@@ -66,17 +66,8 @@ fn forces_in_glam(corners: &[[u32; 4]], x: &[Vec3A], elements: &[(Mat3A, f32)], 
 }
 
 fn elastic(side: u32, is_shuffled: bool) -> Vec<Contender> {
-    let mut places: Vec<u32> = (0..(side + 1).pow(3)).collect();
-    if is_shuffled {
-        fastrand::shuffle(&mut places);
-    }
-    let mut x = vec![Point::zero(); places.len()];
-    grid_nodes(side).zip(&places).for_each(|(node, &place)| x[place as usize] = node * side as f32);
-    let items = grid(side).map(|own| own.map(|node| places[node as usize])).collect();
-    let corners = Indices::new(items, x.len()).expect("the nodes are in range");
+    let (corners, mut x, elements) = bench_mesh::cube(side, is_shuffled);
     let (count, nodes) = (corners.len(), x.len());
-    let mut elements = vec![Tetrahedron { rest: Matrix::zero(), volume: 0.0 }; count];
-    at_rest::run(corners.gather(&x), &mut elements).expect("the lengths agree");
     x.iter_mut().for_each(|node| *node += random() * 0.1);
     let converted = |t: &Tetrahedron<f32>| (Mat3A::from_cols_array_2d(&t.rest.transpose().to_array()), t.volume);
     let theirs = (corners.as_slice().to_vec(), in_glam(&x), elements.iter().map(converted).collect::<Vec<_>>());
