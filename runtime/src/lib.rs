@@ -63,6 +63,8 @@ mod element;
 
 pub mod functional;
 
+pub mod random;
+
 mod expansion;
 
 pub mod constants;

@@ -144,10 +144,16 @@ impl<'a> Call<'a> {
     /// Each launch is valid, and uses only scratch space and the addresses that this call gave.
     pub unsafe fn finish(mut self, plan: &dyn Fn(&mut Scratch) -> Result<Vec<Launch>, Error>) -> Result<(), Error> {
         // SAFETY: the caller's promise; and the queue's own memory flushes it.
-        unsafe {
-            self.queue.submit(self.may_wait, plan)?;
-            std::mem::take(&mut self.results).into_iter().try_for_each(|(address, bytes)| self.copy_out(address, bytes))
-        }
+        unsafe { self.queue.submit(self.may_wait, plan).and_then(|()| self.bring_back()) }
+    }
+
+    /// # Safety
+    /// The results have been written.
+    pub unsafe fn bring_back(&mut self) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        std::mem::take(&mut self.results)
+            .into_iter()
+            .try_for_each(|(address, bytes)| unsafe { self.copy_out(address, bytes) })
     }
 }
 

@@ -3,12 +3,13 @@
 use super::call::{Bytes, Call, host_bytes};
 use super::error::Error;
 use super::gpu::downloaded;
-use super::memory::Cuda;
+use super::memory::{Cuda, Lists, Neighbours};
 use super::module::Module;
 use super::parameters::bytes_of;
-use super::tasks::{copy, rows};
-use smallmatrix::batch::backend::{InOrder, Kernel, Place, Signature, checked_count};
-use smallmatrix::batch::{Arguments, Buffer, Container, ContainerMut, Device, Indices, Item, RunError, Sink};
+use super::tasks::{Number, copy, rows};
+use smallmatrix::Real;
+use smallmatrix::batch::backend::{InOrder, Kernel, Over, Place, Search, Signature, checked_count};
+use smallmatrix::batch::{Arguments, Buffer, Container, ContainerMut, Device, Indices, RunError, Sink};
 use smallmatrix::device::EntryPoint;
 
 impl Device for Module {
@@ -28,6 +29,30 @@ impl Device for Module {
 
     fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<Indices<N, Self>, Error> {
         self.gpu.indices_for(indices)
+    }
+
+    unsafe fn lists<'a>(
+        &'a self,
+        indices: Place<'a, Cuda>,
+        slots: usize,
+        corners: usize,
+        table: usize,
+    ) -> Result<Lists, Error> {
+        // SAFETY: the caller's promise.
+        unsafe { self.build_lists(indices, slots, corners, table) }
+    }
+
+    unsafe fn search<'a, T: Real>(
+        &'a self,
+        neighbours: &mut Neighbours,
+        search: Search<'a, Cuda>,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        unsafe { self.find_pairs(neighbours, search, Number::of::<T>()) }
+    }
+
+    fn list_of(&self, neighbours: &Neighbours) -> Result<Vec<[u32; 2]>, Error> {
+        neighbours.0.as_ref().map_or(Ok(Vec::new()), |found| self.list_pairs(found))
     }
 
     fn fill<I: Copy>(
@@ -65,16 +90,16 @@ impl Device for Module {
         }
     }
 
-    fn run<K, P, Out, Stored>(
+    fn run<T: Real, K, P, Out, Stored>(
         &self,
-        entry: EntryPoint<P, Out, K>,
-        arguments: impl Arguments<Out::Number, P, Cuda, Stored>,
+        entry: EntryPoint<P, Out, K, T>,
+        arguments: impl Arguments<T, P, Cuda, Stored>,
         sink: impl Sink<Out, Cuda, Stored<()> = Stored>,
     ) -> Result<(), Error>
     where
-        K: Kernel<Out::Number, P, Out>,
-        P: Signature<Out::Number> + Send + Sync,
-        Out: Item + Send + Sync,
+        K: Kernel<T, P, Out>,
+        P: Signature<T> + Send + Sync,
+        Out: Over<T> + Send + Sync,
     {
         self.run_checked(entry, &arguments, checked_count(K::NAMES, &arguments, &sink)?, sink)
     }

@@ -43,7 +43,7 @@ pub enum Error {
         /// The argument's position from 0, or `None` for the result.
         argument: Option<usize>,
     },
-    /// An argument, a table or the sink has the wrong length. Nothing was launched.
+    /// What the host would report too.
     Run(RunError),
     /// The kernel has no GPU code for this element type.
     #[non_exhaustive]

@@ -4,7 +4,7 @@ use super::call::Call;
 use super::error::Error;
 use super::memory::{Keeper, Owned};
 use super::parameters::bytes_of;
-use super::queue::{Queue, definite};
+use super::queue::{Queue, Scratch, definite};
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr};
 use std::sync::Arc;
 
@@ -70,6 +70,14 @@ impl Gpu {
             let (queue, count) = (self.queue.clone(), arrays[0].len());
             Ok((Owned { queue, address, count, lender: None, _memory: Box::new(memory) }, addresses))
         }
+    }
+
+    /// An allocation of the size that `divide` takes, whose count is of bytes, and its division.
+    pub(super) fn divided<P>(&self, divide: impl Fn(&mut Scratch) -> P) -> Result<(Owned, P), Error> {
+        let count = Scratch::needed(&divide);
+        let (memory, address) = self.queue.recycled(count)?;
+        let owned = Owned { queue: self.queue.clone(), address, count, lender: None, _memory: Box::new(memory) };
+        Ok((owned, divide(&mut Scratch::at(address))))
     }
 
     /// Waits for the stream, and copies a buffer back.

@@ -30,7 +30,7 @@ fn node(launch: &Launch, pointers: &mut [*mut c_void]) -> sys::CUDA_KERNEL_NODE_
         blockDimX: launch.block,
         blockDimY: 1,
         blockDimZ: 1,
-        sharedMemBytes: 0,
+        sharedMemBytes: launch.shared_bytes,
         kernelParams: pointers.as_mut_ptr(),
         extra: null_mut(),
         kern: null_mut(),

@@ -1,4 +1,4 @@
-//! Builds the lists that a scatter on a GPU adds up.
+//! Builds the lists that a scatter on a GPU adds up, on the host. A `Gpu` has no code with which to do that itself.
 
 use super::error::Error;
 use super::gpu::Gpu;

@@ -5,7 +5,8 @@
 
 use super::queue::{Queue, definite};
 use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
-use smallmatrix::batch::backend::{InOrder, Memory, Place};
+use smallmatrix::__private::tasks::Finding;
+use smallmatrix::batch::backend::{Cells, InOrder, Memory, Place};
 use smallmatrix::batch::{Buffer, Container, ContainerMut, Device};
 use std::any::Any;
 use std::sync::Arc;
@@ -50,6 +51,7 @@ unsafe impl Memory for Cuda {
     type Table<I> = dyn DeviceItems<I>;
     type Span<'a> = Span<'a>;
     type Lists = Lists;
+    type Neighbours = Neighbours;
 
     fn count<I>(table: &Self::Table<I>) -> usize {
         table.count()
@@ -131,6 +133,26 @@ pub struct Lists {
     pub short: usize,
     /// The strands of the long lists. Each further level joins the sums of the one before, and the last has the entries.
     pub levels: Vec<Level>,
+}
+
+/// What `Pairs` hold on a GPU.
+#[derive(Debug, Default)]
+pub struct Neighbours(pub Option<Found>);
+
+/// It is all one allocation.
+#[derive(Debug)]
+pub struct Found {
+    pub memory: Owned,
+    pub cells: Cells,
+    /// The type of the points.
+    pub number: &'static str,
+    /// The search that found the first round.
+    pub finding: Finding,
+    /// The index of each sorted point.
+    pub own_order: u64,
+    pub other_order: u64,
+    /// The most that an own point has.
+    pub rounds: usize,
 }
 
 /// Makes a type that implements `Allocation` and has a `len` a container, and with `mut` one that can be written.

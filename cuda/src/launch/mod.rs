@@ -14,10 +14,12 @@ mod indices;
 mod layouts;
 mod memory;
 mod module;
+mod pairs;
 mod parameters;
 mod ptx;
 mod queue;
 mod run;
+mod sorting;
 mod tasks;
 mod views;
 

@@ -8,8 +8,9 @@ use super::run::{Description, run};
 use crate::build::NOT_BUILT;
 use cudarc::driver::{CudaModule, CudaSlice};
 use smallmatrix::__private::total;
-use smallmatrix::batch::backend::{BuiltFor, InOrder, Items, Kernel, Signature, checked_count};
-use smallmatrix::batch::{Arguments, ContainerMut, Item, LengthMismatch, RunError, Sink};
+use smallmatrix::Real;
+use smallmatrix::batch::backend::{BuiltFor, InOrder, Items, Kernel, Over, Signature, check_kinds, checked_count};
+use smallmatrix::batch::{Arguments, ContainerMut, LengthMismatch, RunError, Sink};
 use smallmatrix::device::EntryPoint;
 use std::sync::Arc;
 
@@ -68,16 +69,16 @@ impl Module {
     /// # Errors
     /// If a length is wrong, a buffer is on another GPU, the GPU is full, or the PTX lacks the kernel or has it for other
     /// layouts. Nothing is written then.
-    pub fn run<K, P, Out, S>(
+    pub fn run<T: Real, K, P, Out, S>(
         &self,
-        entry: EntryPoint<P, Out, K>,
-        arguments: impl Arguments<Out::Number, P, Cuda, S::Stored<()>>,
+        entry: EntryPoint<P, Out, K, T>,
+        arguments: impl Arguments<T, P, Cuda, S::Stored<()>>,
         sink: S,
     ) -> Result<(), Error>
     where
-        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
-        P: Signature<Out::Number>,
-        Out: Item,
+        K: Kernel<T, P, Out> + BuiltFor<T>,
+        P: Signature<T>,
+        Out: Over<T>,
         S: Sink<Out, Cuda>,
     {
         self.run_checked(entry, &arguments, checked_count(K::NAMES, &arguments, &sink)?, sink)
@@ -87,16 +88,16 @@ impl Module {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub fn launch<K, P, Out>(
+    pub fn launch<T: Real, K, P, Out>(
         &self,
-        entry: EntryPoint<P, Out, K>,
-        arguments: impl Arguments<Out::Number, P, Cuda, (Items<Out, InOrder>, ())>,
+        entry: EntryPoint<P, Out, K, T>,
+        arguments: impl Arguments<T, P, Cuda, (Items<Out, InOrder>, ())>,
         results: &mut (impl ContainerMut<Cuda, Out, Order = InOrder> + ?Sized),
     ) -> Result<(), Error>
     where
-        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
-        P: Signature<Out::Number>,
-        Out: Item,
+        K: Kernel<T, P, Out> + BuiltFor<T>,
+        P: Signature<T>,
+        Out: Over<T>,
     {
         let length = results.count();
         arguments.count(K::NAMES, &mut |_, count: Result<usize, RunError>| {
@@ -109,15 +110,15 @@ impl Module {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub fn launch_new<K, P, Out>(
+    pub fn launch_new<T: Real, K, P, Out>(
         &self,
-        entry: EntryPoint<P, Out, K>,
-        arguments: impl Arguments<Out::Number, P, Cuda, ()>,
+        entry: EntryPoint<P, Out, K, T>,
+        arguments: impl Arguments<T, P, Cuda, ()>,
     ) -> Result<CudaSlice<Out>, Error>
     where
-        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
-        P: Signature<Out::Number>,
-        Out: Item,
+        K: Kernel<T, P, Out> + BuiltFor<T>,
+        P: Signature<T>,
+        Out: Over<T>,
     {
         let mut first = None;
         arguments.count(K::NAMES, &mut |_, count: Result<usize, RunError>| {
@@ -132,28 +133,36 @@ impl Module {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub fn sum<K, P, Out>(
+    pub fn sum<T: Real, K, P, Out>(
         &self,
-        entry: EntryPoint<P, Out, K>,
-        arguments: impl Arguments<Out::Number, P, Cuda, ()>,
+        entry: EntryPoint<P, Out, K, T>,
+        arguments: impl Arguments<T, P, Cuda, ()>,
     ) -> Result<Out, Error>
     where
-        K: Kernel<Out::Number, P, Out> + BuiltFor<Out::Number>,
-        P: Signature<Out::Number>,
-        Out: Item,
+        K: Kernel<T, P, Out> + BuiltFor<T>,
+        P: Signature<T>,
+        Out: Over<T>,
     {
         total(|sink| self.run(entry, arguments, sink))
     }
 
     /// Its callers have checked that the arguments and the sink have `length` items.
-    pub(super) fn run_checked<K: Kernel<Out::Number, P, Out>, P: Signature<Out::Number>, Out: Item, Stored>(
+    pub(super) fn run_checked<
+        T: Real,
+        K: Kernel<T, P, Out>,
+        P: Signature<T>,
+        Out: Over<T>,
+        Stored,
+        S: Sink<Out, Cuda>,
+    >(
         &self,
-        _: EntryPoint<P, Out, K>,
-        arguments: &impl Arguments<Out::Number, P, Cuda, Stored>,
+        _: EntryPoint<P, Out, K, T>,
+        arguments: &impl Arguments<T, P, Cuda, Stored>,
         length: usize,
-        mut sink: impl Sink<Out, Cuda>,
+        mut sink: S,
     ) -> Result<(), Error> {
-        let (kernel, mut origins, mut outputs) = (Description::of::<K, P, Out>()?, Vec::new(), Vec::new());
+        check_kinds::<T, P, Out, Cuda, Stored, _, S>(arguments);
+        let (kernel, mut origins, mut outputs) = (Description::of::<T, K, P, Out>()?, Vec::new(), Vec::new());
         arguments.origins(&mut |origin| origins.push(origin));
         sink.outputs(0, &mut |output| outputs.push(output));
         // SAFETY: they are this kernel's, and the lengths agree.

@@ -63,13 +63,15 @@ pub struct Launch {
     pub function: Arc<CudaFunction>,
     pub blocks: u32,
     pub block: u32,
+    /// Its dynamic shared memory.
+    pub shared_bytes: u32,
     pub parameters: Parameters,
 }
 
 impl Launch {
     /// At least that many threads, in blocks of `block`.
     pub fn new(function: Arc<CudaFunction>, threads: usize, block: u32, parameters: Parameters) -> Result<Self, Error> {
-        Ok(Self { function, blocks: blocks(threads, block)?, block, parameters })
+        Ok(Self { function, blocks: blocks(threads, block)?, block, shared_bytes: 0, parameters })
     }
 
     /// # Safety
@@ -78,7 +80,14 @@ impl Launch {
         let (function, pointers) = (self.function.cu_function(), &mut self.parameters.pointers());
         // SAFETY: the caller's promise.
         Ok(unsafe {
-            result::launch_kernel(function, (self.blocks, 1, 1), (self.block, 1, 1), 0, stream.cu_stream(), pointers)
+            result::launch_kernel(
+                function,
+                (self.blocks, 1, 1),
+                (self.block, 1, 1),
+                self.shared_bytes,
+                stream.cu_stream(),
+                pointers,
+            )
         }?)
     }
 }

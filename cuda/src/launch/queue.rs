@@ -19,6 +19,40 @@ pub fn definite(stream: &Arc<CudaStream>) -> Arc<CudaStream> {
 pub struct Queue {
     pub stream: Arc<CudaStream>,
     state: Mutex<State>,
+    spare: Mutex<Option<(CudaSlice<u8>, u64)>>,
+}
+
+/// When it is dropped, it becomes its queue's one spare allocation.
+#[derive(Debug)]
+pub struct Recycled(Arc<Queue>, Option<(CudaSlice<u8>, u64)>);
+
+impl Drop for Recycled {
+    fn drop(&mut self) {
+        *self.0.spare() = self.1.take();
+    }
+}
+
+/// A stream that has nothing held back.
+#[derive(Clone, Copy, Debug)]
+pub struct Steps<'a>(&'a CudaStream);
+
+impl Steps<'_> {
+    /// # Safety
+    /// Each launch is valid.
+    pub unsafe fn start(self, launches: &[Launch]) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        launches.iter().filter(|launch| launch.blocks > 0).try_for_each(|launch| unsafe { launch.start(self.0) })
+    }
+
+    /// Waits, and copies.
+    ///
+    /// # Safety
+    /// The address has that many values.
+    pub unsafe fn read<V: Copy>(self, address: u64, values: &mut [V]) -> Result<(), Error> {
+        // SAFETY: the caller's promise; and the copy ends before the borrow does.
+        unsafe { result::memcpy_dtoh_async(values, address, self.0.cu_stream()) }?;
+        Ok(self.0.synchronize()?)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -39,6 +73,17 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// The same for an allocation of its own.
+    pub const fn at(start: u64) -> Self {
+        Self { start, used: 0 }
+    }
+
+    pub fn needed<P>(divide: impl Fn(&mut Self) -> P) -> usize {
+        let mut sizes = Self::at(0);
+        divide(&mut sizes);
+        sizes.used
+    }
+
     pub const fn take(&mut self, bytes: usize) -> u64 {
         let address = self.start.wrapping_add(self.used as u64);
         self.used = self.used.saturating_add(bytes.saturating_add(255) & !255);
@@ -48,7 +93,7 @@ impl Scratch {
 
 impl Queue {
     pub fn new(stream: &Arc<CudaStream>) -> Self {
-        Self { stream: definite(stream), state: Mutex::default() }
+        Self { stream: definite(stream), state: Mutex::default(), spare: Mutex::default() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -65,18 +110,7 @@ impl Queue {
         plan: &dyn Fn(&mut Scratch) -> Result<Vec<Launch>, Error>,
     ) -> Result<(), Error> {
         let state = &mut *self.state();
-        let mut launches = loop {
-            let (start, size) = state.scratch.as_ref().map_or((1 << 32, 0), |(room, start)| (*start, room.len()));
-            let mut scratch = Scratch { start, used: 0 };
-            let launches = plan(&mut scratch)?;
-            if scratch.used <= size {
-                break launches;
-            }
-            self.start_held(state)?;
-            state.scratch = None;
-            // SAFETY: each use writes what it reads.
-            state.scratch = Some(unsafe { self.allocate(scratch.used) }?);
-        };
+        let mut launches = self.planned(state, plan)?;
         launches.retain(|launch| launch.blocks > 0);
         if state.groups > 0 && may_wait {
             state.held.append(&mut launches);
@@ -86,6 +120,46 @@ impl Queue {
         self.stream.context().bind_to_thread()?;
         // SAFETY: the caller's promise.
         launches.iter().try_for_each(|launch| unsafe { launch.start(&self.stream) })
+    }
+
+    fn planned<P>(&self, state: &mut State, plan: &dyn Fn(&mut Scratch) -> Result<P, Error>) -> Result<P, Error> {
+        loop {
+            let (start, size) = state.scratch.as_ref().map_or((1 << 32, 0), |(room, start)| (*start, room.len()));
+            let mut scratch = Scratch { start, used: 0 };
+            let planned = plan(&mut scratch)?;
+            if scratch.used <= size {
+                return Ok(planned);
+            }
+            self.start_held(state)?;
+            state.scratch = None;
+            // SAFETY: each use writes what it reads.
+            state.scratch = Some(unsafe { self.allocate(scratch.used) }?);
+        }
+    }
+
+    /// For work that depends on its own results. The scratch space is its alone until it returns.
+    pub fn in_steps<P, O>(
+        &self,
+        plan: &dyn Fn(&mut Scratch) -> Result<P, Error>,
+        work: impl FnOnce(P, Steps<'_>) -> Result<O, Error>,
+    ) -> Result<O, Error> {
+        let state = &mut *self.state();
+        let planned = self.planned(state, plan)?;
+        self.start_held(state)?;
+        self.stream.context().bind_to_thread()?;
+        work(planned, Steps(&self.stream))
+    }
+
+    /// Memory for what is built again and again. The driver would give it back to the system each time, which is slow.
+    pub fn recycled(self: &Arc<Self>, bytes: usize) -> Result<(Recycled, u64), Error> {
+        let spare = self.spare().take().filter(|(room, _)| room.len() == bytes);
+        // SAFETY: each use writes what it reads.
+        let (room, address) = spare.map_or_else(|| unsafe { self.allocate(bytes) }, Ok)?;
+        Ok((Recycled(self.clone(), Some((room, address))), address))
+    }
+
+    fn spare(&self) -> MutexGuard<'_, Option<(CudaSlice<u8>, u64)>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn start_held(&self, state: &mut State) -> Result<(), Error> {
@@ -150,13 +224,14 @@ impl Queue {
         context.bind_to_thread()?;
         // cudarc's own `alloc` leaks the memory if it then cannot make an event.
         // SAFETY: the caller's promise; and the stream is alive.
-        let address = unsafe {
+        let attempt = || unsafe {
             if context.has_async_alloc() {
                 result::malloc_async(stream.cu_stream(), bytes)
             } else {
                 result::malloc_sync(bytes)
             }
-        }?;
+        };
+        let address = attempt().or_else(|error| self.spare().take().map(drop).ok_or(error).and_then(|()| attempt()))?;
         // This is cudarc's only way to a buffer of any type, and it panics if it cannot make an event.
         // SAFETY: the allocation has room for `length` items, and the driver aligns it to 256 bytes.
         let buffer = catch_unwind(|| unsafe { stream.upgrade_device_ptr(address, length) }).map_err(|_| {

@@ -4,14 +4,18 @@
 use super::call::{Bytes, Call, host_bytes};
 use super::code::Code;
 use super::error::Error;
-use super::memory::{Cuda, Lists};
+use super::memory::{Cuda, Found, Lists};
 use super::parameters::{Launch, Parameters, bytes_of};
 use super::queue::{Queue, Scratch};
+use super::sorting::{NOTHING, Plan};
 use super::tasks::{Number, copy, partials, reduce, rows};
 use smallmatrix::__private::CHUNK;
-use smallmatrix::__private::tasks::{BLOCK_THREADS, MAX_INLINE, WARP_THREADS, Work, sums_in_registers};
-use smallmatrix::batch::Item;
-use smallmatrix::batch::backend::{Action, Kernel, Layout, Origin, Output, Place, Reduction, Signature};
+use smallmatrix::__private::tasks::{
+    BLOCK_THREADS, MAX_INLINE, Task, WARP_THREADS, WATCHED_BYTES, Walk, Work, sums_in_registers,
+};
+use smallmatrix::Real;
+use smallmatrix::batch::RunError;
+use smallmatrix::batch::backend::{Action, Kernel, Layout, Origin, Output, Over, Place, Reduction, Signature};
 use std::sync::Arc;
 
 /// A warp takes a whole chunk to sum in registers, so fewer items than this would leave most of the GPU idle.
@@ -25,18 +29,25 @@ pub struct Description {
     /// Those of the arguments, and then of the result.
     layouts: Vec<Layout>,
     sums_in_registers: bool,
+    has_tables: bool,
 }
 
 impl Description {
-    pub fn of<K: Kernel<Out::Number, P, Out>, P: Signature<Out::Number>, Out: Item>() -> Result<Self, Error> {
-        let (number, mut layouts) = (Number::of::<Out::Number>(), Vec::new());
+    pub fn of<T: Real, K: Kernel<T, P, Out>, P: Signature<T>, Out: Over<T>>() -> Result<Self, Error> {
+        let (number, mut layouts) = (Number::of::<T>(), Vec::new());
         let [_, symbol] = K::SYMBOLS
             .iter()
             .find(|[element, _]| *element == number.name)
             .ok_or(Error::NotBuiltFor { kernel: K::NAME, element: number.name })?;
         P::layouts(&mut |layout| layouts.push(layout));
         layouts.push(const { Layout::of::<Out>() });
-        Ok(Self { symbol, number, layouts, sums_in_registers: sums_in_registers::<Out>() })
+        Ok(Self {
+            symbol,
+            number,
+            layouts,
+            sums_in_registers: sums_in_registers::<Out>() && !P::HAS_TABLES,
+            has_tables: P::HAS_TABLES,
+        })
     }
 }
 
@@ -49,6 +60,10 @@ enum Given<'a> {
         indices: u64,
         corners: usize,
     },
+    Count,
+    Slice(u64, usize),
+    /// The table of the own points of pairs, or with `true` of the others.
+    Side(u64, bool),
 }
 
 struct Part<'a> {
@@ -64,6 +79,16 @@ struct Run<'a> {
     length: usize,
     arguments: Vec<Given<'a>>,
     parts: Vec<Part<'a>>,
+    pairs: Option<&'a Found>,
+}
+
+/// Which of a kernel's entry points runs.
+#[derive(Clone, Copy)]
+enum Form<'a> {
+    Stores,
+    /// Of so many chunks.
+    Sums(usize),
+    Pairs(&'a Found),
 }
 
 /// # Safety
@@ -78,15 +103,17 @@ pub unsafe fn run<'a>(
 ) -> Result<(), Error> {
     code.layouts.check(kernel.symbol, &kernel.layouts)?;
     let (mut call, mut stores) = (Call::new(queue), Vec::new());
-    let mut run = Run { code, kernel, length, arguments: Vec::new(), parts: Vec::new() };
+    let mut run = Run { code, kernel, length, arguments: Vec::new(), parts: Vec::new(), pairs: None };
     let in_place = origins.iter().filter(|origin| matches!(origin, Origin::InPlace)).count();
     for Output { offset, size, action, place } in outputs {
-        // SAFETY: an output's place is mutable. Only a scatter leaves some of it, and its table is never the host's.
-        let to = unsafe { call.write(place, matches!(action, Action::Store) && stores.len() < in_place) }?;
+        // SAFETY: an output's place is mutable. A table that is only partly written is never the host's.
+        let to = unsafe {
+            call.write(place, matches!(action, Action::Store) && (stores.len() < in_place || kernel.has_tables))
+        }?;
         match action {
             Action::Store => stores.push(to),
             Action::Scatter(lists) | Action::ScatterAdd(lists) => _ = call.read_from(&lists.memory)?,
-            Action::Reduce(..) => {}
+            Action::AddToOwn | Action::Reduce(..) => {}
         }
         run.parts.push(Part { offset, size, action, to });
     }
@@ -99,26 +126,64 @@ pub unsafe fn run<'a>(
                 Given::Gather { table: call.read(table)?, indices: call.read_from(memory)?, corners: *corners }
             }
             Origin::InPlace => Given::At(if stores.len() > 1 { stores.remove(0) } else { stores[0] }),
+            Origin::Count => Given::Count,
+            Origin::Slice(place, length) => Given::Slice(call.read(place)?, length),
+            Origin::Side { table, pairs, is_other } => {
+                run.pairs = pairs.0.as_ref();
+                Given::Side(call.read(table)?, is_other)
+            }
         });
     }
+    run.pairs.map(|found| call.read_from(&found.memory)).transpose()?;
     // SAFETY: the functions were compiled for arguments of these kinds and layouts, every buffer has `length` items, and
     // every table the length that its indices were checked against.
-    unsafe { call.finish(&|scratch| run.plan(scratch)) }
+    unsafe {
+        if !kernel.has_tables {
+            return call.finish(&|scratch| run.plan(0, scratch).map(|stages| stages.concat()));
+        }
+        let plan = |scratch: &mut Scratch| {
+            let (Plan { launches, .. }, report) = Plan::reporting(code, scratch)?;
+            Ok((launches, report, run.plan(report, scratch)?))
+        };
+        let mut failed = [NOTHING];
+        queue.in_steps(&plan, |(clearing, report, [first, sinks]), steps| {
+            steps.start(&clearing).and_then(|()| steps.start(&first)).and_then(|()| steps.read(report, &mut failed))?;
+            // An item that has failed has staged nothing.
+            if failed == [NOTHING] { steps.start(&sinks) } else { Ok(()) }
+        })?;
+        if failed == [NOTHING] || run.stores_directly() {
+            call.bring_back()?;
+        }
+        if failed == [NOTHING] { Ok(()) } else { Err(RunError::lookup(failed[0] as usize).into()) }
+    }
 }
 
 impl Run<'_> {
-    fn plan(&self, scratch: &mut Scratch) -> Result<Vec<Launch>, Error> {
-        let (&Self { code, length, .. }, &Description { number, .. }) = (self, self.kernel);
-        let stride = self.kernel.layouts[self.arguments.len()].size;
-        let (mut launches, sinks) = match self.parts[..] {
-            [Part { action: Action::Store, size, to, .. }] if size == stride => return self.kernel(None, to, scratch),
+    fn stride(&self) -> usize {
+        self.kernel.layouts[self.arguments.len()].size
+    }
+
+    fn stores_directly(&self) -> bool {
+        matches!(self.parts[..], [Part { action: Action::Store, size, .. }] if size == self.stride())
+    }
+
+    /// The launches of the kernel, and those for its sinks.
+    fn plan(&self, report: u64, scratch: &mut Scratch) -> Result<[Vec<Launch>; 2], Error> {
+        let (&Self { code, length, .. }, &Description { number, .. }, stride) = (self, self.kernel, self.stride());
+        let (launches, sinks) = match self.parts[..] {
+            [Part { to, .. }] if self.stores_directly() => {
+                (self.kernel(Form::Stores, [to, report], scratch)?, Vec::new())
+            }
             [Part { action: Action::Reduce(Reduction::Sum, _), size, to, .. }]
-                if size == stride && self.kernel.sums_in_registers && length >= MIN_IN_REGISTERS =>
+                if size == stride
+                    && self.kernel.sums_in_registers
+                    && length >= MIN_IN_REGISTERS
+                    && self.pairs.is_none() =>
             {
                 let chunks = length.div_ceil(CHUNK);
                 let sums = partials(chunks, size, number, scratch);
                 let tasks = reduce(Work::Join, Reduction::Sum, rows(sums, 0, size, chunks), to, number, scratch);
-                (self.kernel(Some(chunks), sums, scratch)?, vec![tasks])
+                (self.kernel(Form::Sums(chunks), [sums, report], scratch)?, vec![tasks])
             }
             _ => {
                 let staged = scratch.take(length.saturating_mul(stride));
@@ -128,26 +193,39 @@ impl Run<'_> {
                         Action::Store => vec![copy(results, to)],
                         Action::Scatter(lists) => lists.scatter(results, to),
                         Action::ScatterAdd(lists) => lists.scatter_add(results, to, number, scratch),
+                        Action::AddToOwn => {
+                            let entries = self.pairs.map_or(0, |found| found.own_order);
+                            vec![Task { work: Work::Add, unit: number.size as u32, to, entries, ..results }]
+                        }
                         Action::Reduce(reduction, _) => reduce(Work::Chunks, reduction, results, to, number, scratch),
                     }
                 };
                 let sinks = self.parts.iter().map(tasks).collect();
-                (self.kernel(None, staged, scratch)?, sinks)
+                (self.kernel(self.pairs.map_or(Form::Stores, Form::Pairs), [staged, report], scratch)?, sinks)
             }
         };
-        launches.extend(code.drain(sinks, number)?);
-        Ok(launches)
+        Ok([launches, code.drain(sinks, number)?])
     }
 
-    /// Stores each result, or the sums of so many chunks.
-    fn kernel(&self, chunks: Option<usize>, results: u64, scratch: &mut Scratch) -> Result<Vec<Launch>, Error> {
+    /// A bit for each number of the result that has this reduction.
+    fn words_with(&self, wanted: Reduction) -> u64 {
+        let parts =
+            self.parts.iter().filter(|part| matches!(part.action, Action::Reduce(reduction, _) if reduction == wanted));
+        let size = self.kernel.number.size;
+        parts.flat_map(|part| part.offset / size..(part.offset + part.size) / size).map(|word| 1 << word).sum()
+    }
+
+    fn kernel(&self, form: Form<'_>, [results, report]: [u64; 2], scratch: &mut Scratch) -> Result<Vec<Launch>, Error> {
+        if self.length == 0 {
+            return Ok(Vec::new());
+        }
         let arguments = || self.arguments.iter().zip(&self.kernel.layouts);
         let is_plain = |(given, layout): (&Given<'_>, &Layout)| match given {
-            Given::Bytes(_) => true,
+            Given::Bytes(_) | Given::Slice(..) => true,
             Given::At(_) => !layout.is_uniform,
-            Given::Gather { .. } => false,
+            Given::Gather { .. } | Given::Count | Given::Side(..) => false,
         };
-        let is_plain = chunks.is_none() && arguments().all(is_plain);
+        let is_plain = matches!(form, Form::Stores) && arguments().all(is_plain);
         let (mut launches, mut parameters) = (Vec::new(), Parameters::default());
         for (given, layout) in arguments() {
             let mut shared = |value: &Bytes, address: u64| {
@@ -177,17 +255,43 @@ impl Run<'_> {
                 Given::At(address) if is_plain => parameters.push(address),
                 Given::At(address) => parameters.push([address, 0, 0]),
                 Given::Gather { table, indices, corners } => parameters.push([table, indices, corners as u64]),
+                Given::Count => parameters.push([0_u64; 3]),
+                Given::Slice(address, length) => parameters.push([address, length as u64, report]),
+                Given::Side(table, is_other) => match self.pairs.filter(|_| is_other) {
+                    // In the order of the cells, the entries that neighbouring threads read lie together.
+                    Some(&Found { other_order, cells, .. }) => {
+                        let (length, units) = (cells.others as usize, layout.size.div_ceil(16));
+                        let sorted = scratch.take(16 * units * length);
+                        let given = Parameters::of(&[table, other_order, sorted, length as u64, layout.size as u64]);
+                        launches.push(self.code.shared("smallmatrix_sort_entries", units * length, given)?);
+                        parameters.push([sorted, 1]);
+                    }
+                    None => parameters.push([table, 0]),
+                },
             }
         }
         parameters.push(results);
-        parameters.push(self.length);
-        let (suffix, threads) = match chunks {
-            Some(chunks) => ("_sum", chunks * WARP_THREADS),
-            None => (if is_plain { "" } else { "_run" }, self.length),
+        let (suffix, threads) = match form {
+            Form::Sums(chunks) => ("_sum", chunks * WARP_THREADS),
+            Form::Stores => (if is_plain { "" } else { "_run" }, self.length),
+            Form::Pairs(_) => ("_pairs", self.length),
         };
         let symbol = self.kernel.symbol;
         let function = self.code.function(&[symbol, suffix].concat(), || Error::NoEntryPoint(symbol))?;
-        launches.push(Launch::new(function, threads, BLOCK_THREADS, parameters)?);
+        let shared_bytes = if self.kernel.has_tables { WATCHED_BYTES } else { 0 };
+        let mut launch = Launch { shared_bytes, ..Launch::new(function, threads, BLOCK_THREADS, parameters)? };
+        let Form::Pairs(found) = form else {
+            launch.parameters.push(self.length);
+            launches.push(launch);
+            return Ok(launches);
+        };
+        let [least, greatest] = [Reduction::Minimum, Reduction::Maximum].map(|reduction| self.words_with(reduction));
+        for round in found.each_round(self.code, scratch.take(if found.rounds > 1 { found.round_bytes() } else { 0 })) {
+            let ((windows, search), mut launch) = (round?, launch.clone());
+            let (order, is_first) = (found.own_order, search.is_none().into());
+            launch.parameters.push(Walk { windows, order, owns: self.length as u64, least, greatest, is_first });
+            launches.extend(search.into_iter().chain([launch]));
+        }
         Ok(launches)
     }
 }

@@ -18,7 +18,7 @@ const MAX_SHARING: usize = 1 << 17;
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
     pub name: &'static str,
-    size: usize,
+    pub size: usize,
     /// The size of the type that it is summed in.
     wide: usize,
 }
@@ -109,7 +109,7 @@ pub const fn partials(count: usize, size: usize, number: Number, scratch: &mut S
 }
 
 impl Code {
-    fn shared(&self, name: &str, threads: usize, parameters: Parameters) -> Result<Launch, Error> {
+    pub(super) fn shared(&self, name: &str, threads: usize, parameters: Parameters) -> Result<Launch, Error> {
         Launch::new(self.function(name, || Error::NoEntryPoint("smallmatrix"))?, threads, BLOCK_THREADS, parameters)
     }
 
@@ -148,6 +148,9 @@ impl Code {
     fn together(&self, tasks: &[Task], number: Number) -> Result<Launch, Error> {
         match *tasks {
             [task @ Task { work: Work::Copy, .. }] => self.copy(task),
+            [task @ Task { work: Work::Add, .. }] => {
+                self.shared(&["smallmatrix_add_rows_", number.name].concat(), task.threads(), Parameters::of(&[task]))
+            }
             [task @ Task { work: Work::Spread, .. }] => {
                 let is_wide = matches!(number.name, "f32" | "f64") && unit(&task, &[16]) == 16;
                 let (task, form) = if is_wide { (Task { unit: 16, ..task }, "wide_") } else { (task, "") };

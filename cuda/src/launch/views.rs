@@ -5,7 +5,7 @@ use super::gpu::Gpu;
 use super::memory::{Allocation, Cuda, Keeper, Span, container};
 use super::queue::definite;
 use cudarc::driver::{CudaStream, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
-use smallmatrix::__private::{from_numbers, is_flat};
+use smallmatrix::__private::{Number, from_numbers, is_flat};
 use smallmatrix::Real;
 use smallmatrix::batch::backend::{InOrder, Place};
 use smallmatrix::batch::{Container, ContainerMut, Item};
@@ -92,11 +92,11 @@ pub(crate) fn require(
 fn is_in_order<I: Item>() -> bool {
     // The positions are told apart by their digits, which even the narrowest float holds.
     [1, 64, 64 * 64].into_iter().all(|place: usize| {
-        let digit = |k: usize| <I::Number>::from_f64((k / place % 64) as f64);
+        let digit = |k: usize| Number::<I>::from_f64((k / place % 64) as f64);
         let item: I = from_numbers(None, digit);
         // SAFETY: `View::new` has checked that the item is flat.
-        let numbers = unsafe { std::slice::from_raw_parts((&raw const item).cast::<I::Number>(), I::WORDS) };
-        let differs = |k: usize| Arithmetic::<I::Number>::NEW.holds_somewhere((numbers[k] - digit(k)).abs().widen());
+        let numbers = unsafe { std::slice::from_raw_parts((&raw const item).cast::<Number<I>>(), I::WORDS) };
+        let differs = |k: usize| Arithmetic::<Number<I>>::NEW.holds_somewhere((numbers[k] - digit(k)).abs().widen());
         !(0..numbers.len()).any(differs)
     })
 }

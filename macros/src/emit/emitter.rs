@@ -26,7 +26,7 @@ struct Pending {
 /// Writes statements in graph order. The caller binds each input to its [`name`], and for constants and
 /// routines also the runtime's `Arithmetic` to `local("arithmetic")`.
 pub struct Emitter<'a> {
-    graph: &'a Graph,
+    pub(super) graph: &'a Graph,
     uses: Vec<usize>,
     pending: Vec<Option<Pending>>,
     statements: Vec<TokenStream>,
@@ -35,7 +35,7 @@ pub struct Emitter<'a> {
     /// Whether the statements are those of a part, and the nodes that have been put in the arrays for parts to read.
     is_in_part: bool,
     handed_in: HashSet<NodeId>,
-    runtime: &'a TokenStream,
+    pub(super) runtime: &'a TokenStream,
     element: Ident,
     /// Where the user wrote each constant, for the error if the element type lacks it.
     pub spans: HashMap<Constant, Span>,
@@ -88,9 +88,6 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn value(&mut self, value: Value) -> TokenStream {
-        while self.pending.len() <= value.node {
-            self.emit_next();
-        }
         let Pending { tokens, is_infix, .. } = self.take(value.node);
         let element = &self.element;
         match value.negated {
@@ -117,6 +114,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn take(&mut self, id: NodeId) -> Pending {
+        while self.pending.len() <= id {
+            self.emit_next();
+        }
         self.pending[id].take().unwrap_or_else(|| {
             let is_own = self.parts.owners.contains_key(&id);
             let tokens = self.slot(id).filter(|_| is_own || self.is_in_part);
@@ -252,6 +252,11 @@ impl<'a> Emitter<'a> {
                 return None;
             }
             Operator::Output(_) => return None,
+            Operator::Discrete(operation) => self.discrete(operation, id)?,
+            Operator::Loop(index) => {
+                self.repeat(index, id);
+                return None;
+            }
             _ => return self.arithmetic(id, depth),
         };
         Some(Pending { tokens, depth, is_infix: false })
@@ -312,7 +317,11 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn condition(&mut self, condition: Value) -> TokenStream {
+    pub(super) fn condition(&mut self, condition: Value) -> TokenStream {
+        if condition.is_trivial() {
+            let (arithmetic, holds) = (local("arithmetic"), !condition.negated);
+            return quote!(#arithmetic.mask(#holds));
+        }
         let tokens = self.take(condition.node).tokens;
         if condition.negated { quote!(!#tokens) } else { tokens }
     }
@@ -329,13 +338,17 @@ impl<'a> Emitter<'a> {
     /// A pattern that binds the outputs that are needed.
     fn results(&self, routine: Routine, call: NodeId) -> TokenStream {
         let shapes = routine.result_shapes();
-        let output = |k: usize| {
-            let found = self.graph.find(&Node { operator: Operator::Output(k), operands: vec![Value::of(call)] });
-            found.filter(|&id| self.uses[id] > 0).map_or(Value::ZERO, Value::of)
-        };
+        let output = |k: usize| self.output(call, k).map_or(Value::ZERO, Value::of);
         let outputs: Vec<Value> = (0..shapes.iter().map(|(rows, columns)| rows * columns).sum()).map(output).collect();
         let patterns = Grid::split(&outputs, &shapes).into_iter().map(|grid| pattern(self.graph, &grid));
         quote!((#(#patterns),*))
+    }
+
+    /// The node of a result, if it is needed.
+    pub(super) fn output(&self, call: NodeId, k: usize) -> Option<NodeId> {
+        self.graph
+            .find(&Node { operator: Operator::Output(k), operands: vec![Value::of(call)] })
+            .filter(|&id| self.uses[id] > 0)
     }
 
     fn flipped_if(&self, condition: bool, value: &TokenStream) -> TokenStream {

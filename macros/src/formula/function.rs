@@ -4,7 +4,7 @@ use super::lower::calls::is_builtin_owner;
 use super::lower::derivatives::variable_names;
 use super::resolve::annotation::{Annotations, leaves};
 use super::resolve::answers::{Answers, Heard};
-use super::resolve::attribute::{Options, stub};
+use super::resolve::attribute::{Options, for_runner, stub};
 use super::resolve::conditional::refuse_others;
 use super::resolve::statements::{path_of, tail};
 use super::resolve::waiting;
@@ -13,11 +13,12 @@ use super::rust::outside::{Source, each_part};
 use super::state::evaluator::Evaluator;
 use super::state::program::Code;
 use crate::emit::local;
+use crate::graph::Sort;
 use crate::limits::check_nesting;
 use crate::model::{Answer, Callee, Kind, Term, companion, unique_number};
 use crate::passes::Regrouping;
 use crate::syntax::{
-    as_generated, bare_type, enclose_fragments, error, has_attribute, is_integer_type, names, refuse_qualifiers, text,
+    as_generated, bare_type, enclose_fragments, error, has_attribute, is_discrete_type, names, refuse_qualifiers, text,
     visit_calls,
 };
 use proc_macro2::{Ident, Span, TokenStream};
@@ -63,12 +64,12 @@ fn advance(heard: &Heard, options: TokenStream, tokens: TokenStream) -> TokenStr
         return function.into_token_stream();
     }
     let (visibility, name) = identity(&item);
-    let broken = || [stub(&item), companion(visibility, name, &Answer::Broken)].into_iter().collect();
+    let broken = || [stub(&item, &options), companion(visibility, name, &Answer::Broken)].into_iter().collect();
     if let Item::Fn(function) = &item
         && let Some(receiver) = function.sig.receiver()
     {
         return with_error(
-            stub(&item),
+            stub(&item, &options),
             error(receiver, "a formula function is a free function; call one from this method"),
         );
     }
@@ -138,14 +139,43 @@ fn define(item: &Item, options: &Options, annotations: &mut Annotations) -> Resu
         _ => None,
     };
     annotations.elements.extend(parameter.map(Ident::to_string));
-    let mut evaluator = Evaluator::new(&options.runtime, annotations, false);
-    evaluator.regrouping = options.regroups.then(Regrouping::default);
+    let annotations = &*annotations;
+    let new_evaluator = || Evaluator {
+        regrouping: options.regroups.then(Regrouping::default),
+        ..Evaluator::new(&options.runtime, annotations, false)
+    };
+    let mut evaluator = new_evaluator();
     let ((visibility, name), private) = (identity(item), evaluator.private());
     let (identity, quiet) = (unique_number(name), as_generated(quote!(#visibility use #name as)));
     let (mut tokens, answer) = match item {
         Item::Fn(function) => {
-            let ((function, callee), original) =
-                (evaluator.run_function(function, parameter, identity)?, original_name(identity));
+            let run = |element: Option<&Ident>| {
+                annotations
+                    .hints
+                    .until_settled(|| new_evaluator().run_function(function, element, identity, options.is_kernel))
+            };
+            let (outcome, types) = (run(parameter), types_of(&function.sig));
+            let (function, callee) =
+                if parameter.is_none() && !types.is_empty() && types.iter().all(|ty| evaluator.is_discrete(ty)) {
+                    let real = Ident::new(
+                        if names(&function.block).iter().any(|name| name == "f32") { "f32" } else { "f64" },
+                        Span::call_site(),
+                    );
+                    match (outcome, run(Some(&real))) {
+                        (Ok((tokens, callee)), apart) => {
+                            (tokens, Callee { among_reals: apart.ok().map(|apart| apart.1.into()), ..callee })
+                        }
+                        (Err(problem), Err(_))
+                            if types.iter().any(|ty| !["u32", "i32", "usize", "bool"].contains(&text(ty).as_str())) =>
+                        {
+                            return Err(problem);
+                        }
+                        (_, apart) => apart?,
+                    }
+                } else {
+                    outcome?
+                };
+            let original = original_name(identity);
             (quote!(#function #[doc(hidden)] #quiet #original;), Answer::Function(callee))
         }
         Item::Const(constant) => {
@@ -162,7 +192,9 @@ fn define(item: &Item, options: &Options, annotations: &mut Annotations) -> Resu
             (tokens, Answer::Function(Callee { places: Some(places), ..callee }))
         }
         Item::Type(alias) => {
-            let element = if parameter.is_some() { "_".into() } else { evaluator.concrete_element(&[&alias.ty])? };
+            parameter.iter().for_each(|parameter| evaluator.note_element(&parse_quote!(#parameter), false));
+            let element =
+                if parameter.is_some() { "_".into() } else { evaluator.concrete_element(leaves(&alias.ty))? };
             let (template, checks) = (evaluator.template(&alias.ty, false)?, &evaluator.program.items);
             (quote!(#item #checks), Answer::Alias(element, template))
         }
@@ -207,12 +239,24 @@ fn element_parameter(generics: &Generics) -> Result<Option<&Ident>> {
     }
 }
 
+/// The types in the arguments and the result that may show the element.
+fn types_of(signature: &Signature) -> Vec<&Type> {
+    let inputs = signature
+        .inputs
+        .iter()
+        .filter_map(|argument| if let FnArg::Typed(typed) = argument { Some(&*typed.ty) } else { None });
+    let output = if let ReturnType::Type(_, output) = &signature.output { Some(&**output) } else { None };
+    inputs.chain(output).flat_map(leaves).filter(|ty| !text(ty).ends_with("Cost")).collect()
+}
+
 impl Evaluator<'_> {
+    /// `element` is the type parameter, or the real type that a function of integers alone is given.
     fn run_function(
         mut self,
         function: &ItemFn,
-        parameter: Option<&Ident>,
+        element: Option<&Ident>,
         identity: u64,
+        is_kernel: bool,
     ) -> Result<(TokenStream, Callee)> {
         let ItemFn { attrs, vis, mut sig, block } = function.clone();
         let ReturnType::Type(_, output) = &function.sig.output else {
@@ -220,66 +264,90 @@ impl Evaluator<'_> {
         };
         refuse_others(quote!(#sig #block))?;
         self.variable_names = variable_names(block.to_token_stream());
-        let element = self.find_element(&function.sig, output, parameter)?;
-        let mut parameters = Vec::new();
-        for (k, argument) in sig.inputs.iter_mut().enumerate() {
-            let FnArg::Typed(argument) = argument else { continue };
-            if self.graph.is_field
-                && let Some(integer) = leaves(&argument.ty).into_iter().find(|leaf| is_integer_type(leaf))
-            {
-                return fail!(
-                    integer,
-                    "a formula function is unrolled before its arguments are known, so none is an integer; use a `const`"
-                );
-            }
-            if let Some(flag) = leaves(&argument.ty).into_iter().find(|leaf| text(leaf) == "bool") {
-                return fail!(flag, "a formula function takes no `bool`; pass a number, and compare that");
-            }
-            let name =
-                if let Pat::Ident(name) = &*argument.pat { name.ident.clone() } else { local(format!("argument{k}")) };
-            let (template, pattern) =
-                (self.template(&argument.ty, false)?, std::mem::replace(&mut *argument.pat, parse_quote!(#name)));
+        let (spelling, types) = (self.find_element(&function.sig, element)?, types_of(&function.sig));
+        if let Some(flag) = types.iter().find(|ty| text(ty) == "bool" && !self.has_bits()) {
+            return fail!(flag, "a formula has `bool` only beside real numbers");
+        }
+        let mut arguments = Vec::from_iter(
+            sig.inputs
+                .iter_mut()
+                .filter_map(|argument| if let FnArg::Typed(typed) = argument { Some(typed) } else { None }),
+        );
+        let parameters: Vec<Term> =
+            arguments.iter().map(|argument| self.template(&argument.ty, false)).collect::<Result<_>>()?;
+        let template = self.template(output, false)?;
+        let is_real = |term: &Term| term.reals().len() == term.numbers().len();
+        self.program.has_outside = is_kernel && !parameters.iter().chain([&template]).all(is_real);
+        let mut names = Vec::new();
+        for (k, (argument, template)) in arguments.iter_mut().zip(&parameters).enumerate() {
+            let name = match &*argument.pat {
+                Pat::Ident(name) if name.ident != function.sig.ident => name.ident.clone(),
+                _ => local(format!("argument{k}")),
+            };
+            let pattern = std::mem::replace(&mut *argument.pat, parse_quote!(#name));
             self.budget.spend(template.size(), &argument.ty)?;
             let place = if let Type::Reference(_) = bare_type(&argument.ty) { quote!((*#name)) } else { quote!(#name) };
-            let (term, loads) = self.load(&template, &place, &Source::default(), true);
+            let source = Source { argument: self.program.has_outside.then_some(k), ..Source::default() };
+            let (term, loads) = self.load(template, &place, &source, true);
             let loads = loads.into_iter().map(|(pattern, value)| Code::fixed(quote!(let #pattern = #value;)));
             self.program.statements.extend(loads);
             self.destructure(&pattern, term)?;
-            parameters.push(template);
+            names.push(name);
         }
-        let template = self.template(output, false)?;
         let value = self.block(&block, Some(&template))?;
         let last = block.stmts.last().and_then(tail).map_or(output.to_token_stream(), |last| last.to_token_stream());
         let result = self.conform(value, &template, &format!("`{}`", text(output)), &last)?;
-        let (code, callee) =
-            (self.store(&result, Some(&quote!(_)), &last)?, self.to_callee(element, parameters, &result, identity));
-        let body = self.emit(code, &last)?;
+        let (mut code, mut callee) =
+            (self.store(&result, Some(&quote!(_)), &last)?, self.to_callee(spelling, parameters, &result, identity));
+        if element.is_some() && callee.element != "T" && callee.recording.is_discrete() {
+            callee.element = "_".into();
+        }
+        let (runtime, has_outside, kernel) = (self.runtime, self.program.has_outside, &function.sig.ident);
+        let integers = self.at_run_time(result, &last).map(|result| self.all_bits(&result))?;
+        if has_outside {
+            let parts = [code].into_iter().chain(integers.iter().copied().map(Code::scalar)).collect();
+            code = Code::join(parts, |parts| {
+                let (result, integers) = (&parts[0], &parts[1..]);
+                quote!((#result, [#(#integers),*]))
+            });
+        }
+        let needs_one_lane =
+            !integers.is_empty() || callee.parameters.iter().any(|term| term.sorts().contains(&Sort::Reader));
+        let (mut body, mut for_kernel) = (self.emit(code, &last)?, quote!());
+        if has_outside {
+            let check =
+                needs_one_lane.then(|| quote!(#runtime::__private::Arithmetic::<#element>::NEW.require_one_lane();));
+            let call = quote!({ #check #kernel::__formula::<#element>(&#runtime::__private::Panics, (#(#names,)*)).0 });
+            for_kernel =
+                for_runner(runtime, function, Some(&names), integers.len(), std::mem::replace(&mut body, call));
+        } else if is_kernel {
+            for_kernel =
+                for_runner(runtime, function, Some(&names), 0, quote!({ (#kernel::<#element>(#(#names),*), []) }));
+        }
         // A call would lose the vector instructions that `map` has chosen.
         let has_inline = attrs.iter().any(|attribute| attribute.path().is_ident("inline"));
         let inline =
-            (!has_inline).then(|| if parameter.is_some() { quote!(#[inline(always)]) } else { quote!(#[inline]) });
-        Ok((quote!(#(#attrs)* #inline #vis #sig #body), callee))
+            (!has_inline).then(|| if callee.element == "T" { quote!(#[inline(always)]) } else { quote!(#[inline]) });
+        Ok((quote!(#(#attrs)* #inline #vis #sig #body #for_kernel), callee))
     }
 
     /// Returns the element's name for a companion.
-    fn find_element(&mut self, signature: &Signature, output: &Type, parameter: Option<&Ident>) -> Result<String> {
-        if let Some(parameter) = parameter {
-            let bounds = [names(&signature.generics), names(&signature.generics.where_clause)].concat();
-            self.graph.is_field = bounds.iter().any(|bound| FIELD_BOUNDS.iter().any(|name| bound == name));
-            self.note_element(&parse_quote!(#parameter), false);
-            return Ok("T".into());
-        }
-        let typed = signature
-            .inputs
-            .iter()
-            .filter_map(|argument| if let FnArg::Typed(typed) = argument { Some(&*typed.ty) } else { None });
-        self.concrete_element(&typed.chain([output]).collect::<Vec<_>>())
+    fn find_element(&mut self, signature: &Signature, element: Option<&Ident>) -> Result<String> {
+        let Some(element) = element else { return self.concrete_element(types_of(signature)) };
+        let bounds = [names(&signature.generics), names(&signature.generics.where_clause)].concat();
+        self.graph.is_field = bounds.iter().any(|bound| FIELD_BOUNDS.iter().any(|name| bound == name));
+        self.note_element(&parse_quote!(#element), false);
+        Ok(if bounds.contains(element) { "T".into() } else { element.to_string() })
     }
 
-    fn concrete_element(&mut self, types: &[&Type]) -> Result<String> {
-        let types: Vec<&Type> =
-            types.iter().copied().flat_map(leaves).filter(|ty| !text(ty).ends_with("Cost")).collect();
-        let Some(&first) = types.iter().find(|ty| !is_integer_type(ty)).or(types.first()) else {
+    fn is_discrete(&self, ty: &Type) -> bool {
+        is_discrete_type(self.annotations.declared_element(ty).0.as_ref().unwrap_or(ty))
+    }
+
+    fn concrete_element(&mut self, types: Vec<&Type>) -> Result<String> {
+        // An alias shows its element once it has been asked about.
+        types.iter().try_for_each(|ty| self.template(ty, false).map(drop))?;
+        let Some(&first) = types.iter().find(|ty| !self.is_discrete(ty)).or(types.first()) else {
             return Ok("_".into());
         };
         let template = self.template(first, false)?;
@@ -291,6 +359,6 @@ impl Evaluator<'_> {
     fn to_callee(&self, element: String, parameters: Vec<Term>, result: &Term, identity: u64) -> Callee {
         let (recording, numbers) = self.graph.record(&result.numbers(), true);
         let (is_field, result) = (self.graph.is_field, result.with_numbers(numbers));
-        Callee { identity, places: None, element, is_field, parameters, result, recording }
+        Callee { identity, places: None, element, is_field, parameters, result, recording, among_reals: None }
     }
 }

@@ -23,7 +23,8 @@ pub fn expand(runtime: &TokenStream, heard: Heard, body: TokenStream) -> Result<
         Some(path) => path,
         None => {
             annotations.answers = Answers::decode(&heard);
-            let outcome = evaluate(Evaluator::new(runtime, &annotations, true), &formula);
+            let outcome =
+                annotations.hints.until_settled(|| evaluate(Evaluator::new(runtime, &annotations, true), &formula));
             match annotations.answers.missing.take() {
                 Some(path) => path,
                 None if annotations.answers.has_broken() => return Ok(quote!(#runtime::__private::broken())),

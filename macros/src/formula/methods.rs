@@ -210,7 +210,7 @@ const LACKING: &[(&[&str], &str)] = &[
     (&["try_normalize"], "it can fail; use `normalize`, under an `if` on `magnitude()`"),
     (&["qr", "least_squares", "pseudo_inverse", "rank", "eigenvalues", "exponential"], "there is no rule for its derivative; call it outside, and pass the result in"),
     (&["as_slice", "as_mut_slice", "get", "get_mut", "iter", "iter_mut", "into_iter", "rows", "columns", "to_array", "to_std140", "product_into"], "a formula's matrices lie in no memory; index them in a `for` loop"),
-    (&["cast", "product_wide"], "a formula has one element type; convert before it or after it"),
+    (&["cast", "product_wide"], "a formula's real numbers have one type; convert before it or after it, unless it is to `u32` or `i32`"),
     (&["product_add", "dot_add", "const_product"], "a formula rounds only its result; write the product and the sum"),
     (&["const_transpose", "const_determinant", "const_inverse"], "a formula folds constants by itself; leave out `const_`"),
     (&["normal_matrix"], "it is short for `slice::<0, 0, 3, 3>().inverse().transpose()`; write that"),

@@ -1,30 +1,10 @@
 //! A hash-consed graph of scalar operations that folds 0, 1 and signs.
 
 use super::constant::is_exact;
-use super::{Constant, Decimal, Node, NodeId, Operator, Residue, Value, evaluate};
+use super::{Constant, Decimal, History, Loop, Node, NodeId, Operator, Overflow, Residue, Value, Words, evaluate};
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
-
-/// When an integer operation is said to overflow. A node may hold the negation of what the user
-/// wrote, and the least signed integer has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Overflow {
-    /// As for Rust's operator.
-    #[default]
-    Checked,
-    /// The least integer may stand for its own negation.
-    Symmetric,
-    /// Never: the result is checked as a whole.
-    Wrapping,
-}
-
-/// What integers need to know of how a node came about.
-#[derive(Clone, Copy, Default)]
-pub struct History {
-    pub overflow: Overflow,
-    /// Whether it was first computed as the negation of what was asked for.
-    pub is_flipped: bool,
-}
+use std::rc::Rc;
 
 struct Entry {
     node: Node,
@@ -65,6 +45,9 @@ pub struct Graph {
     /// The indices of the exact constants, by their bits.
     exact_indices: Table<usize, usize>,
     inputs: usize,
+    pub loops: Vec<Rc<Loop>>,
+    /// By their text.
+    loop_indices: HashMap<String, usize>,
     /// What new nodes inherit.
     pub history: History,
     pub commutative: bool,
@@ -82,6 +65,8 @@ impl Graph {
             constant_indices: HashMap::new(),
             exact_indices: Table::default(),
             inputs: 0,
+            loops: Vec::new(),
+            loop_indices: HashMap::new(),
             history: History::default(),
             commutative,
             is_field: false,
@@ -165,6 +150,14 @@ impl Graph {
         let value = self.intern_as(Operator::Constant(index), Vec::new(), false, Some(residue));
         self.nodes[value.node].history = History { overflow: Overflow::Checked, is_flipped };
         value
+    }
+
+    /// Equal loops are one.
+    pub fn repeat(&mut self, repeated: &Rc<Loop>, operands: Vec<Value>) -> Value {
+        let (text, next) = (repeated.to_words(), self.loops.len());
+        let index = *self.loop_indices.entry(text).or_insert(next);
+        self.loops.extend((index == next).then(|| repeated.clone()));
+        self.intern(Operator::Loop(index), operands, false)
     }
 
     pub fn constant_at(&self, index: usize) -> &Constant {
@@ -274,11 +267,7 @@ impl Graph {
 
     /// How often each node is read in computing `roots`; zero marks a dead node.
     pub fn uses(&self, roots: &[Value]) -> Vec<usize> {
-        self.reach(roots, |node| match node.operator {
-            Operator::Input(_) => &[],
-            Operator::Varying => &node.operands[..1],
-            _ => &node.operands,
-        })
+        self.reach(roots, Node::run_time_operands)
     }
 
     /// Like [`Self::uses`], through the operands that `follow` names.

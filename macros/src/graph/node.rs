@@ -1,6 +1,6 @@
 //! What a graph is made of.
 
-use super::{Function, Routine, Words, words};
+use super::{Discrete, Function, Routine, Words, words};
 use std::ops::Neg;
 
 /// Operands always have smaller ids than the nodes that use them.
@@ -50,6 +50,38 @@ pub struct Node {
     pub operands: Vec<Value>,
 }
 
+impl Node {
+    /// Those that its code reads.
+    pub fn run_time_operands(&self) -> &[Value] {
+        match self.operator {
+            Operator::Input(_) => &[],
+            Operator::Varying => &self.operands[..1],
+            _ => &self.operands,
+        }
+    }
+}
+
+/// When an integer operation is said to overflow. A node may hold the negation of what the user
+/// wrote, and the least signed integer has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Overflow {
+    /// As for Rust's operator.
+    #[default]
+    Checked,
+    /// The least integer may stand for its own negation.
+    Symmetric,
+    /// Never: the result is checked as a whole.
+    Wrapping,
+}
+
+/// What integers need to know of how a node came about.
+#[derive(Clone, Copy, Default)]
+pub struct History {
+    pub overflow: Overflow,
+    /// Whether it was first computed as the negation of what was asked for.
+    pub is_flipped: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Zero,
@@ -89,6 +121,9 @@ pub enum Operator {
     /// A matrix algorithm of the runtime, whose results are `Output`s.
     Routine(Routine),
     Output(usize),
+    Discrete(Discrete),
+    /// An index into the graph's loops. Its results are `Output`s.
+    Loop(usize),
 }
 
 words!([] Value, |value, text| (2 * value.node + usize::from(value.negated)).write(text), |reader| {
@@ -98,5 +133,5 @@ words! { struct Node { operator, operands } }
 words! { enum Operator {
     Zero, One, Constant(index), Input(number), Add, Subtract, Multiply, Divide, Reciprocal, AddProduct,
     SubtractProduct, Call(function), Length, Direction, Heading, Less, LessEqual, Equal, And, Select, Variation, Varying,
-    Variable(number), Routine(routine), Output(k)
+    Variable(number), Routine(routine), Output(k), Discrete(operation), Loop(index)
 } }

@@ -94,6 +94,15 @@ impl Graph {
         }
     }
 
+    pub fn or(&mut self, a: Value, b: Value) -> Value {
+        -self.and(-a, -b)
+    }
+
+    pub fn differ(&mut self, a: Value, b: Value) -> Value {
+        let (first, second) = (self.and(a, -b), self.and(-a, b));
+        self.or(first, second)
+    }
+
     pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
         let (yes, no) = if condition.negated { (no, yes) } else { (yes, no) };
         if condition.is_trivial() || yes == no {

@@ -49,7 +49,7 @@ macro_rules! words {
 }
 pub(crate) use words;
 
-words!(usize, u64, i64);
+words!(usize, u32, u64, i64);
 words!([] bool, |truth, text| usize::from(*truth).write(text), |reader| usize::read(reader)? == 1);
 // Our strings are names and types, which need no spaces. The mark keeps an empty one a word.
 words!([] String, |word, text| _ = write!(text, "_{} ", word.replace(char::is_whitespace, "")), |reader| reader.next()?.get(1..)?.into());

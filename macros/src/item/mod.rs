@@ -3,7 +3,7 @@
 pub mod parts;
 
 use crate::model::{Answer, REST, companion};
-use crate::syntax::{as_generated, bare_type, error, names, text};
+use crate::syntax::{as_generated, bare_type, dense_shape_with, element_argument, error, names, text};
 use parts::{Content, Part, Parts, allows_lanes};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -12,6 +12,19 @@ use syn::{Attribute, Data, DeriveInput, Field, Member, Result, Type};
 
 /// Types that people reach for. Any other that is not an item gets the compiler's errors.
 pub const CONTAINERS: [&str; 5] = ["Option", "Result", "Vec", "Box", "Complex"];
+
+/// Whether it is spelt as an item that has nothing but `u32`, `i32` and `bool`.
+pub fn is_made_of_integers(ty: &Type) -> bool {
+    match bare_type(ty) {
+        Type::Array(array) => is_made_of_integers(&array.elem),
+        Type::Tuple(tuple) => !tuple.elems.is_empty() && tuple.elems.iter().all(is_made_of_integers),
+        _ => {
+            let entry = element_argument(ty)
+                .filter(|_| dense_shape_with(ty, &mut |_| Ok(1)).is_ok_and(|shape| shape.is_some()));
+            ["u32", "i32", "bool"].contains(&text(entry.unwrap_or(ty)).as_str())
+        }
+    }
+}
 
 pub fn expand(input: ParseStream) -> Result<TokenStream> {
     let input: DeriveInput = input.parse()?;
@@ -35,13 +48,16 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     let parts = data.fields.iter().zip(data.fields.members()).map(|(field, member)| part(field, member, element));
     let parts =
         Parts { input: &input, runtime: &runtime, element, fields: parts.collect::<Result<_>>()?, salt: String::new() };
-    if parts.fields.iter().all(|part| matches!(part.content, Content::Skipped { .. })) {
+    if !parts.fields.iter().any(|part| matches!(part.content, Content::Item)) {
         return fail!(name, "an item needs a field with numbers");
     }
-    let described = parts.fields.iter().filter(|part| matches!(part.content, Content::Item));
+    let described = parts.fields.iter().filter(|part| matches!(part.content, Content::Item | Content::Integers));
     let fields = described.map(|part| (text(&part.member), replaced(part.ty.to_token_stream(), element).to_string()));
-    let rest =
-        parts.fields.iter().any(|part| !matches!(part.content, Content::Item)).then(|| (REST.into(), "()".into()));
+    let rest = parts
+        .fields
+        .iter()
+        .any(|part| matches!(part.content, Content::Skipped { .. }))
+        .then(|| (REST.into(), "()".into()));
     let answer = Answer::Fields(name.to_string(), fields.chain(rest).collect());
     let retract = as_generated(quote!(use #runtime::Retract as _;));
     Ok([parts.implement(), retract, companion(&input.vis, name, &answer)].into_iter().collect())
@@ -72,11 +88,14 @@ fn part<'a>(field: &'a Field, member: Member, element: &Ident) -> Result<Part<'a
         (false, true) if may_be_item(&field.ty, element) => {
             return Ok(Part { member, ty: &field.ty, content: Content::Item });
         }
+        (false, false) if is_made_of_integers(&field.ty) => {
+            return Ok(Part { member, ty: &field.ty, content: Content::Integers });
+        }
         (true, true) => {
             format!("`{name}` is skipped, so its type cannot depend on `{element}`, which becomes a vector")
         }
         (false, false) => format!(
-            "`{name}` is `{ty}`, which cannot be spread over lanes; make it generic in `{element}`, or mark it `#[item(skip)]`"
+            "`{name}` is `{ty}`, which cannot be spread over lanes; make it generic in `{element}`, use `u32`, `i32` or `bool`, or mark it `#[item(skip)]`"
         ),
         (false, true) => format!(
             "`{name}` is `{ty}`, which has no form for lanes; a field is `{element}`, a matrix, another item, or an array or tuple of those"
@@ -88,7 +107,7 @@ fn part<'a>(field: &'a Field, member: Member, element: &Ident) -> Result<Part<'a
 fn may_be_item(ty: &Type, element: &Ident) -> bool {
     match bare_type(ty) {
         Type::Array(array) => may_be_item(&array.elem, element),
-        Type::Tuple(tuple) => tuple.elems.iter().all(|part| may_be_item(part, element)),
+        Type::Tuple(tuple) => tuple.elems.iter().all(|part| is_made_of_integers(part) || may_be_item(part, element)),
         Type::Path(path) => {
             let is_container =
                 |last: &syn::PathSegment| CONTAINERS.iter().chain(&["PhantomData"]).any(|name| last.ident == name);

@@ -29,6 +29,8 @@ pub struct Part<'a> {
 
 pub enum Content<'a> {
     Item,
+    /// An item without real numbers.
+    Integers,
     /// A struct like `Vec2<T>` with these members, all of them numbers.
     Numbers(Path, Vec<&'a Member>),
     /// `is_kept` if `update` leaves it as it was.
@@ -108,7 +110,7 @@ impl Parts<'_> {
     fn literal(
         &self,
         item: impl Fn(TokenStream, TokenStream) -> TokenStream,
-        skipped: impl Fn(&Member) -> TokenStream,
+        skipped: impl Fn(&Member, &Content) -> TokenStream,
     ) -> TokenStream {
         let values = self.fields.iter().map(|Part { member, ty, content }| match content {
             Content::Item => item(self.as_item(ty), quote!(#member)),
@@ -116,7 +118,7 @@ impl Parts<'_> {
                 let values = inner.iter().map(|inner| item(self.as_item(self.element), quote!(#member.#inner)));
                 quote!(#constructor { #(#inner: #values),* })
             }
-            _ => skipped(member),
+            _ => skipped(member, content),
         });
         let (name, members) = (&self.input.ident, self.fields.iter().map(|part| &part.member));
         quote!(#name { #(#members: #values),* })
@@ -134,16 +136,21 @@ impl Parts<'_> {
         let (has_skipped, keeps) = (!kept.is_empty(), kept.contains(&true));
         let lifted = self.literal(
             |item, path| quote!(#item::lift(#value.#path, #at + #private::offset_of!(Self, #path), #visit)),
-            |member| quote!(#value.#member),
+            |member, _| quote!(#value.#member),
         );
         let rebuilt = self.literal(
             |item, path| quote!(#item::rebuild(#value.map(|#old| #old.#path), #visit)),
-            |member| quote!(#value.expect("a skipped field needs a template").#member),
+            |member, content| match content {
+                Content::Integers => {
+                    quote!(#runtime::batch::Item::rebuild(#value.map(|#old| #old.#member), &mut |_, ()| 0.0))
+                }
+                _ => quote!(#value.expect("a skipped field needs a template").#member),
+            },
         );
         let moved = if self.fields.iter().any(|part| matches!(part.content, Content::Item)) {
             let literal = self.literal(
                 |_, path| quote!(#private::step_part(#value.#path, &mut #at)),
-                |member| quote!(#value.#member),
+                |member, _| quote!(#value.#member),
             );
             quote! {
                 const TANGENT: #private::usize = 0 #(+ #items::TANGENT)*;
@@ -156,7 +163,20 @@ impl Parts<'_> {
                 fn stepped(#value: Self, #at: &[#element]) -> Self { #private::added(#value, #at) }
             }
         };
-        let types = self.fields.iter().filter(|part| matches!(part.content, Content::Item)).map(|part| part.ty);
+        let own = || self.fields.iter().filter(|part| matches!(part.content, Content::Item | Content::Integers));
+        let (types, members, counts) =
+            (own().map(|part| part.ty), own().map(|part| &part.member), own().map(|part| self.as_item(part.ty)));
+        let (counts, copy) = (Vec::from_iter(counts), local("copy"));
+        // A derived matrix has nothing but real numbers.
+        let integers = self.salt.is_empty().then(|| quote! {
+            const INTEGERS: #private::usize = 0 #(+ #counts::INTEGERS)*;
+            #[inline(always)]
+            fn integers(#value: Self, #visit: &mut impl #private::ops::FnMut(#private::u32) -> #private::u32) -> Self {
+                let mut #copy = #value;
+                #(#copy.#members = #counts::integers(#value.#members, #visit);)*
+                #copy
+            }
+        });
         quote! {
             // Sound because `lift` compiles only if its literal fills every field, and each has only numbers.
             const ONLY_NUMBERS: #private::OnlyNumbers<Self> =
@@ -178,6 +198,7 @@ impl Parts<'_> {
                 #rebuilt
             }
             #moved
+            #integers
         }
     }
 

@@ -9,11 +9,13 @@ use syn::{ItemFn, Visibility};
 
 impl Kernel<'_> {
     pub(super) fn entry(&self, visibility: &Visibility) -> TokenStream {
-        let (Self { element, output, .. }, runtime, signature) = (self, &self.options.runtime, self.signature());
+        let (output, runtime, signature, number) =
+            (self.output, &self.options.runtime, self.signature(), self.number());
+        let generics = self.element.map(|element| quote!(<#element: #runtime::Real>));
         quote! {
             /// The kernel at one element type, for a device to run.
             #[must_use]
-            #visibility const fn entry<#element: #runtime::Real>() -> #runtime::device::EntryPoint<#signature, #output, Self> {
+            #visibility const fn entry #generics() -> #runtime::device::EntryPoint<#signature, #output, Self, #number> {
                 #runtime::device::EntryPoint::NEW
             }
         }
@@ -33,14 +35,16 @@ impl Kernel<'_> {
             Role::Item => quote!(each #name: #ty),
             Role::Uniform => quote!(uniform #name: #ty),
             Role::Fixed => quote!(fixed #name: #ty),
+            Role::Slice => quote!(slice #name: #ty),
         });
         let (parameters, updated) = (quote!(#(#parameters),*), self.updated().map(|argument| &argument.name));
+        let (alias, has_tables) = (element.cloned().unwrap_or(crate::emit::local("Element")), self.has_tables());
         let entries = self.options.elements.iter().zip(symbols).map(|((_, ty), symbol)| {
             quote! {
                 impl #backend::BuiltFor<#ty> for #name {
                     const SYMBOL: &'static #private::str = #symbol;
                 }
-                #private::gpu_entry! { #symbol, #name<#element = #ty>(#parameters) -> #output, #updated }
+                #private::gpu_entry! { #symbol, #name::<#element>, #name<#alias = #ty>(#parameters) -> #output, #has_tables, #updated }
             }
         });
         entries.collect()

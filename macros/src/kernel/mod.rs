@@ -11,7 +11,7 @@ use crate::syntax::{enclose_fragments, has_attribute};
 use proc_macro2::TokenStream;
 use quote::quote;
 use signature::{Argument, Kernel, Options, Role};
-use syn::{FnArg, ItemFn, Result};
+use syn::{Attribute, FnArg, ItemFn, parse_quote};
 
 /// After an error the function is still emitted, so that its callers add no errors of their own.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -22,12 +22,26 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     {
         return both;
     }
-    let (mut tokens, namespace) = match function {
-        Ok(function) => (plain_function(function.clone()), namespace(options, &function)),
-        Err(problem) => (item, Err(problem)),
+    let function = match function {
+        Ok(function) => function,
+        Err(problem) => return item.into_iter().chain(problem.into_compile_error()).collect(),
     };
-    tokens.extend(namespace.unwrap_or_else(syn::Error::into_compile_error));
-    tokens
+    let (mut plain, kernel) =
+        (function.clone(), Options::parse(options).and_then(|options| Kernel::check(options, &function)));
+    if kernel.as_ref().is_ok_and(|kernel| kernel.is_formula(&function)) {
+        plain
+            .attrs
+            .iter_mut()
+            .filter(|attribute| has_attribute(std::slice::from_ref(attribute), "formula"))
+            .for_each(ask_for_runner);
+    }
+    let namespace = kernel.map_or_else(syn::Error::into_compile_error, |kernel| namespace(&kernel, &function));
+    [plain_function(plain), namespace].into_iter().collect()
+}
+
+fn ask_for_runner(formula: &mut Attribute) {
+    let (path, options) = (formula.path(), formula.meta.require_list().ok().map(|list| &list.tokens));
+    formula.meta = parse_quote!(#path(__kernel, #options));
 }
 
 /// Always inlined: a call would lose the vector instructions that `map` has chosen.
@@ -42,8 +56,7 @@ fn plain_function(mut function: ItemFn) -> TokenStream {
 }
 
 /// An empty enum, not a module, since a module could not see items declared inside a function.
-fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
-    let kernel = Kernel::check(Options::parse(options)?, function)?;
+fn namespace(kernel: &Kernel, function: &ItemFn) -> TokenStream {
     let (name, visibility) = (kernel.name, &function.vis);
     let doc = format!("Runs [`{name}()`] over many items.");
     let symbols = kernel.symbols(function);
@@ -51,14 +64,14 @@ fn namespace(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let (runners, entry) = (kernel.runners(visibility), kernel.entry(visibility));
     let mut quiet_name = name.clone();
     quiet_name.set_span(proc_macro2::Span::call_site());
-    Ok(quote! {
+    quote! {
         #[doc = #doc]
         #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::marker::Copy)]
         #visibility enum #quiet_name {}
         impl #name { #runners #entry }
         #calls
         #entries
-    })
+    }
 }
 
 impl Kernel<'_> {
@@ -69,38 +82,55 @@ impl Kernel<'_> {
             Role::Item => quote!(#runtime::device::Each<#ty>),
             Role::Uniform => quote!(#runtime::device::Uniform<#ty>),
             Role::Fixed => quote!(#runtime::device::Fixed<#ty>),
+            Role::Slice => quote!(#runtime::device::Slice<#ty>),
         });
         quote!((#(#kinds,)*))
     }
 
     /// The impl through which the runtime calls the function on any type of lanes.
     fn calls(&self, function: &ItemFn, symbols: &[String]) -> TokenStream {
-        let (Self { name, element, output, .. }, runtime) = (self, &self.options.runtime);
+        let (Self { name, output, .. }, runtime, element) = (self, &self.options.runtime, self.number());
         let (private, backend, signature) = (self.private(), self.backend(), self.signature());
-        let ([lanes, all], is_formula) = (["Lanes", "arguments"].map(local), has_attribute(&function.attrs, "formula"));
+        let ([lanes, all, outside], is_formula) =
+            (["Lanes", "arguments", "outside"].map(local), self.is_formula(function));
         let (spelling, elements) = (name.to_string(), self.options.elements.iter().map(|(spelling, _)| spelling));
         let labels = self.arguments.iter().zip(1..).map(|(Argument { name, .. }, position)| match name.to_string() {
             name if name.starts_with("__sm_") => format!("argument {position}"),
             name => format!("`{name}`"),
         });
-        let arguments = (0..self.arguments.len()).map(syn::Index::from);
-        let arguments = quote!(#(#all.#arguments),*);
-        let (bound, is_scalar) = (self.bound(), self.is_scalar);
-        let on_lanes = if is_scalar { quote!(::core::unreachable!()) } else { quote!(#name::<#lanes>(#arguments)) };
+        let arguments =
+            self.arguments.iter().zip((0..).map(syn::Index::from)).map(|(argument, k)| match argument.role {
+                Role::Slice => quote!(#all.#k.get()),
+                _ => quote!(#all.#k),
+            });
+        let (arguments, generics, is_scalar) = (quote!(#(#arguments,)*), self.generics(&quote!()), self.is_scalar);
+        let call = |element: TokenStream| match is_formula {
+            true => quote!(Self::__formula::<#element>(#outside, (#arguments))),
+            false => quote!((#name::<#element>(#arguments), [] as [#private::IntegersOf<#lanes>; 0])),
+        };
+        let own = self.element;
+        let one = if is_formula {
+            // The plain function may have no other use.
+            let call = call(quote!(#own));
+            quote!(let _ = #name::<#own>; #call.0)
+        } else {
+            quote!(#name::<#own>(#arguments))
+        };
+        let on_lanes = if is_scalar { quote!((#private::any(), [])) } else { call(quote!(#lanes)) };
         quote! {
-            impl<#element: #bound> #backend::Kernel<#element, #signature, #output> for #name {
+            impl #generics #backend::Kernel<#element, #signature, #output> for #name {
                 const NAME: &'static #private::str = #spelling;
                 const NAMES: &'static [&'static #private::str] = &[#(#labels),*];
                 const SYMBOLS: &'static [[&'static #private::str; 2]] = &[#([#elements, #symbols]),*];
                 const IS_FORMULA: #private::bool = #is_formula;
                 const IS_SCALAR: #private::bool = #is_scalar;
                 #[inline(always)]
-                fn one(#all: <#signature as #backend::Signature<#element>>::Values) -> #output {
-                    #name::<#element>(#arguments)
+                fn one(#all: &<#signature as #backend::Signature<#element>>::Values, #outside: &impl #private::Outside<#element>) -> #output {
+                    #one
                 }
                 #[inline(always)]
-                fn lanes<#lanes: #runtime::Real>(#all: <#signature as #backend::Signature<#element>>::With<#lanes>)
-                    -> <#output as #runtime::batch::Item>::With<#lanes>
+                fn lanes<#lanes: #runtime::Real>(#all: &<#signature as #backend::Signature<#element>>::With<#lanes>, #outside: &impl #private::Outside<#lanes>)
+                    -> (<#output as #runtime::batch::Item>::With<#lanes>, impl #private::AsRef<[#private::IntegersOf<#lanes>]>)
                 {
                     #on_lanes
                 }
@@ -108,9 +138,20 @@ impl Kernel<'_> {
         }
     }
 
-    fn bound(&self) -> TokenStream {
-        let runtime = &self.options.runtime;
-        if self.is_scalar { quote!(#runtime::Scalar) } else { quote!(#runtime::Real) }
+    fn is_formula(&self, function: &ItemFn) -> bool {
+        self.element.is_some() && has_attribute(&function.attrs, "formula")
+    }
+
+    /// The element, for which a kernel that has none says `f32`.
+    fn number(&self) -> TokenStream {
+        let private = self.private();
+        self.element.map_or(quote!(#private::f32), |element| quote!(#element))
+    }
+
+    /// `more` adds to the bound.
+    fn generics(&self, more: &TokenStream) -> Option<TokenStream> {
+        let (runtime, bound) = (&self.options.runtime, if self.is_scalar { quote!(Scalar) } else { quote!(Real) });
+        self.element.map(|element| quote!(<#element: #runtime::#bound #more>))
     }
 
     fn backend(&self) -> TokenStream {

@@ -1,7 +1,7 @@
 //! What a kernel's signature may be.
 
 use crate::emit::local;
-use crate::item::CONTAINERS;
+use crate::item::{CONTAINERS, is_made_of_integers};
 use crate::syntax::{bare_type, is_integer_type, names, refuse_qualifiers, text};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -11,6 +11,8 @@ use syn::{FnArg, GenericParam, Item, ItemFn, Pat, PatType, Result, ReturnType, T
 /// The launch passes arguments as a tuple, whose impls stop here.
 const MAX_ARGUMENTS: usize = 12;
 const BOUNDS: [&str; 8] = ["Real", "Scalar", "RealOrComplex", "Field", "Commutative", "Element", "Copy", "Clone"];
+const ONE_PARAMETER: &str =
+    "a kernel has one generic parameter, its element, so that it can run on lanes: write `<T: Real>`";
 const GPU_ELEMENTS: [&str; 5] = ["f32", "f64", "f16", "bf16", "Tf32"];
 
 pub struct Options {
@@ -22,7 +24,8 @@ pub struct Options {
 pub struct Kernel<'a> {
     pub options: Options,
     pub name: &'a Ident,
-    pub element: &'a Ident,
+    /// The type parameter. A kernel of integers alone has none.
+    pub element: Option<&'a Ident>,
     /// Whether the element is one number, so that the body may branch, and never runs on lanes.
     pub is_scalar: bool,
     pub arguments: Vec<Argument<'a>>,
@@ -43,6 +46,8 @@ pub enum Role {
     Uniform,
     /// One value for all items, whose type does not involve the element.
     Fixed,
+    /// One slice for all items. The argument's type is that of an entry.
+    Slice,
 }
 
 impl Options {
@@ -111,20 +116,27 @@ impl<'a> Kernel<'a> {
         let ReturnType::Type(_, output) = &signature.output else {
             return fail!(&signature.ident, "a kernel returns its result; add a return type");
         };
+        if element.is_none()
+            && !arguments
+                .iter()
+                .filter(|argument| argument.role != Role::Fixed)
+                .map(|argument| argument.ty)
+                .chain([&**output])
+                .all(is_made_of_integers)
+        {
+            return fail!(&signature.ident, "{ONE_PARAMETER}");
+        }
         check_item(output, element, "")?;
         Ok(Self { options, name: &signature.ident, element, is_scalar, arguments, output })
     }
 }
 
-fn element_parameter(signature: &syn::Signature) -> Result<(&Ident, bool)> {
+fn element_parameter(signature: &syn::Signature) -> Result<(Option<&Ident>, bool)> {
     let generics = &signature.generics;
-    let (1, Some(GenericParam::Type(element))) = (generics.params.len(), generics.params.first()) else {
-        let at =
-            if generics.params.is_empty() { signature.ident.to_token_stream() } else { generics.to_token_stream() };
-        return fail!(
-            at,
-            "a kernel has one generic parameter, its element, so that it can run on lanes: write `<T: Real>`"
-        );
+    let element = match (generics.params.len(), generics.params.first()) {
+        (0, _) => return Ok((None, true)),
+        (1, Some(GenericParam::Type(element))) => element,
+        _ => return fail!(generics, "{ONE_PARAMETER}"),
     };
     let mut bounds: Vec<&TypeParamBound> = element.bounds.iter().collect();
     for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
@@ -140,18 +152,29 @@ fn element_parameter(signature: &syn::Signature) -> Result<(&Ident, bool)> {
         Some(bound) => {
             fail!(bound, "a kernel's element is `Real`, which runs on vector lanes, or `Scalar`, which can branch")
         }
-        None => Ok((&element.ident, bounds.iter().any(|bound| is_among(bound, &["Scalar"])))),
+        None => Ok((Some(&element.ident), bounds.iter().any(|bound| is_among(bound, &["Scalar"])))),
     }
 }
 
-fn check_argument<'a>(argument: &'a PatType, position: usize, element: &Ident, kernel: &Ident) -> Result<Argument<'a>> {
+fn check_argument<'a>(
+    argument: &'a PatType,
+    position: usize,
+    element: Option<&Ident>,
+    kernel: &Ident,
+) -> Result<Argument<'a>> {
     let name = match &*argument.pat {
         // The kernel's own name would hide it from the code that calls it.
         Pat::Ident(name) if name.ident != *kernel => name.ident.clone(),
         _ => local(format!("argument{position}")),
     };
     let is_uniform = argument.attrs.iter().any(|attribute| attribute.path().is_ident("uniform"));
-    let role = match (is_uniform, names(&argument.ty).contains(element)) {
+    if is_uniform
+        && let Type::Reference(reference) = bare_type(&argument.ty)
+        && let (Type::Slice(slice), None) = (bare_type(&reference.elem), reference.mutability)
+    {
+        return check_item(&slice.elem, element, "").map(|()| Argument { name, ty: &slice.elem, role: Role::Slice });
+    }
+    let role = match (is_uniform, element.is_some_and(|element| names(&argument.ty).contains(element))) {
         (false, _) => Role::Item,
         (true, true) => Role::Uniform,
         (true, false) => Role::Fixed,
@@ -163,19 +186,21 @@ fn check_argument<'a>(argument: &'a PatType, position: usize, element: &Ident, k
     Ok(Argument { name, ty: &argument.ty, role })
 }
 
-fn check_item(ty: &Type, element: &Ident, alternative: &str) -> Result<()> {
+fn check_item(ty: &Type, element: Option<&Ident>, alternative: &str) -> Result<()> {
+    let Some(name) = element else { return Ok(()) };
     match bare_type(ty) {
         Type::Tuple(tuple) if !tuple.elems.is_empty() => {
             tuple.elems.iter().try_for_each(|part| check_item(part, element, alternative))
         }
         Type::Reference(reference) if matches!(bare_type(&reference.elem), Type::Slice(_)) => {
-            fail!(ty, "a kernel takes no slice; pass an array as a uniform, or read a table through `Indices::gather`")
-        }
-        plain if is_integer_type(plain) || text(plain) == "bool" => {
             fail!(
                 ty,
-                "an item is made of `{element}`; use that, or keep this in a struct's `#[item(skip)]` field{alternative}"
+                "a slice is shared by all items, and only read; write `#[uniform] name: &[..]` as an argument of its own"
             )
+        }
+        _ if is_made_of_integers(ty) => Ok(()),
+        plain if is_integer_type(plain) => {
+            fail!(ty, "an item's integers are `u32` and `i32`; use one of those{alternative}")
         }
         Type::Reference(_) | Type::Ptr(_) | Type::ImplTrait(_) => {
             fail!(ty, "a kernel takes and returns plain values; name the type and pass it by value")
@@ -185,7 +210,7 @@ fn check_item(ty: &Type, element: &Ident, alternative: &str) -> Result<()> {
         {
             fail!(ty, "this has no form for lanes; items are `T`, matrices, quaternions, and arrays and tuples of them")
         }
-        _ if names(ty).contains(element) => Ok(()),
-        _ => fail!(ty, "`{}` cannot be spread over lanes; make it generic in `{element}`{alternative}", text(ty)),
+        _ if names(ty).contains(name) => Ok(()),
+        _ => fail!(ty, "`{}` cannot be spread over lanes; make it generic in `{name}`{alternative}", text(ty)),
     }
 }

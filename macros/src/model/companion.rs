@@ -4,8 +4,7 @@
 //! imports the item imports it too.
 
 use super::{Structure, Term};
-use crate::graph::{Words, stable_hash, words};
-use crate::passes::Recording;
+use crate::graph::{Recording, Words, stable_hash, words};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use std::rc::Rc;
@@ -26,6 +25,8 @@ pub enum Answer {
     Fields(String, Vec<(String, String)>),
     /// A constant is a function without parameters.
     Function(Callee),
+    /// The function of this name in the runtime's `random`.
+    Random(String),
 }
 
 /// A formula function, evaluated. Nothing that it names has to be in scope at a call.
@@ -41,18 +42,23 @@ pub struct Callee {
     pub identity: u64,
     /// For a constant, the way to each of its numbers in Rust.
     pub places: Option<Vec<String>>,
+    /// For a function whose element is an integer type: the same as a formula of real numbers needs it, if it can be.
+    pub among_reals: Option<Rc<Self>>,
 }
 
-words! { struct Callee { element, is_field, parameters, result, recording, identity, places } }
+words! { struct Callee { element, is_field, parameters, result, recording, identity, places, among_reals } }
 words! { enum Answer {
-    Nothing, Broken, Struct(structure), Geometry(term), Alias(element, term), Fields(name, fields), Function(callee)
+    Nothing, Broken, Struct(structure), Geometry(term), Alias(element, term), Fields(name, fields), Function(callee),
+    Random(name)
 } }
 
 impl Answer {
     /// The runtime's own companions give only their names.
     pub fn decode(text: &str) -> Self {
-        let geometry = Term::geometry(text).map(Self::Geometry);
-        geometry.or_else(|| Self::read(&mut text.split_ascii_whitespace())).unwrap_or(Self::Nothing)
+        let ours = Term::geometry(text)
+            .map(Self::Geometry)
+            .or_else(|| Some(Self::Random(text.strip_prefix("random::")?.into())));
+        ours.or_else(|| Self::read(&mut text.split_ascii_whitespace())).unwrap_or(Self::Nothing)
     }
 }
 

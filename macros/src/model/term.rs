@@ -1,6 +1,6 @@
 //! What an expression in a formula stands for. With placeholders for its values, a term also describes a type.
 
-use crate::graph::{Value, Words, words};
+use crate::graph::{Sort, Value, Words, words};
 use crate::linear::{Grid, Layout};
 use crate::passes::Deferred;
 use proc_macro2::TokenStream;
@@ -12,6 +12,12 @@ pub enum Term {
     /// A loop counter, a size or an index.
     Integer(i64),
     Whole(Whole),
+    /// An integer whose type is known too.
+    Typed(IntegerType, i64),
+    /// An integer that is known only at run time, in a formula of real numbers.
+    Bits(IntegerType, Value),
+    /// A slice: the type of an entry, and its length and its reader.
+    Table(Rc<Self>, Value, Value),
     Condition(Value),
     Matrix(Grid),
     /// A matrix that has the type of a derived struct.
@@ -35,6 +41,38 @@ pub enum Whole {
     Truncated(i64),
     /// Known only at run time, since an `if` chose it.
     Chosen(Value),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum IntegerType {
+    U32,
+    I32,
+    /// It has 32 bits, and fails where it would need more.
+    Usize,
+    /// That of the variable with this number, which nothing has told so far. As in Rust, it then is `i32`.
+    Open(usize),
+}
+
+impl IntegerType {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::U32, Self::I32, Self::Usize].into_iter().find(|ty| ty.name() == name)
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::U32 => "u32",
+            Self::Usize => "usize",
+            Self::I32 | Self::Open(_) => "i32",
+        }
+    }
+
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Self::I32 | Self::Open(_))
+    }
+
+    pub const fn value_of(self, bits: u32) -> i64 {
+        if self.is_signed() { bits as i32 as i64 } else { bits as i64 }
+    }
 }
 
 /// Where a struct's skipped fields come from.
@@ -69,6 +107,8 @@ pub enum Kind {
     Array,
     /// The name of a struct that is no matrix, and those of its fields.
     Record(String, Vec<String>),
+    /// The rows and the columns of a matrix of integers or conditions, in a formula of real numbers.
+    Integers(usize, usize),
 }
 
 /// A derived struct.
@@ -84,10 +124,12 @@ pub struct Structure {
 
 // A function's cost means nothing to its caller, and no type describes the others.
 words! { enum Term {
-    Scalar(x), Integer(k), Matrix(m), Struct(instance, m), Group(kind, parts), Skipped(origin)
+    Scalar(x), Integer(k), Matrix(m), Struct(instance, m), Group(kind, parts), Skipped(origin), Condition(holds), Typed(ty, k),
+    Bits(ty, bits), Table(entry, length, reader)
 } else Term::UNIT }
 words! { enum Skipped { Default, From(number), Mixed } }
-words! { enum Kind { Tuple, Array, Record(name, fields) } }
+words! { enum Kind { Tuple, Array, Record(name, fields), Integers(rows, columns) } }
+words! { enum IntegerType { U32, I32, Usize, Open(number) } }
 words! { struct Instance { structure, skipped; sample } }
 words! { struct Structure { name, element, layout, fields, may_skip } }
 
@@ -218,6 +260,11 @@ impl Term {
         }
     }
 
+    /// The same, for a matrix of integers too.
+    pub fn extent(&self) -> Option<(usize, usize)> {
+        if let &Self::Group(Kind::Integers(rows, columns), _) = self { Some((rows, columns)) } else { self.shape() }
+    }
+
     /// The derived struct whose type it has in Rust, or may have.
     pub fn instance(&self) -> Option<&Instance> {
         if let Self::Struct(instance, _) | Self::Loose(instance, _) = self { Some(instance) } else { None }
@@ -241,7 +288,16 @@ impl Term {
     }
 
     pub const fn is_whole(&self) -> bool {
-        matches!(self, Self::Integer(_) | Self::Whole(_))
+        matches!(self, Self::Integer(_) | Self::Whole(_) | Self::Typed(..))
+    }
+
+    pub const fn is_integer(&self) -> bool {
+        self.is_whole() || matches!(self, Self::Bits(..))
+    }
+
+    /// Whether it is one real number or one integer.
+    pub const fn is_single(&self) -> bool {
+        self.is_integer() || matches!(self, Self::Scalar(_))
     }
 
     pub const fn is_scalar(&self) -> bool {
@@ -250,7 +306,20 @@ impl Term {
 
     /// The value of an integer that is known at compile time.
     pub const fn known(&self) -> Option<i64> {
-        if let Self::Integer(k) | Self::Whole(Whole::Known(k) | Whole::Truncated(k)) = self { Some(*k) } else { None }
+        if let Self::Integer(k) | Self::Typed(_, k) | Self::Whole(Whole::Known(k) | Whole::Truncated(k)) = self {
+            Some(*k)
+        } else {
+            None
+        }
+    }
+
+    pub const fn integer_type(&self) -> Option<IntegerType> {
+        if let Self::Typed(ty, _) | Self::Bits(ty, _) = self { Some(*ty) } else { None }
+    }
+
+    /// Whether it is an integer, or a matrix of them, that cannot stand for real numbers.
+    pub const fn is_discrete(&self) -> bool {
+        matches!(self, Self::Bits(..) | Self::Group(Kind::Integers(..), _))
     }
 
     /// Visits the origin of each struct's skipped fields, in order.
@@ -267,7 +336,12 @@ impl Term {
     pub fn describe(&self) -> String {
         match self {
             Self::Scalar(_) => "a scalar".into(),
-            Self::Integer(_) | Self::Whole(_) => "an integer".into(),
+            Self::Integer(_) | Self::Whole(_) | Self::Bits(IntegerType::Open(_), _) => "an integer".into(),
+            Self::Typed(ty, _) | Self::Bits(ty, _) => {
+                format!("{} `{}`", if ty.is_signed() { "an" } else { "a" }, ty.name())
+            }
+            Self::Table(..) => "a slice".into(),
+            Self::Group(Kind::Integers(rows, columns), _) => format!("{rows}x{columns} integers"),
             Self::Condition(_) => "a condition".into(),
             Self::Group(Kind::Tuple, parts) if parts.is_empty() => "`()`".into(),
             Self::Group(Kind::Tuple, parts) => format!("a tuple of {}", parts.len()),
@@ -291,13 +365,47 @@ impl Term {
     /// The values that it stores, in order.
     pub fn numbers(&self) -> Vec<Value> {
         match self {
-            Self::Scalar(value) | Self::Condition(value) | Self::Whole(Whole::Chosen(value)) => vec![*value],
+            Self::Scalar(value) | Self::Condition(value) | Self::Whole(Whole::Chosen(value)) | Self::Bits(_, value) => {
+                vec![*value]
+            }
+            Self::Table(_, length, reader) => vec![*length, *reader],
             Self::Loose(_, matrix) => matrix.numbers(),
             Self::Matrix(grid) => grid.values.clone(),
             Self::Struct(structure, grid) => structure.numbers(grid),
             Self::Group(_, parts) => parts.iter().flat_map(Self::numbers).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// What each of the numbers is.
+    pub fn sorts(&self) -> Vec<Sort> {
+        match self {
+            Self::Condition(_) => vec![Sort::Condition],
+            Self::Bits(..) => vec![Sort::Integer],
+            Self::Table(..) => vec![Sort::Integer, Sort::Reader],
+            Self::Group(_, parts) if self.is_rotation() => {
+                let (all, turn) = (self.numbers().len(), parts[parts.len() - 1].size());
+                [vec![Sort::Real; all - turn], vec![Sort::Turn; turn]].concat()
+            }
+            Self::Group(_, parts) => parts.iter().flat_map(Self::sorts).collect(),
+            _ => vec![Sort::Real; self.numbers().len()],
+        }
+    }
+
+    /// Like [`Self::map`], and tells what each number is.
+    pub fn map_sorted(&self, mut change: impl FnMut(Sort, Value) -> Value) -> Self {
+        let mut sorts = self.sorts().into_iter();
+        self.map(&mut |value| change(sorts.next().unwrap_or(Sort::Real), value))
+    }
+
+    /// The same for the numbers that have derivatives.
+    pub fn map_reals(&self, mut change: impl FnMut(Value) -> Value) -> Self {
+        self.map_sorted(|sort, value| if matches!(sort, Sort::Real | Sort::Turn) { change(value) } else { value })
+    }
+
+    pub fn reals(&self) -> Vec<Value> {
+        let all = self.sorts().into_iter().zip(self.numbers());
+        all.filter(|(sort, _)| matches!(sort, Sort::Real | Sort::Turn)).map(|(_, value)| value).collect()
     }
 
     /// The numbers without the variations of rotations.
@@ -324,6 +432,8 @@ impl Term {
         match self {
             Self::Scalar(value) => Self::Scalar(change(*value)),
             Self::Condition(value) => Self::Condition(change(*value)),
+            Self::Bits(ty, value) => Self::Bits(*ty, change(*value)),
+            Self::Table(entry, length, reader) => Self::Table(entry.clone(), change(*length), change(*reader)),
             Self::Matrix(grid) => Self::Matrix(grid.map(change)),
             Self::Struct(structure, grid) => {
                 let numbers: Vec<Value> = structure.numbers(grid).into_iter().map(change).collect();

@@ -44,7 +44,7 @@ impl Graph {
                 Operator::Select | Operator::Call(Function::Abs) => cost.selects += 1,
                 Operator::Routine(Routine::ClosedDeterminant(_)) | Operator::Call(Function::Detach) => {}
                 Operator::Routine(Routine::LowerPower) => cost.divisions += 1,
-                Operator::Call(_) | Operator::Length | Operator::Routine(_) => cost.calls += 1,
+                Operator::Call(_) | Operator::Length | Operator::Routine(_) | Operator::Loop(_) => cost.calls += 1,
                 _ => {}
             }
         }

@@ -2,6 +2,7 @@
 
 mod count;
 mod differentiate;
+mod loops;
 mod prove;
 mod regroup;
 mod replay;
@@ -10,5 +11,5 @@ mod tests;
 
 pub use count::Cost;
 pub use differentiate::{Obstacle, Variable, Wanted};
+pub use loops::Carried;
 pub use regroup::{Deferred, Regrouping};
-pub use replay::Recording;

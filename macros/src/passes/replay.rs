@@ -1,28 +1,37 @@
 //! The pass that copies part of one graph into another, where it folds again. That is how a call expands.
 
-use crate::graph::{Constant, Graph, History, Node, NodeId, Operator, Overflow, Routine, Table, Value, Words, words};
+use crate::graph::{Discrete, Graph, History, Node, NodeId, Operator, Recording, Routine, Table, Value};
 use crate::linear::Grid;
-
-/// The nodes that some values need, apart from any graph.
-pub struct Recording {
-    nodes: Vec<(Node, History)>,
-    constants: Vec<Constant>,
-}
-
-words! { struct Recording { nodes, constants } }
-words! { struct History { overflow, is_flipped } }
-words! { enum Overflow { Checked, Symmetric, Wrapping } }
 
 impl Graph {
     /// Returns `roots` as the recording numbers them. Variables are left out, and without `keeps_rules` so are rules.
     pub fn record(&self, roots: &[Value], keeps_rules: bool) -> (Recording, Vec<Value>) {
         let uses = if keeps_rules { self.reach(roots, |node| &node.operands) } else { self.uses(roots) };
-        let mut recording = Recording { nodes: Vec::new(), constants: Vec::new() };
+        self.record_used(&uses, roots, keeps_rules, &Table::default())
+    }
+
+    /// The same for the nodes that have `uses`. Those among `inputs` become inputs of that number.
+    pub fn record_used(
+        &self,
+        uses: &[usize],
+        roots: &[Value],
+        keeps_rules: bool,
+        inputs: &Table<NodeId, usize>,
+    ) -> (Recording, Vec<Value>) {
+        let mut recording = Recording::default();
         let mut moved = vec![Value::ZERO; self.len()];
         for id in (0..self.len()).filter(|&id| id <= Value::ONE.node || uses[id] > 0) {
             let Node { operator, operands } = self.node(id);
-            let operands: Vec<Value> = operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
+            let mut operands: Vec<Value> = operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
             let operator = match *operator {
+                _ if let Some(&number) = inputs.get(&id) => {
+                    operands.clear();
+                    Operator::Input(number)
+                }
+                Operator::Loop(index) => {
+                    recording.loops.push(self.loops[index].clone());
+                    Operator::Loop(recording.loops.len() - 1)
+                }
                 Operator::Variable(_) | Operator::Varying if !keeps_rules || *operator != Operator::Varying => {
                     moved[id] = operands[0];
                     continue;
@@ -55,14 +64,14 @@ impl Graph {
         roots: &[Value],
         change: impl Fn(NodeId, &Node, &[Value]) -> Option<Value>,
     ) -> Vec<Value> {
-        let (uses, mut results) = (self.reach(roots, |node| &node.operands), Table::default());
+        let (uses, mut results) = (self.reach(roots, |node| &node.operands), Table::<NodeId, Vec<Value>>::default());
         let mut moved: Vec<Value> = (0..self.len()).map(Value::of).collect();
         for id in (0..uses.len()).filter(|&id| uses[id] > 0) {
             let node = self.node(id);
             let x: Vec<Value> = node.operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
             moved[id] = match node.operator {
                 _ if let Some(value) = change(id, node, &x) => value,
-                Operator::Output(k) => results.get(&node.operands[0].node).map_or(moved[id], |all: &Vec<Value>| all[k]),
+                Operator::Output(k) if let Some(all) = results.get(&node.operands[0].node) => all[k],
                 operator if x == node.operands || matches!(operator, Operator::Input(_)) => continue,
                 Operator::Routine(routine) => {
                     results.insert(id, replay_routine(self, routine, x));
@@ -93,6 +102,7 @@ impl Graph {
             Operator::Variation => self.variation(x[0]),
             Operator::Varying => self.varying(x[0], x[1]),
             Operator::Heading => self.heading(x[0], x[1]),
+            Operator::Discrete(operation) => self.discrete(operation, &x),
             _ => self.intern(operator, x, false),
         }
     }
@@ -105,10 +115,21 @@ impl Recording {
 
     /// Returns `roots` as values of `graph`. `input` gives the value of each input, by its number.
     pub fn replay(&self, graph: &mut Graph, roots: &[Value], input: impl Fn(&mut Graph, usize) -> Value) -> Vec<Value> {
+        self.replay_if(Value::TRUE, graph, roots, input)
+    }
+
+    /// The same where Rust would run it only under a condition. Elsewhere it neither loops nor fails.
+    pub fn replay_if(
+        &self,
+        guard: Value,
+        graph: &mut Graph,
+        roots: &[Value],
+        input: impl Fn(&mut Graph, usize) -> Value,
+    ) -> Vec<Value> {
         let mut moved: Vec<Value> = Vec::with_capacity(self.nodes.len());
-        let mut results = std::collections::HashMap::new();
+        let mut results = Table::<NodeId, Vec<Value>>::default();
         for (id, (Node { operator, operands }, history)) in self.nodes.iter().enumerate() {
-            let x: Vec<Value> = operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
+            let mut x: Vec<Value> = operands.iter().map(|x| moved[x.node].negated_if(x.negated)).collect();
             graph.history = *history;
             moved.push(match *operator {
                 Operator::Zero | Operator::One => Value::of(id),
@@ -118,7 +139,15 @@ impl Recording {
                     results.insert(id, replay_routine(graph, routine, x));
                     Value::ZERO
                 }
-                Operator::Output(k) => results[&operands[0].node][k],
+                Operator::Output(k) if let Some(all) = results.get(&operands[0].node) => all[k],
+                Operator::Loop(index) => {
+                    x[0] = graph.and(x[0], guard);
+                    graph.repeat(&self.loops[index], x)
+                }
+                Operator::Discrete(unless @ Discrete::Unless(_)) => {
+                    x[1] = graph.and(x[1], guard);
+                    graph.discrete(unless, &x)
+                }
                 operator => graph.rebuild(operator, x),
             });
         }

@@ -1,5 +1,6 @@
 //! Pieces of syntax that several macros share.
 
+mod assignments;
 mod attributes;
 mod calls;
 mod entries;
@@ -10,6 +11,7 @@ mod tiling;
 mod tokens;
 mod types;
 
+pub use assignments::assigned_names;
 pub use attributes::Attributes;
 pub use calls::visit_calls;
 pub use entries::{Place, Step};
@@ -18,4 +20,4 @@ pub use number::{Number, literal};
 pub use rows::{Header, Rows};
 pub use tiling::{Tile, assemble};
 pub use tokens::*;
-pub use types::{dense_shape, dense_shape_with, element_argument, is_integer_type, is_matrix_name};
+pub use types::{dense_shape, dense_shape_with, element_argument, is_discrete_type, is_integer_type, is_matrix_name};

@@ -52,3 +52,9 @@ pub fn is_matrix_name(name: &str) -> bool {
     let size = name.strip_prefix("Matrix").map(str::as_bytes);
     matches!(size, Some([] | [b'1'..=b'4', b'x', b'1'..=b'4'])) || name == "Vector" || name == "RowVector"
 }
+
+/// Whether it is spelt as an integer, a `bool`, or a matrix of those.
+pub fn is_discrete_type(ty: &Type) -> bool {
+    let element = element_argument(ty).unwrap_or(ty);
+    is_integer_type(element) || text(element) == "bool"
+}

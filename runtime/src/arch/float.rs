@@ -24,6 +24,9 @@ pub trait Primitive: Math + Copy + 'static {
     const INDICES: [Self; 32];
 
     fn to_double(value: Self) -> f64;
+    fn bits_of(value: Self) -> u64;
+    /// An `f32` takes the low half.
+    fn of_bits(bits: u64) -> Self;
 }
 
 macro_rules! primitives {
@@ -38,6 +41,16 @@ macro_rules! primitives {
                 }
                 indices
             };
+
+            #[inline(always)]
+            fn bits_of(value: Self) -> u64 {
+                value.to_bits().into()
+            }
+
+            #[inline(always)]
+            fn of_bits(bits: u64) -> Self {
+                Self::from_bits(bits as _)
+            }
 
             #[inline(always)]
             fn to_double(value: Self) -> f64 {

@@ -95,3 +95,10 @@ impl ViaSingle for half::f16 {
         narrow
     }
 }
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub fn fail(why: &'static str) -> ! {
+    panic!("{why}")
+}

@@ -15,9 +15,9 @@ mod host;
 #[cfg(target_arch = "nvptx64")]
 pub mod nvptx;
 #[cfg(not(target_arch = "nvptx64"))]
-pub use host::{keep_rolled, out_of_line};
+pub use host::{fail, keep_rolled, out_of_line};
 #[cfg(target_arch = "nvptx64")]
-pub use nvptx::{keep_rolled, out_of_line};
+pub use nvptx::{fail, keep_rolled, out_of_line};
 
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", not(feature = "portable")))]
 mod aarch64;
@@ -41,3 +41,6 @@ pub use register::{Lanes, MAX_WIDTH, Register};
 pub use tf32::Tf32;
 pub use tiers::Tiers;
 pub use transpose::Words;
+
+/// The dynamic shared memory of a GPU's launch whose items may fail: 16 bytes for each thread, and an odd rest as a mark.
+pub const WATCHED_BYTES: u32 = 2048 + 13;

@@ -53,6 +53,43 @@ pub trait Register: Copy + Debug {
         Self::select(Self::less(a, b), a, b)
     }
 
+    /// The low and the high half of the product of each lane's low 32 bits, each in the low 32 bits.
+    #[inline(always)]
+    fn multiply_words(a: Self, b: Self) -> [Self; 2] {
+        let word = |value: Self, k: usize| u64::from(Lanes(value).bits(k) as u32);
+        build!(half < 2, Self::pinned(Lanes::from_bits(inlined!(|k| (word(a, k) * word(b, k)) >> (32 * half))).0))
+    }
+
+    /// These three are for a register of `f32`, and take a lane as an `i32`.
+    #[inline(always)]
+    fn less_words(a: Self, b: Self) -> Self::Bits {
+        let is_less = Lanes::from_bits(inlined!(|k| ((Lanes(a).bits(k) as i32) < Lanes(b).bits(k) as i32).into())).0;
+        Self::less(Lanes::CLEAR.0, Self::from_words(is_less))
+    }
+
+    /// A lane that is out of range gives anything.
+    #[inline(always)]
+    fn truncate_words(a: Self) -> Self {
+        Lanes::from_bits(inlined!(|k| u64::from(f32::from_bits(Lanes(a).bits(k) as u32) as i32 as u32))).0
+    }
+
+    #[inline(always)]
+    fn from_words(a: Self) -> Self {
+        Lanes::from_bits(inlined!(|k| (Lanes(a).bits(k) as i32 as f32).to_bits().into())).0
+    }
+
+    /// Writes those of 32 values whose bit is set, in order, and then anything. There is room for 32.
+    #[inline(always)]
+    fn keep_where(mut bits: u32, values: &[u32], room: &mut [MaybeUninit<u32>]) {
+        // Four at a time, since the end of the loop is hard to predict.
+        for places in room[..32].as_chunks_mut::<4>().0.iter_mut().take(bits.count_ones().div_ceil(4) as usize) {
+            each!(k < 4, {
+                places[k].write(values[..32][bits.trailing_zeros() as usize % 32]);
+                bits &= bits.wrapping_sub(1);
+            });
+        }
+    }
+
     /// The sign bit of each lane, from the lowest bit on.
     #[inline(always)]
     fn signs(a: Self) -> u32 {
@@ -173,6 +210,16 @@ impl<R: Register> Lanes<R> {
         let mut numbers = [Primitive::NOUGHT; MAX_WIDTH];
         each_of!(k, R::WIDTH, { numbers[k] = lane(k) });
         Self::load(&numbers)
+    }
+
+    #[inline(always)]
+    pub fn from_bits(lane: impl Fn(usize) -> u64) -> Self {
+        Self::from_fn(inlined!(|k| Primitive::of_bits(lane(k))))
+    }
+
+    #[inline(always)]
+    pub fn bits(self, index: usize) -> u64 {
+        Primitive::bits_of(self.lane(index))
     }
 
     /// `load` for numbers that other loads overlap. Whole loads would keep a matrix in memory, and wait for it there.

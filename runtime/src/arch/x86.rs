@@ -102,6 +102,37 @@ macro_rules! integers {
     };
 }
 
+/// The instruction multiplies the low halves of each 64 bits.
+macro_rules! products {
+    ($integers:ty, $multiply:ident $left:ident $right:ident $all:ident) => {
+        intrinsics! {
+            multiply_words(a: Self, b: Self) -> [Self; 2] = {
+                let (a, b) = (transmute::<Self, $integers>(a), transmute::<Self, $integers>(b));
+                let (even, odd) = ($multiply(a, b), $multiply($right::<32>(a), $right::<32>(b)));
+                let [even, moved_down, odd, moved_up, low, high] =
+                    transmute::<[$integers; 6], [Self; 6]>([even, $right::<32>(even), odd, $left::<32>(odd), $all(0xffff_ffff), $all(-1 << 32)]);
+                if size_of::<Self::Number>() == 8 {
+                    [even, moved_down]
+                } else {
+                    [Self::xor(Self::and(even, low), moved_up), Self::xor(moved_down, Self::and(odd, high))]
+                }
+            };
+        }
+    };
+}
+
+/// The methods that only a register of `f32` needs.
+macro_rules! words {
+    ($integers:ty, $greater:ident, $truncate:ident $convert:ident) => {
+        intrinsics! {
+            less_words(a: Self, b: Self) -> Self::Bits =
+                core::mem::transmute_copy(&$greater(transmute::<Self, $integers>(b), transmute::<Self, $integers>(a)));
+            truncate_words(a: Self) -> Self = transmute::<$integers, Self>($truncate(a));
+            from_words(a: Self) -> Self = $convert(transmute::<Self, $integers>(a));
+        }
+    };
+}
+
 /// The methods of a register that is wider than 128 bits and needs more than the baseline.
 macro_rules! wide {
     ($features:literal, $compare:ident, $part:ty, $parts:literal) => {
@@ -151,13 +182,15 @@ macro_rules! wide {
 }
 
 macro_rules! sse {
-    ($register:ty, $number:ty, $less:ident $less_equal:ident $add:ident $left:ident $right:ident, $arithmetic:tt, $bitwise:tt, $extremes:tt) => {
+    ($register:ty, $number:ty, $less:ident $less_equal:ident $add:ident $left:ident $right:ident, $arithmetic:tt, $bitwise:tt, $extremes:tt $(, $words:tt)?) => {
         impl Register for $register {
             type Number = $number;
             intrinsics! $arithmetic
             bitwise! $bitwise
             extremes! $extremes
             integers!(__m128i, $add $left $right);
+            products!(__m128i, _mm_mul_epu32 _mm_slli_epi64 _mm_srli_epi64 _mm_set1_epi64x);
+            $(words! $words)?
             hints!($register, xmm_reg, "sse2");
             intrinsics! {
                 less(a: Self, b: Self) -> Self = $less(a, b);
@@ -171,7 +204,8 @@ sse!(
     __m128, f32, _mm_cmplt_ps _mm_cmple_ps _mm_add_epi32 _mm_sll_epi32 _mm_srl_epi32,
     { _mm_add_ps _mm_sub_ps _mm_mul_ps _mm_div_ps _mm_sqrt_ps _mm_shuffle_ps::<0x88>, _mm_shuffle_ps::<0xdd> },
     { _mm_fmadd_ps _mm_and_ps _mm_or_ps _mm_xor_ps _mm_andnot_ps _mm_movemask_ps },
-    { _mm_max_ps _mm_min_ps }
+    { _mm_max_ps _mm_min_ps },
+    { __m128i, _mm_cmpgt_epi32, _mm_cvttps_epi32 _mm_cvtepi32_ps }
 );
 sse!(
     __m128d, f64, _mm_cmplt_pd _mm_cmple_pd _mm_add_epi64 _mm_sll_epi64 _mm_srl_epi64,
@@ -186,6 +220,8 @@ impl Register for __m256 {
     bitwise!(_mm256_fmadd_ps _mm256_and_ps _mm256_or_ps _mm256_xor_ps _mm256_andnot_ps _mm256_movemask_ps);
     extremes!(_mm256_max_ps _mm256_min_ps);
     integers!(__m256i, _mm256_add_epi32 _mm256_sll_epi32 _mm256_srl_epi32);
+    products!(__m256i, _mm256_mul_epu32 _mm256_slli_epi64 _mm256_srli_epi64 _mm256_set1_epi64x);
+    words!(__m256i, _mm256_cmpgt_epi32, _mm256_cvttps_epi32 _mm256_cvtepi32_ps);
     hints!(__m256, ymm_reg, "avx");
     // The mask leaves out what is past the slice.
     intrinsics! {
@@ -203,6 +239,7 @@ impl Register for __m256d {
     bitwise!(_mm256_fmadd_pd _mm256_and_pd _mm256_or_pd _mm256_xor_pd _mm256_andnot_pd _mm256_movemask_pd);
     extremes!(_mm256_max_pd _mm256_min_pd);
     integers!(__m256i, _mm256_add_epi64 _mm256_sll_epi64 _mm256_srl_epi64);
+    products!(__m256i, _mm256_mul_epu32 _mm256_slli_epi64 _mm256_srli_epi64 _mm256_set1_epi64x);
     hints!(__m256d, ymm_reg, "avx");
     // The mask leaves out what is past the slice.
     intrinsics! {
@@ -246,6 +283,10 @@ macro_rules! masked {
             differ(a: $bits, b: $bits) -> $bits = a ^ b;
             any(mask: $bits) -> bool = mask != 0;
             signs(a: Self) -> u32 = $signs($cast(a)).into();
+            keep_where(bits: u32, values: &[u32], room: &mut [MaybeUninit<u32>]) -> () = each!(half < 2, {
+                let (all, at) = (_mm512_loadu_si512(values[16 * half..][..16].as_ptr().cast()), half * (bits as u16).count_ones() as usize);
+                _mm512_storeu_si512(room[at..][..16].as_mut_ptr().cast(), _mm512_maskz_compress_epi32((bits >> (16 * half)) as u16, all));
+            });
         }
     };
 }
@@ -255,6 +296,8 @@ impl Register for __m512 {
     intrinsics!(_mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_sqrt_ps _mm512_shuffle_ps::<0x88>, _mm512_shuffle_ps::<0xdd>);
     extremes!(_mm512_max_ps _mm512_min_ps);
     integers!(__m512i, _mm512_add_epi32 _mm512_sll_epi32 _mm512_srl_epi32);
+    products!(__m512i, _mm512_mul_epu32 _mm512_slli_epi64 _mm512_srli_epi64 _mm512_set1_epi64);
+    words!(__m512i, _mm512_cmpgt_epi32_mask, _mm512_cvttps_epi32 _mm512_cvtepi32_ps);
     hints!(__m512, zmm_reg, "avx512f");
     masked!(u16, _mm512_fmadd_ps _mm512_and_ps _mm512_xor_ps _mm512_mask_blend_ps _mm512_maskz_loadu_ps _mm512_mask_storeu_ps _mm512_movepi32_mask _mm512_castps_si512, __m256, _mm512_shuffle_f32x4);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_ps_mask, __m128, 4);
@@ -265,6 +308,7 @@ impl Register for __m512d {
     intrinsics!(_mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_sqrt_pd _mm512_unpacklo_pd, _mm512_unpackhi_pd);
     extremes!(_mm512_max_pd _mm512_min_pd);
     integers!(__m512i, _mm512_add_epi64 _mm512_sll_epi64 _mm512_srl_epi64);
+    products!(__m512i, _mm512_mul_epu32 _mm512_slli_epi64 _mm512_srli_epi64 _mm512_set1_epi64);
     hints!(__m512d, zmm_reg, "avx512f");
     masked!(u8, _mm512_fmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_mask_blend_pd _mm512_maskz_loadu_pd _mm512_mask_storeu_pd _mm512_movepi64_mask _mm512_castpd_si512, __m256d, _mm512_shuffle_f64x2);
     wide!("avx2,fma,avx512f,avx512dq", _mm512_cmp_pd_mask, __m128d, 4);

@@ -1,11 +1,13 @@
 //! What may be given for each of a kernel's arguments.
 
-use super::cpu::{Fetched, Items, Order, Read, Shared};
-use super::memory::{Memory, Origin, Place};
-use super::signature::{Each, Fixed, Signature, Uniform, for_each_arity};
+use super::RunError;
+use super::cpu::{Entries, Fetched, InOrder, Items, Order, Read, Shared};
+use super::memory::{Container, Memory, Origin, Place};
+use super::signature::{Each, Fixed, Signature, Slice, Uniform, for_each_arity};
 use super::source::{Counter, IsSource, Seal, Source};
 use crate::Real;
-use crate::item::Item;
+use crate::expansion::MAX_TABLE;
+use crate::item::Over;
 
 /// In place of a source: the kernel reads this argument from the sink, before it replaces it.
 ///
@@ -20,7 +22,7 @@ pub struct InPlace;
     message = "argument {POSITION} of the kernel is `{Kind}`, and `{Self}` cannot be given for it on this device",
     label = "argument {POSITION}",
     note = "`Each` takes `&buffer`, `&slice`, `indices.gather(&table)`, or `InPlace` if the sink has a buffer of that type",
-    note = "`Uniform` and `Fixed` take a value of that type, or a reference to a `Value`"
+    note = "`Uniform` and `Fixed` take a value of that type, or a reference to a `Value`, and `Slice` takes `&buffer` or `&slice`"
 )]
 pub trait Argument<T: Real, Kind: Signature<T>, M: Memory, Stored, const POSITION: usize> {
     #[doc(hidden)]
@@ -43,7 +45,7 @@ pub trait Argument<T: Real, Kind: Signature<T>, M: Memory, Stored, const POSITIO
 }
 
 #[diagnostic::do_not_recommend]
-impl<I: Item, M: Memory, Stored, S, const POSITION: usize> Argument<I::Number, Each<I>, M, Stored, POSITION> for S
+impl<T: Real, I: Over<T>, M: Memory, Stored, S, const POSITION: usize> Argument<T, Each<I>, M, Stored, POSITION> for S
 where
     S: IsSource + Source<I, M>,
 {
@@ -69,8 +71,8 @@ where
 macro_rules! in_place {
     ([$($generics:ident)*] $others:ty, $rest:ty, |$stored:ident| $left:expr) => {
         #[diagnostic::do_not_recommend]
-        impl<I: Item, M: Memory, O: Order, $($generics,)* const POSITION: usize>
-            Argument<I::Number, Each<I>, M, (Items<I, O>, $others), POSITION> for InPlace
+        impl<T: Real, I: Over<T>, M: Memory, O: Order, $($generics,)* const POSITION: usize>
+            Argument<T, Each<I>, M, (Items<I, O>, $others), POSITION> for InPlace
         {
             const SEAL: Seal = Seal;
             type OnHost = Fetched<Items<I, O>, true>;
@@ -94,7 +96,7 @@ in_place!([Next Others] (Next, Others), (Next, Others), |stored| stored.1);
 /// Makes `$given` an argument for both kinds of uniform. `$place` has its value.
 macro_rules! uniform {
     ([$($generics:tt)*] $given:ty, $memory:ty, |$this:ident| $place:expr) => {
-        uniform!(@for [V: Item, $($generics)*] V::Number, Uniform<V>, $given, $memory, |$this| $place);
+        uniform!(@for [T: Real, V: Over<T>, $($generics)*] T, Uniform<V>, $given, $memory, |$this| $place);
         uniform!(@for [T: Real, V: Copy, $($generics)*] T, Fixed<V>, $given, $memory, |$this| $place);
     };
     (@for [$($generics:tt)*] $number:ty, $kind:ty, $given:ty, $memory:ty, |$this:ident| $place:expr) => {
@@ -123,6 +125,30 @@ macro_rules! uniform {
 pub(super) use uniform;
 
 uniform!([M: Memory] V, M, |value| Place::of(value));
+
+#[diagnostic::do_not_recommend]
+impl<T: Real, I: Over<T>, M: Memory, Stored, C, const POSITION: usize> Argument<T, Slice<I>, M, Stored, POSITION> for &C
+where
+    C: Container<M, I, Order = InOrder> + ?Sized,
+{
+    const SEAL: Seal = Seal;
+    type OnHost = Entries<I>;
+    type Rest = Stored;
+
+    #[inline(always)]
+    fn count<E>(&self, name: &'static str, counter: &mut impl Counter<E>) -> Result<(), E> {
+        if C::count(self) > MAX_TABLE { counter(name, Err(RunError::TooManyIndices)) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn on_host(&self, stored: Stored) -> (Entries<I>, Stored) {
+        (Entries(core::ptr::slice_from_raw_parts(self.place().on_host::<I>(), C::count(self))), stored)
+    }
+
+    fn origin(&self) -> Origin<'_, M> {
+        Origin::Slice(self.place(), C::count(self))
+    }
+}
 
 /// A tuple with an [`Argument`] for each of the kernel's.
 #[diagnostic::on_unimplemented(

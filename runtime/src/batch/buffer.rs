@@ -8,7 +8,7 @@ use super::signature::{Fixed, Uniform};
 use super::source::Seal;
 use super::totals::Holds;
 use crate::Real;
-use crate::item::Item;
+use crate::item::Over;
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 use std::vec::Vec;

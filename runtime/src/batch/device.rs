@@ -2,11 +2,15 @@
 
 use super::RunError;
 use super::arguments::Arguments;
-use super::cpu::{InOrder, OneCore};
-use super::memory::{Container, ContainerMut, Host, Memory};
+#[cfg(feature = "rayon")]
+use super::cpu::threads::AllCores;
+use super::cpu::{InOrder, OneCore, gather::Corners, lists::Lists, neighbours::Neighbours};
+use super::memory::{Container, ContainerMut, Host, Memory, Place};
+use super::reach::{Reach, Search, sized};
 use super::signature::{EntryPoint, Kernel, Signature};
 use super::sink::Sink;
-use crate::item::Item;
+use crate::item::Over;
+use crate::{Real, Vector};
 use core::marker::PhantomData;
 use std::boxed::Box;
 use std::sync::Arc;
@@ -54,6 +58,48 @@ pub struct Indices<const N: usize, D: Device = Cpu> {
     pub(super) device: PhantomData<fn() -> D>,
 }
 
+/// Each *own* point with every *other* point near it. A kernel over pairs describes one of them.
+///
+/// Its memory grows with the points, however far apart they are and however many pairs they make.
+///
+/// ```
+/// use smallmatrix::batch::{Cpu, Device};
+/// use smallmatrix::{Real, Vector, kernel, vector};
+///
+/// #[kernel]
+/// fn offset<T: Real>(own: Vector<T, 2>, other: Vector<T, 2>) -> Vector<T, 2> { other - own }
+///
+/// let (points, mut pulls) = ([vector![0.0, 0.0], vector![1.0, 0.0], vector![9.0, 9.0]], [Vector::zero(); 3]);
+/// let near = Cpu.pairs(&points, 1.5)?;
+/// Cpu.run(offset::entry(), (near.own(&points), near.other(&points)), near.add_to_own(&mut pulls))?;
+/// assert_eq!(pulls, [vector![1.0, 0.0], vector![-1.0, 0.0], vector![0.0, 0.0]]);
+/// # Ok::<(), smallmatrix::batch::RunError>(())
+/// ```
+pub struct Pairs<D: Device = Cpu> {
+    pub(super) neighbours: <D::Memory as Memory>::Neighbours,
+    /// The numbers of own points and of others.
+    pub(super) lengths: [usize; 2],
+}
+
+/// Pairs of no points, to be rebuilt.
+impl<D: Device> Default for Pairs<D> {
+    fn default() -> Self {
+        Self { neighbours: Default::default(), lengths: [0; 2] }
+    }
+}
+
+impl<D: Device> Pairs<D> {
+    /// # Safety
+    /// As for the device's `search`.
+    unsafe fn refill<'a, T: Real>(&mut self, device: &'a D, search: Search<'a, D::Memory>) -> Result<(), D::Error> {
+        let lengths = search.lengths;
+        i32::try_from(lengths[0]).map_err(|_| RunError::TooManyIndices)?;
+        self.lengths = [0; 2];
+        // SAFETY: the caller's promise.
+        unsafe { device.search::<T>(&mut self.neighbours, search) }.map(|()| self.lengths = lengths)
+    }
+}
+
 /// Runs kernels, and holds their data: [`Cpu`], `Threads`, or the `Module` of `smallmatrix-cuda`.
 ///
 /// A call that returns an error for its lengths, its buffers or the room that it needs has written nothing.
@@ -98,6 +144,110 @@ pub trait Device: Sized {
     /// Makes the host's indices this device's.
     fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<Indices<N, Self>, Self::Error>;
 
+    /// Makes indices into a table of `table_length` entries, from a buffer of `[u32; N]`, or of `u32` for `Indices<1>`.
+    /// They stay on the device, which is waited for to check them.
+    fn indices<I: Corners<u32, N>, const N: usize>(
+        &self,
+        items: &(impl Container<Self::Memory, I, Order = InOrder> + ?Sized),
+        table_length: usize,
+    ) -> Result<Indices<N, Self>, Self::Error> {
+        let (sizes, slots) = ([items.count(), table_length], items.count().saturating_mul(N));
+        u32::try_from(slots).map_err(|_| RunError::TooManyIndices)?;
+        // SAFETY: an item is `N` indices.
+        Ok(Indices {
+            lists: Arc::new(unsafe { self.lists(items.place(), slots, N, table_length) }?),
+            sizes,
+            device: PhantomData,
+        })
+    }
+
+    /// Finds every `(i, j)` with `i != j` whose points are closer than a radius, or than a [`Reach`]. A GPU is waited for, to
+    /// check the points.
+    fn pairs<T: Real, const N: usize>(
+        &self,
+        points: &(impl Container<Self::Memory, Vector<T, N>, Order = InOrder> + ?Sized),
+        reach: impl Into<Reach<T, N>>,
+    ) -> Result<Pairs<Self>, Self::Error> {
+        let mut pairs = Pairs::default();
+        self.rebuild_pairs(&mut pairs, points, reach).map(|()| pairs)
+    }
+
+    /// The same for every own point of one set and every other point of another.
+    fn pairs_between<T: Real, const N: usize>(
+        &self,
+        owns: &(impl Container<Self::Memory, Vector<T, N>, Order = InOrder> + ?Sized),
+        others: &(impl Container<Self::Memory, Vector<T, N>, Order = InOrder> + ?Sized),
+        reach: impl Into<Reach<T, N>>,
+    ) -> Result<Pairs<Self>, Self::Error> {
+        let mut pairs = Pairs::default();
+        self.rebuild_pairs_between(&mut pairs, owns, others, reach).map(|()| pairs)
+    }
+
+    /// Like [`pairs`](Self::pairs), in memory that earlier pairs have, if that is enough. After an error they may be of no points.
+    fn rebuild_pairs<T: Real, const N: usize>(
+        &self,
+        pairs: &mut Pairs<Self>,
+        points: &(impl Container<Self::Memory, Vector<T, N>, Order = InOrder> + ?Sized),
+        reach: impl Into<Reach<T, N>>,
+    ) -> Result<(), Self::Error> {
+        let (cells, lengths) = (reach.into().cells(points.count(), true)?, [points.count(); 2]);
+        // SAFETY: the cells are for these points.
+        unsafe { pairs.refill::<T>(self, Search { cells, lengths, others: points.place(), owns: None }) }
+    }
+
+    /// The same for [`pairs_between`](Self::pairs_between).
+    fn rebuild_pairs_between<T: Real, const N: usize>(
+        &self,
+        pairs: &mut Pairs<Self>,
+        owns: &(impl Container<Self::Memory, Vector<T, N>, Order = InOrder> + ?Sized),
+        others: &(impl Container<Self::Memory, Vector<T, N>, Order = InOrder> + ?Sized),
+        reach: impl Into<Reach<T, N>>,
+    ) -> Result<(), Self::Error> {
+        let (cells, lengths) = (reach.into().cells(others.count(), false)?, [owns.count(), others.count()]);
+        // SAFETY: the cells are for these points.
+        unsafe { pairs.refill::<T>(self, Search { cells, lengths, others: others.place(), owns: Some(owns.place()) }) }
+    }
+
+    /// Takes pairs from a list of `[own, other]`, for tables of these two lengths. Each own point has them in the list's order.
+    fn listed_pairs(
+        &self,
+        list: &(impl Container<Self::Memory, [u32; 2], Order = InOrder> + ?Sized),
+        lengths: [usize; 2],
+    ) -> Result<Pairs<Self>, Self::Error> {
+        let (mut pairs, cells) = (Pairs::default(), sized(lengths[0], list.count())?);
+        // SAFETY: the cells are for this list.
+        unsafe { pairs.refill::<f32>(self, Search { cells, lengths, others: list.place(), owns: None }) }
+            .map(|()| pairs)
+    }
+
+    /// Waits for the pairs, and lists each as `[own, other]`. Every device gives the same order.
+    fn download_pairs(&self, pairs: &Pairs<Self>) -> Result<Vec<[u32; 2]>, Self::Error> {
+        if pairs.lengths[0] == 0 { Ok(Vec::new()) } else { self.list_of(&pairs.neighbours) }
+    }
+
+    /// # Safety
+    /// The place has so many `u32`, which is less than 2³².
+    #[doc(hidden)]
+    unsafe fn lists<'a>(
+        &'a self,
+        indices: Place<'a, Self::Memory>,
+        slots: usize,
+        corners: usize,
+        table: usize,
+    ) -> Result<<Self::Memory as Memory>::Lists, Self::Error>;
+
+    /// # Safety
+    /// The places have as many points of `T`, which is `f32` or `f64`, or as many listed pairs, as the search says.
+    #[doc(hidden)]
+    unsafe fn search<'a, T: Real>(
+        &'a self,
+        neighbours: &mut <Self::Memory as Memory>::Neighbours,
+        search: Search<'a, Self::Memory>,
+    ) -> Result<(), Self::Error>;
+
+    #[doc(hidden)]
+    fn list_of(&self, neighbours: &<Self::Memory as Memory>::Neighbours) -> Result<Vec<[u32; 2]>, Self::Error>;
+
     /// Sets every item of a buffer, or the one of a value.
     fn fill<I: Copy>(
         &self,
@@ -125,16 +275,16 @@ pub trait Device: Sized {
     /// Runs a kernel on every item. `arguments` is a tuple with an [`Argument`](super::Argument) for each of the kernel's.
     ///
     /// A GPU only queues the work, unless a source or the sink is the host's.
-    fn run<K, P, Out, Stored>(
+    fn run<T: Real, K, P, Out, Stored>(
         &self,
-        entry: EntryPoint<P, Out, K>,
-        arguments: impl Arguments<Out::Number, P, Self::Memory, Stored>,
+        entry: EntryPoint<P, Out, K, T>,
+        arguments: impl Arguments<T, P, Self::Memory, Stored>,
         sink: impl Sink<Out, Self::Memory, Stored<()> = Stored>,
     ) -> Result<(), Self::Error>
     where
-        K: Kernel<Out::Number, P, Out>,
-        P: Signature<Out::Number> + Send + Sync,
-        Out: Item + Send + Sync;
+        K: Kernel<T, P, Out>,
+        P: Signature<T> + Send + Sync,
+        Out: Over<T> + Send + Sync;
 
     /// Calls `work`, and lets the device start its runs together. On CUDA, a group that repeats is replayed as one graph,
     /// which is faster where the runs are small.
@@ -166,7 +316,7 @@ fn slice_mut<I>(items: &mut (impl ContainerMut<Host, I, Order = InOrder> + ?Size
 }
 
 macro_rules! host {
-    ($device:ty, $cores:expr) => {
+    ($device:ty, $cores:ident) => {
         impl Device for $device {
             type Error = RunError;
             type Memory = Host;
@@ -187,6 +337,36 @@ macro_rules! host {
 
             fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<Indices<N, Self>, RunError> {
                 Ok(Indices { lists: indices.lists.clone(), sizes: indices.sizes, device: PhantomData })
+            }
+
+            #[inline]
+            unsafe fn lists<'a>(
+                &'a self,
+                indices: Place<'a, Host>,
+                slots: usize,
+                corners: usize,
+                table: usize,
+            ) -> Result<Lists, RunError> {
+                // SAFETY: the caller's promise.
+                Lists::new(
+                    self.download(unsafe { core::slice::from_raw_parts(indices.on_host::<u32>(), slots) })?,
+                    corners,
+                    table,
+                )
+            }
+
+            unsafe fn search<'a, T: Real>(
+                &'a self,
+                neighbours: &mut Neighbours,
+                search: Search<'a, Host>,
+            ) -> Result<(), RunError> {
+                // SAFETY: the caller's promise.
+                unsafe { neighbours.fill::<T::Float, $cores>(search) }
+            }
+
+            #[inline]
+            fn list_of(&self, neighbours: &Neighbours) -> Result<Vec<[u32; 2]>, RunError> {
+                neighbours.list()
             }
 
             fn fill<I: Copy>(
@@ -211,16 +391,16 @@ macro_rules! host {
                 Ok(value.0.0[0])
             }
 
-            fn run<K, P, Out, Stored>(
+            fn run<T: Real, K, P, Out, Stored>(
                 &self,
-                entry: EntryPoint<P, Out, K>,
-                arguments: impl Arguments<Out::Number, P, Host, Stored>,
+                entry: EntryPoint<P, Out, K, T>,
+                arguments: impl Arguments<T, P, Host, Stored>,
                 sink: impl Sink<Out, Host, Stored<()> = Stored>,
             ) -> Result<(), RunError>
             where
-                K: Kernel<Out::Number, P, Out>,
-                P: Signature<Out::Number> + Send + Sync,
-                Out: Item + Send + Sync,
+                K: Kernel<T, P, Out>,
+                P: Signature<T> + Send + Sync,
+                Out: Over<T> + Send + Sync,
             {
                 super::run::run(entry, $cores, arguments, sink)
             }
@@ -230,4 +410,4 @@ macro_rules! host {
 
 host!(Cpu, OneCore);
 #[cfg(feature = "rayon")]
-host!(Threads, super::cpu::threads::AllCores);
+host!(Threads, AllCores);

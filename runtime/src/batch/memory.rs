@@ -1,8 +1,8 @@
 //! Where items lie, and how a run is described to a device that is not the host.
 
-#[cfg(feature = "std")]
-use super::cpu::lists::Lists;
 use super::cpu::{InOrder, Order};
+#[cfg(feature = "std")]
+use super::cpu::{lists::Lists, neighbours::Neighbours};
 use crate::item::order::Reduction;
 use core::convert::Infallible;
 use core::marker::PhantomData;
@@ -25,6 +25,9 @@ pub unsafe trait Memory: Sized + 'static {
     /// What `Indices` hold.
     #[cfg(feature = "std")]
     type Lists: Send + Sync;
+    /// What `Pairs` hold.
+    #[cfg(feature = "std")]
+    type Neighbours: Default + Send + Sync;
 
     fn count<I>(table: &Self::Table<I>) -> usize;
     fn place<I>(table: &Self::Table<I>) -> Place<'_, Self>;
@@ -32,6 +35,11 @@ pub unsafe trait Memory: Sized + 'static {
 
     #[cfg(feature = "std")]
     fn lists_on_host(_: &Self::Lists) -> &Lists {
+        unreachable!("only the host's memory comes to the host's runner")
+    }
+
+    #[cfg(feature = "std")]
+    fn neighbours_on_host(_: &Self::Neighbours) -> &Neighbours {
         unreachable!("only the host's memory comes to the host's runner")
     }
 }
@@ -42,6 +50,8 @@ unsafe impl Memory for Host {
     type Span<'a> = Infallible;
     #[cfg(feature = "std")]
     type Lists = Lists;
+    #[cfg(feature = "std")]
+    type Neighbours = Neighbours;
 
     #[inline(always)]
     fn count<I>(table: &[I]) -> usize {
@@ -62,6 +72,12 @@ unsafe impl Memory for Host {
     #[inline(always)]
     fn lists_on_host(lists: &Lists) -> &Lists {
         lists
+    }
+
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    fn neighbours_on_host(neighbours: &Neighbours) -> &Neighbours {
+        neighbours
     }
 }
 
@@ -104,6 +120,12 @@ pub enum Origin<'a, M: Memory> {
     Gather(Place<'a, M>, &'a M::Lists),
     /// The next container in the sink, or the last one again.
     InPlace,
+    /// Each item's own position.
+    Count,
+    /// So many entries.
+    Slice(Place<'a, M>, usize),
+    #[cfg(feature = "std")]
+    Side { table: Place<'a, M>, pairs: &'a M::Neighbours, is_other: bool },
 }
 
 /// What becomes of `size` bytes of each result, from `offset` on.
@@ -122,6 +144,7 @@ pub enum Action<'a, M: Memory> {
     Scatter(&'a M::Lists),
     #[cfg(feature = "std")]
     ScatterAdd(&'a M::Lists),
+    AddToOwn,
     Reduce(Reduction, PhantomData<&'a M>),
 }
 

@@ -2,11 +2,16 @@
 
 use crate::Real;
 use crate::arch::Level;
-use crate::item::{Fingerprint, Item};
+use crate::expansion::{Panics, Watch};
+use crate::item::{Fingerprint, Item, Over, has_others};
+use crate::number::IntegersOf;
 use core::marker::PhantomData;
 
 /// From this many numbers in and out, a register of items outgrows the first-level cache.
 const MAX_WORDS: usize = 512;
+
+/// Tells the fingerprint of a slice from that of one entry.
+pub const SLICE_MARK: usize = 1;
 
 /// An argument with one `I` for each item.
 #[derive(Debug)]
@@ -19,6 +24,26 @@ pub struct Uniform<I>(PhantomData<I>);
 /// An argument with one `V` for all items, whose type does not involve the element.
 #[derive(Debug)]
 pub struct Fixed<V>(PhantomData<V>);
+
+/// An argument that is one slice of `I` for all items.
+#[derive(Debug)]
+pub struct Slice<I>(PhantomData<I>);
+
+/// A slice that lives as long as this does. Only a runner makes one that has entries, and a kernel only borrows that.
+#[derive(Debug)]
+pub struct Lent<I>(pub(crate) *const [I]);
+
+impl<I> Lent<I> {
+    pub(crate) const EMPTY: Self = Self(core::ptr::slice_from_raw_parts(core::ptr::dangling(), 0));
+
+    /// The slice.
+    #[inline(always)]
+    #[must_use]
+    pub fn get(&self) -> &[I] {
+        // SAFETY: the runner holds it for as long as a kernel runs.
+        unsafe { &*self.0 }
+    }
+}
 
 /// How an argument or a result lies in memory. The host and another device must agree on it.
 #[derive(Clone, Copy, Debug)]
@@ -45,24 +70,26 @@ impl Layout {
 /// One argument of a kernel over `T`, or a tuple of them.
 #[allow(missing_docs)]
 pub trait Signature<T: Real> {
-    type Values: Copy;
+    type Values;
     /// The same over another element.
-    type With<U: Real>: Copy;
+    type With<U: Real>;
 
     const HAS_LANES: bool = true;
-    /// These two are about what differs from item to item.
-    const HAS_SKIPPED: bool = false;
+    const HAS_TABLES: bool = false;
+    /// Whether it has something that differs from item to item, and that `With` has no lanes for.
+    const HAS_OTHERS: bool = false;
+    /// The numbers that differ from item to item.
     const WORDS: usize = 0;
 
     fn layouts(take: &mut dyn FnMut(Layout));
 }
 
-impl<I: Item> Signature<I::Number> for Each<I> {
+impl<T: Real, I: Over<T>> Signature<T> for Each<I> {
     type Values = I;
     type With<U: Real> = I::With<U>;
 
     const HAS_LANES: bool = I::HAS_LANES;
-    const HAS_SKIPPED: bool = I::HAS_SKIPPED;
+    const HAS_OTHERS: bool = has_others::<I>();
     const WORDS: usize = I::WORDS;
 
     fn layouts(take: &mut dyn FnMut(Layout)) {
@@ -70,7 +97,7 @@ impl<I: Item> Signature<I::Number> for Each<I> {
     }
 }
 
-impl<I: Item> Signature<I::Number> for Uniform<I> {
+impl<T: Real, I: Over<T>> Signature<T> for Uniform<I> {
     type Values = I;
     type With<U: Real> = I::With<U>;
 
@@ -78,6 +105,19 @@ impl<I: Item> Signature<I::Number> for Uniform<I> {
 
     fn layouts(take: &mut dyn FnMut(Layout)) {
         take(const { Layout::new::<I>(true, I::FINGERPRINT) });
+    }
+}
+
+impl<T: Real, I: Over<T>> Signature<T> for Slice<I> {
+    type Values = Lent<I>;
+    type With<U: Real> = Lent<I::With<U>>;
+
+    const HAS_LANES: bool = I::HAS_LANES && !I::HAS_SKIPPED;
+    const HAS_TABLES: bool = true;
+    const HAS_OTHERS: bool = true;
+
+    fn layouts(take: &mut dyn FnMut(Layout)) {
+        take(const { Layout::new::<I>(true, I::FINGERPRINT.and(SLICE_MARK)) });
     }
 }
 
@@ -112,7 +152,8 @@ macro_rules! tuple {
             type With<U: Real> = ($($kind::With<U>,)*);
 
             const HAS_LANES: bool = $($kind::HAS_LANES)&&*;
-            const HAS_SKIPPED: bool = $($kind::HAS_SKIPPED)||*;
+            const HAS_TABLES: bool = $($kind::HAS_TABLES)||*;
+            const HAS_OTHERS: bool = $($kind::HAS_OTHERS)||*;
             const WORDS: usize = 0 $(+ $kind::WORDS)*;
 
             fn layouts(take: &mut dyn FnMut(Layout)) {
@@ -123,6 +164,28 @@ macro_rules! tuple {
 }
 for_each_arity!(tuple);
 
+/// What a formula asks its runner for, since its arguments have no lanes for it. With `None`, the arguments have it.
+#[allow(missing_docs)]
+pub trait Outside<U: Real>: Watch {
+    /// Integer `k` of an argument, or of an entry of one that is a slice.
+    #[inline(always)]
+    fn integer(&self, _argument: usize, _entry: Option<IntegersOf<U>>, _k: usize) -> Option<IntegersOf<U>> {
+        None
+    }
+
+    #[inline(always)]
+    fn length(&self, _argument: usize) -> Option<usize> {
+        None
+    }
+
+    #[inline(always)]
+    fn entry<E: Over<U>>(&self, _argument: usize, _table: &[E], _entry: IntegersOf<U>) -> Option<E> {
+        None
+    }
+}
+
+impl<U: Real> Outside<U> for Panics {}
+
 /// A `#[kernel]` function, at its own element type and at any type of lanes.
 pub trait Kernel<T: Real, Parameters: Signature<T>, Out: Item> {
     /// The function's name.
@@ -131,7 +194,7 @@ pub trait Kernel<T: Real, Parameters: Signature<T>, Out: Item> {
     const NAMES: &'static [&'static str];
     /// The elements that it has GPU code for, and the name of each one's entry point.
     const SYMBOLS: &'static [[&'static str; 2]];
-    /// Whether it is a formula, which never reads a skipped field.
+    /// Whether it is a formula, which never reads a skipped field, and has lanes for its integers.
     const IS_FORMULA: bool;
     /// Whether its element is a `Scalar`, so that it has no form for lanes.
     const IS_SCALAR: bool;
@@ -140,13 +203,16 @@ pub trait Kernel<T: Real, Parameters: Signature<T>, Out: Item> {
     const FITS_LANES: bool = !Self::IS_SCALAR
         && Parameters::HAS_LANES
         && Out::HAS_LANES
-        && (Self::IS_FORMULA || !Parameters::HAS_SKIPPED)
+        && (Self::IS_FORMULA || !Parameters::HAS_OTHERS && Out::INTEGERS == 0)
         && Parameters::WORDS + Out::WORDS < MAX_WORDS;
 
     /// The plain call.
-    fn one(arguments: Parameters::Values) -> Out;
-    /// The same function on lanes.
-    fn lanes<U: Real>(arguments: Parameters::With<U>) -> Out::With<U>;
+    fn one(arguments: &Parameters::Values, outside: &impl Outside<T>) -> Out;
+    /// The same function on lanes. It also gives those of the result's integers.
+    fn lanes<U: Real>(
+        arguments: &Parameters::With<U>,
+        outside: &impl Outside<U>,
+    ) -> (Out::With<U>, impl AsRef<[IntegersOf<U>]>);
 
     /// Whether this processor runs it on lanes.
     fn runs_on_lanes() -> bool {
@@ -164,13 +230,13 @@ pub trait BuiltFor<T> {
     const SYMBOL: &'static str;
 }
 
-/// The [`kernel`](crate::kernel) `K` at one element type, as its `entry()` returns it. A device runs it.
+/// The [`kernel`](crate::kernel) `K` at the element type `T`, as its `entry()` returns it. A device runs it.
 ///
-/// `Parameters` is a tuple of [`Each`], [`Uniform`] and [`Fixed`].
+/// `Parameters` is a tuple of [`Each`], [`Uniform`], [`Slice`] and [`Fixed`].
 #[derive(Debug)]
-pub struct EntryPoint<Parameters, Output, K>(PhantomData<fn(Parameters, K) -> Output>);
+pub struct EntryPoint<Parameters, Output, K, T>(PhantomData<fn(Parameters, K, T) -> Output>);
 
-impl<Parameters, Output: Item, K> EntryPoint<Parameters, Output, K> {
+impl<Parameters, Output, K, T> EntryPoint<Parameters, Output, K, T> {
     #[doc(hidden)]
     pub const NEW: Self = Self(PhantomData);
 
@@ -179,16 +245,16 @@ impl<Parameters, Output: Item, K> EntryPoint<Parameters, Output, K> {
     #[must_use]
     pub const fn symbol(&self) -> &'static str
     where
-        K: BuiltFor<Output::Number>,
+        K: BuiltFor<T>,
     {
         K::SYMBOL
     }
 }
 
-impl<Parameters, Output, K> Clone for EntryPoint<Parameters, Output, K> {
+impl<Parameters, Output, K, T> Clone for EntryPoint<Parameters, Output, K, T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<Parameters, Output, K> Copy for EntryPoint<Parameters, Output, K> {}
+impl<Parameters, Output, K, T> Copy for EntryPoint<Parameters, Output, K, T> {}

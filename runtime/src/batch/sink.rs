@@ -3,7 +3,7 @@
 use super::cpu::{Items, Write, for_each_tuple};
 use super::memory::{Action, ContainerMut, Host, Memory, Output};
 use super::source::{Counter, Seal};
-use crate::item::Item;
+use crate::item::{Fits, Item, Number, common};
 use core::mem::offset_of;
 
 /// What errors call it.
@@ -26,6 +26,11 @@ pub trait Sink<I: Item, M: Memory = Host> {
 
     #[doc(hidden)]
     fn counts<E>(&self, counter: &mut impl Counter<E>) -> Result<(), E>;
+    /// Whether any pairs that it adds to are these.
+    #[doc(hidden)]
+    fn is_for(&self, _pairs: *const ()) -> bool {
+        true
+    }
     /// The sink must outlive this, and must not be used or moved meanwhile.
     #[doc(hidden)]
     fn on_host(&mut self, grain: usize) -> Self::OnHost;
@@ -86,8 +91,14 @@ macro_rules! nested {
 
 macro_rules! tuple {
     ($($item:ident $sink:ident $index:tt)*) => {
-
-        impl<M: Memory, A: Item, Sa: Sink<A, M>, $($item: Item<Number = A::Number>, $sink: Sink<$item, M>),*> Sink<(A, $($item),*), M> for (Sa, $($sink),*) {
+        tuple!(@over common!(A $($item)*), $($item $sink $index)*);
+    };
+    (@over $number:ty, $($item:ident $sink:ident $index:tt)*) => {
+        impl<M: Memory, A: Item, Sa: Sink<A, M>, $($item: Item, $sink: Sink<$item, M>),*> Sink<(A, $($item),*), M> for (Sa, $($sink),*)
+        where
+            A::Number: Fits<$number>,
+            $($item::Number: Fits<$number>),*
+        {
             const SEAL: Seal = Seal;
             type OnHost = (Sa::OnHost, $($sink::OnHost),*);
             type Stored<Rest> = nested!(type Rest; Sa $($sink)*);
@@ -97,6 +108,10 @@ macro_rules! tuple {
                 self.0.counts(counter)?;
                 $(self.$index.counts(counter)?;)*
                 Ok(())
+            }
+
+            fn is_for(&self, pairs: *const ()) -> bool {
+                self.0.is_for(pairs) $(&& self.$index.is_for(pairs))*
             }
 
             #[inline(always)]
@@ -126,7 +141,7 @@ for_each_tuple!(tuple);
 /// Refuses, in `const`, an item whose numbers another device cannot find from its size alone.
 pub const fn require_only_numbers<I: Item>() {
     assert!(
-        crate::item::has_only_numbers::<I>() && align_of::<I>() >= align_of::<I::Number>() && I::WORDS > 0,
-        "on a GPU, a sink that adds or compares takes no item that is packed or has skipped fields"
+        crate::item::has_only_numbers::<I>() && align_of::<I>() >= align_of::<Number<I>>() && I::WORDS > 0,
+        "on a GPU, a sink that adds or compares takes no item that is packed, or has integers or skipped fields"
     );
 }

@@ -3,12 +3,11 @@
 use super::cpu::Order;
 use super::memory::{Container, ContainerMut, Host, Place};
 use crate::Element;
-use crate::arch::{Lanes, Register};
-use crate::item::words::{InLanes, assemble, disassemble, numbers};
-use crate::item::{Item, is_flat};
+use crate::arch::Lanes;
+use crate::item::words::{InLanes, Registers, assemble, disassemble, require_numbers_of};
+use crate::item::{Item, Number, is_flat};
 use core::fmt;
 use core::mem::MaybeUninit;
-use core::slice;
 use std::vec::Vec;
 
 /// Items per block: a multiple of every register's width.
@@ -50,7 +49,7 @@ struct Line<T>([T; BLOCK]);
 #[derive(Clone)]
 pub struct Soa<I: Item> {
     /// `I::WORDS` lines for each block.
-    lines: Vec<Line<I::Number>>,
+    lines: Vec<Line<Number<I>>>,
     length: usize,
 }
 
@@ -146,9 +145,15 @@ pub struct InBlocks;
 
 /// The lines of the block that has item `index`.
 #[inline(always)]
-fn block<I: Item>(start: *const I, index: usize) -> *mut [Line<I::Number>] {
-    let first = start.cast_mut().cast::<Line<I::Number>>().wrapping_add(index / BLOCK * I::WORDS);
+fn block<I: Item>(start: *const I, index: usize) -> *mut [Line<Number<I>>] {
+    let first = start.cast_mut().cast::<Line<Number<I>>>().wrapping_add(index / BLOCK * I::WORDS);
     core::ptr::slice_from_raw_parts_mut(first, I::WORDS)
+}
+
+#[inline(always)]
+fn lane_block<I: Item, R: Registers>(start: *const I, index: usize) -> *mut [Line<R::Number>] {
+    require_numbers_of::<I, R::Number>();
+    block(start, index) as _
 }
 
 /// Threads divide the items at whole blocks.
@@ -159,7 +164,7 @@ impl Order for InBlocks {
         // SAFETY: the caller's promise; and `Soa::new` has checked that an item is exactly `WORDS` numbers.
         unsafe {
             for (k, line) in (*block(start, index)).iter().enumerate() {
-                item.as_mut_ptr().cast::<I::Number>().add(k).write(line.0[index % BLOCK]);
+                item.as_mut_ptr().cast::<Number<I>>().add(k).write(line.0[index % BLOCK]);
             }
             item.assume_init()
         }
@@ -167,25 +172,25 @@ impl Order for InBlocks {
 
     #[inline]
     unsafe fn set_item<I: Item>(start: *mut I, index: usize, item: I) {
-        // SAFETY: the caller's promise.
-        let lines = unsafe { &mut *block(start, index) };
-        lines
-            .iter_mut()
-            .zip(numbers(slice::from_ref(&item)))
-            .for_each(|(line, &number)| line.0[index % BLOCK] = number);
+        // SAFETY: as above.
+        unsafe {
+            for (k, line) in (*block(start, index)).iter_mut().enumerate() {
+                line.0[index % BLOCK] = (&raw const item).cast::<Number<I>>().add(k).read();
+            }
+        }
     }
 
     #[inline(always)]
-    unsafe fn lanes<I: Item, R: Register<Number = I::Number>>(start: *const I, index: usize) -> InLanes<I, R> {
+    unsafe fn lanes<I: Item, R: Registers>(start: *const I, index: usize) -> InLanes<I, R> {
         // SAFETY: the caller's promise.
-        let (lines, lane) = (unsafe { &*block(start, index) }, index % BLOCK / R::WIDTH * R::WIDTH);
+        let (lines, lane) = (unsafe { &*lane_block::<I, R>(start, index) }, index % BLOCK / R::WIDTH * R::WIDTH);
         assemble::<I, _>(inlined!(|words| { each_of!(k, I::WORDS, { words[k] = Lanes::load(&lines[k].0[lane..]) }) }))
     }
 
     #[inline(always)]
-    unsafe fn set_lanes<I: Item, R: Register<Number = I::Number>>(start: *mut I, index: usize, lanes: InLanes<I, R>) {
+    unsafe fn set_lanes<I: Item, R: Registers>(start: *mut I, index: usize, lanes: InLanes<I, R>) {
         // SAFETY: the caller's promise.
-        let (lines, lane) = (unsafe { &mut *block(start, index) }, index % BLOCK / R::WIDTH * R::WIDTH);
+        let (lines, lane) = (unsafe { &mut *lane_block::<I, R>(start, index) }, index % BLOCK / R::WIDTH * R::WIDTH);
         disassemble::<I, _>(
             lanes,
             inlined!(|words| each_of!(k, I::WORDS, { words[k].store(&mut lines[k].0[lane..]) })),

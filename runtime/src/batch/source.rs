@@ -1,11 +1,11 @@
 //! Where a kernel's items come from.
 
 use super::RunError;
-use super::cpu::{Fetch, Items};
+use super::cpu::{Counting, Fetch, Items};
 use super::memory::{Container, Host, Memory, Origin};
 use crate::item::Item;
 
-/// Where a run finds one argument of each item: a reference to a [`Container`], or the result of `Indices::gather`.
+/// Where a run finds one argument of each item: a reference to a [`Container`], a [`count`], or the result of `Indices::gather`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a source of `{I}`",
     note = "pass a reference to a slice, an array, a `Vec`, a `Soa` or a `Buffer` of that type, or `indices.gather(&table)`",
@@ -51,6 +51,37 @@ impl<I: Item, M: Memory, C: Container<M, I> + ?Sized> Source<I, M> for &C {
 
     fn origin(&self) -> Origin<'_, M> {
         Origin::Values(self.place())
+    }
+}
+
+/// The source that [`count`] makes.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Count(usize);
+
+/// A source of `length` items, which gives each its own position as a `u32`.
+pub const fn count(length: usize) -> Count {
+    Count(length)
+}
+
+impl IsSource for Count {}
+
+impl<M: Memory> Source<u32, M> for Count {
+    const SEAL: Seal = Seal;
+    type OnHost = Counting;
+
+    #[inline(always)]
+    fn count(self, _: &'static str) -> Result<usize, RunError> {
+        u32::try_from(self.0).map_or(Err(RunError::TooManyIndices), |_| Ok(self.0))
+    }
+
+    #[inline(always)]
+    fn on_host(self) -> Counting {
+        Counting
+    }
+
+    fn origin(&self) -> Origin<'_, M> {
+        Origin::Count
     }
 }
 

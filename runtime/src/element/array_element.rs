@@ -2,7 +2,9 @@
 
 use super::array::{Array, lanes};
 use crate::grid::entrywise::Operation;
+use crate::number::IntegersOf;
 use crate::number::functions::for_each_function;
+use crate::number::integers::Integers;
 use crate::number::literal::{Convert, Text, Value};
 use crate::number::mask::{OfOneItem, Permit, Sealed};
 use crate::number::{Floats, Peek, whole};
@@ -203,6 +205,16 @@ impl<T: Real, const N: usize> Real for Array<T, N> {
     fn exponent_part(value: Self) -> Self {
         value.map(T::exponent_part)
     }
+
+    #[inline(always)]
+    fn to_integer(value: Self, is_signed: bool) -> IntegersOf<Self> {
+        Array(build!(k < N, T::to_integer(value.0[k], is_signed)))
+    }
+
+    #[inline(always)]
+    fn from_integer(bits: IntegersOf<Self>, is_signed: bool) -> Self {
+        Self(build!(k < N, T::from_integer(bits.0[k], is_signed)))
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -218,8 +230,41 @@ impl<M: Mask, const N: usize> Sealed for Array<M, N> {
 }
 
 impl<M: Mask, const N: usize> Mask for Array<M, N> {
+    type Integers = Array<M::Integers, N>;
+
     #[inline(always)]
     fn uniform(value: bool) -> Self {
         Self([M::uniform(value); N])
+    }
+}
+
+impl<I: Integers<Mask: Copy>, const N: usize> Integers for Array<I, N> {
+    type Mask = Array<I::Mask, N>;
+
+    const WIDTH: usize = N * I::WIDTH;
+
+    #[inline(always)]
+    fn from_fn(lane: impl Fn(usize) -> u32) -> Self {
+        Self(build!(k < N, I::from_fn(inlined!(|j| lane(k * I::WIDTH + j)))))
+    }
+
+    #[inline(always)]
+    fn lane(value: Self, index: usize) -> u32 {
+        I::lane(value.0[index / I::WIDTH], index % I::WIDTH)
+    }
+
+    #[inline(always)]
+    fn less(a: Self, b: Self, is_signed: bool) -> Self::Mask {
+        Array(build!(k < N, I::less(a.0[k], b.0[k], is_signed)))
+    }
+
+    #[inline(always)]
+    fn equal(a: Self, b: Self) -> Self::Mask {
+        Array(build!(k < N, I::equal(a.0[k], b.0[k])))
+    }
+
+    #[inline(always)]
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+        Self(build!(k < N, I::select(mask.0[k], yes.0[k], no.0[k])))
     }
 }

@@ -124,6 +124,16 @@ macro_rules! float {
             }
 
             #[inline(always)]
+            fn to_integer(value: Self, is_signed: bool) -> u32 {
+                if is_signed { value as i32 as u32 } else { value as u32 }
+            }
+
+            #[inline(always)]
+            fn from_integer(bits: u32, is_signed: bool) -> Self {
+                if is_signed { bits as i32 as Self } else { bits as Self }
+            }
+
+            #[inline(always)]
             fn exponent_part(value: Self) -> Self {
                 Self::from_bits(value.to_bits() & Self::INFINITY.to_bits())
             }

@@ -13,6 +13,7 @@ mod narrow;
 mod operators;
 mod quaternion;
 mod register;
+mod register_integers;
 
 pub(crate) use list::for_each_number;
 pub use quaternion::Quaternion;

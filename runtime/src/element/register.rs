@@ -1,16 +1,15 @@
 //! A register as an element, so that generic algebra runs on it.
 
 use super::custom::{commutative, own_wide, single_part};
+use super::register_integers::{COUNTING, LaneIntegers, LaneMask};
 use crate::arch::{FUSES, HAS_FUSED, Lanes, MAX_WIDTH, Primitive, Register};
 use crate::math::{Binary, on_bits};
 use crate::number::functions::for_each_function;
+use crate::number::integers::{Integers, OnIntegers};
 use crate::number::literal::{Convert, Text, Value};
 use crate::number::mask::{Permit, Sealed};
 use crate::number::{Floats, whole};
 use crate::{Element, Field, Mask, Real, RealOrComplex};
-
-#[derive(Clone, Copy, Debug)]
-pub struct LaneMask<R: Register>(R::Bits);
 
 operators! {
     [R: Register<Number: Real>] Add add(a: Lanes<R>, b: Self) -> Self = Self(R::add(a.0, b.0));
@@ -33,6 +32,8 @@ impl<R: Register<Number: Real>> Sealed for LaneMask<R> {
 }
 
 impl<R: Register<Number: Real>> Mask for LaneMask<R> {
+    type Integers = LaneIntegers<R>;
+
     #[inline(always)]
     fn uniform(value: bool) -> Self {
         Lanes::<R>::ZERO.less(if value { Lanes::ONE } else { Lanes::ZERO })
@@ -167,6 +168,44 @@ impl<R: Register<Number: Real>> Real for Lanes<R> {
     #[inline(always)]
     fn exponent_part(value: Self) -> Self {
         Self(R::and(value.0, Self::from_f64(f64::INFINITY).0))
+    }
+
+    #[inline(always)]
+    fn to_integer(value: Self, is_signed: bool) -> LaneIntegers<R> {
+        let half = f64::from(1_u32 << 31);
+        let (low, high) = if is_signed { (-half, half) } else { (0.0, 2.0 * half) };
+        let number = if is_signed { Self::select(value.less_equal(value), value, Self::ZERO) } else { value };
+        let raised = Self::larger_of(number, Self::from_f64(low));
+        let bits = if const { Self::IS_DOUBLE } {
+            let (size, counting) = (raised.abs(), Self::from_f64(COUNTING));
+            let nearest = size + counting;
+            let below = nearest - Self::select(size.less(nearest - counting), Self::ONE, Self::ZERO);
+            let negated = Integers::apply(OnIntegers::Subtract, Integers::splat(0), LaneIntegers(below.0));
+            if is_signed {
+                Integers::select(raised.less(Self::ZERO), negated, LaneIntegers(below.0))
+            } else {
+                LaneIntegers(below.0)
+            }
+        } else if is_signed {
+            LaneIntegers(R::truncate_words(raised.0))
+        } else {
+            let is_small = raised.less(Self::from_f64(half));
+            LaneIntegers(R::truncate_words(Self::select(is_small, raised, raised - Self::from_f64(high)).0))
+        };
+        Integers::select(raised.less(Self::from_f64(high)), bits, Integers::splat((high - 1.0) as u32))
+    }
+
+    #[inline(always)]
+    fn from_integer(bits: LaneIntegers<R>, is_signed: bool) -> Self {
+        if const { Self::IS_DOUBLE } {
+            let offset = COUNTING + if is_signed { f64::from(1_u32 << 31) } else { 0.0 };
+            Self(bits.turned_if(is_signed).counted()) - Self::from_f64(offset)
+        } else if is_signed {
+            Self(R::from_words(bits.0))
+        } else {
+            let [high, low] = [R::shift_right(bits.0, 16), Integers::apply_constant(OnIntegers::And, bits, 0xffff).0];
+            Self(R::from_words(high)) * Self::from_f64(65_536.0) + Self(R::from_words(low))
+        }
     }
 }
 

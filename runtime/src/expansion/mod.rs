@@ -12,6 +12,7 @@ mod indexing;
 pub mod macros;
 mod operations;
 mod routines;
+mod stepping;
 mod switches;
 
-pub use {arithmetic::*, blocks::*, checks::*, cost::*, derived::*, hint::*, indexing::*, operations::*};
+pub use {arithmetic::*, blocks::*, checks::*, cost::*, derived::*, hint::*, indexing::*, operations::*, stepping::*};

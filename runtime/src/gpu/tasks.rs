@@ -1,7 +1,8 @@
 //! What the host and a GPU's code agree on: the shape of a launch, and the tasks that take staged results to their sinks.
 
+pub use crate::arch::WATCHED_BYTES;
 use crate::item::order::{CHUNK, Reduction};
-use crate::item::{Item, is_flat};
+pub use crate::item::sums_in_registers;
 
 /// Threads per block in a kernel's launch, and the most that the staged load and store allow.
 pub const BLOCK_THREADS: u32 = 128;
@@ -19,10 +20,42 @@ pub const MAX_SPAN: usize = 4;
 /// The units that each thread copies or fills, so that enough are in flight.
 pub const STEPS: usize = 4;
 
-/// Whether a kernel with this result has an entry point that sums as it goes, in registers.
-#[must_use]
-pub const fn sums_in_registers<I: Item>() -> bool {
-    I::HAS_LANES && is_flat::<I>() && I::WORDS <= 48
+/// The values of a digit in a sort, and the keys that a warp and a block take.
+pub const DIGITS: usize = 256;
+#[allow(missing_docs)]
+pub const WARP_TILE: usize = 8 * WARP_THREADS;
+#[allow(missing_docs)]
+pub const SORTED_TILE: usize = 8 * BLOCK_THREADS as usize;
+
+/// One round of a run over pairs. Each round has a row for each window, with an entry for each sorted own point.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Walk {
+    pub windows: u64,
+    /// The index of each sorted own point.
+    pub order: u64,
+    pub owns: u64,
+    /// A bit for each number of the result of which the least is wanted, and the same for the greatest.
+    pub least: u64,
+    pub greatest: u64,
+    pub is_first: u64,
+}
+
+/// The search for one round.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Finding {
+    pub own_points: u64,
+    pub other_points: u64,
+    pub starts: u64,
+    pub owns: u64,
+    /// The round before, and where this one goes. They may be the same.
+    pub earlier: u64,
+    pub round: u64,
+    /// For the first round: the first bad item, and then the complement of the most windows that an own point has.
+    pub report: u64,
 }
 
 /// What a task does with `length` rows of `size` bytes, which lie `stride` bytes apart.
@@ -35,6 +68,8 @@ pub enum Work {
     Spread,
     /// Adds up each list of up to 32 partial sums, as five levels of the tree.
     Strands,
+    /// Adds each to its own entry.
+    Add,
     /// Reduces each chunk of results.
     Chunks,
     /// Reduces each 1,024 partial results, as ten levels of the tree.
@@ -99,7 +134,7 @@ impl Task {
         let units = (self.size / self.unit as u64) as usize;
         match self.work {
             Work::Copy => (self.length as usize * units).div_ceil(STEPS),
-            Work::Spread | Work::Strands => self.length as usize * units,
+            Work::Spread | Work::Strands | Work::Add => self.length as usize * units,
             Work::Chunks | Work::Join => self.groups() * units * WARP_THREADS,
         }
     }

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod fingerprint;
+mod integers;
 pub mod order;
 mod retract;
 mod traits;
@@ -9,4 +10,8 @@ pub mod words;
 
 pub use fingerprint::Fingerprint;
 pub use retract::Retract;
-pub use traits::{Item, OnlyNumbers, Wide, has_only_numbers, is_flat, step_part};
+pub(crate) use traits::common;
+pub use traits::{
+    Fits, Item, MaybeReal, NoNumber, Number, OnlyNumbers, Over, Wide, has_only_numbers, has_others, is_flat, step_part,
+    sums_in_registers,
+};

@@ -1,5 +1,6 @@
 //! The results of comparisons.
 
+use super::integers::Integers;
 use core::fmt::Debug;
 use core::ops::{BitAnd, BitOr, Not};
 
@@ -8,6 +9,9 @@ use core::ops::{BitAnd, BitOr, Not};
 /// In a kernel the other lanes are other items, so generic code cannot branch on a mask. It chooses with
 /// [`Real::select`](crate::Real::select) or [`when`](Self::when), and loops with [`Real::repeat`](crate::Real::repeat).
 pub trait Mask: Copy + Debug + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> + Sealed {
+    #[doc(hidden)]
+    type Integers: Integers<Mask = Self>;
+
     /// The same answer in every lane.
     fn uniform(value: bool) -> Self;
 
@@ -93,6 +97,8 @@ impl Sealed for bool {
 }
 
 impl Mask for bool {
+    type Integers = u32;
+
     #[inline(always)]
     fn uniform(value: bool) -> Self {
         value

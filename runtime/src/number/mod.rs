@@ -13,6 +13,7 @@ macro_rules! out_of_line {
 mod cast;
 mod floats;
 pub mod functions;
+pub mod integers;
 pub mod literal;
 pub mod mask;
 pub mod parts;
@@ -22,4 +23,4 @@ pub use cast::{Cast, SameAs, Widen};
 pub use floats::Floats;
 pub use literal::Literal;
 pub use mask::{Mask, Peek, Selectable};
-pub use traits::{Commutative, Element, Field, Float, Real, RealOrComplex, Scalar, fraction, whole};
+pub use traits::{Commutative, Element, Field, Float, IntegersOf, Real, RealOrComplex, Scalar, fraction, whole};

@@ -2,6 +2,7 @@
 
 use super::floats::Floats;
 use super::functions::for_each_function;
+use super::integers::{Integers, OnIntegers};
 use super::literal::{Decimal, Text, Value};
 use super::mask::{Mask, Peek, Selectable};
 use crate::Matrix;
@@ -462,7 +463,42 @@ pub trait Real:
     /// The value with its sign and its fraction cleared: a power of two, zero or infinity.
     #[doc(hidden)]
     fn exponent_part(value: Self) -> Self;
+
+    /// As `as` does it. This form needs only comparisons, and finds one bit at a time.
+    #[doc(hidden)]
+    fn to_integer(value: Self, is_signed: bool) -> IntegersOf<Self> {
+        let (mut rest, mut bits) = (value.abs(), IntegersOf::<Self>::splat(0));
+        for bit in (0..32).rev().map(|place| 1_u32 << place) {
+            let is_set = Self::from_f64(bit.into()).less_equal(rest);
+            rest = Self::select(is_set, rest - Self::from_f64(bit.into()), rest);
+            bits = Integers::select(is_set, Integers::apply_constant(OnIntegers::Or, bits, bit), bits);
+        }
+        let [below, above] = if is_signed { [1 << 31, i32::MAX as u32] } else { [0, u32::MAX] }.map(|limit| {
+            let limit = Integers::splat(limit);
+            Integers::select(Integers::less(bits, limit, false), bits, limit)
+        });
+        Integers::select(
+            value.less(Self::ZERO),
+            Integers::apply(OnIntegers::Subtract, Integers::splat(0), below),
+            above,
+        )
+    }
+
+    /// Each half is exact, so their sum rounds once.
+    #[doc(hidden)]
+    fn from_integer(bits: IntegersOf<Self>, is_signed: bool) -> Self {
+        let mut halves = [Self::ZERO; 2];
+        for place in 0..32 {
+            let masked = Integers::apply_constant(OnIntegers::And, bits, 1 << place);
+            let weight = Self::from_f64(f64::from(1_u32 << place) * if is_signed && place == 31 { -1.0 } else { 1.0 });
+            halves[place / 16] += Self::select(Integers::equal(masked, Integers::splat(0)), Self::ZERO, weight);
+        }
+        halves[0] + halves[1]
+    }
 }
+
+/// An integer for each lane of `T`.
+pub type IntegersOf<T> = <<T as Real>::Mask as Mask>::Integers;
 
 #[inline(always)]
 fn precedes<T: Real>(a: T, b: T) -> T::Mask {

@@ -1,9 +1,11 @@
 //! Reading and assigning entries, fields and items.
 
+use super::operators::partner;
 use crate::formula::resolve::annotation::unknown_layout;
 use crate::formula::rust::outside::member;
 use crate::formula::state::evaluator::Evaluator;
 use crate::formula::state::names::{as_name, key};
+use crate::graph::Value;
 use crate::linear::Grid;
 use crate::model::{Instance, Kind, REST, Skipped, Term};
 use crate::syntax::{bare, text};
@@ -12,6 +14,9 @@ use syn::{Expr, ExprAssign, ExprBinary, ExprMethodCall, Result};
 
 /// Makes the new value of a place from the old one.
 type Change<'c, 'a> = &'c mut dyn FnMut(&mut Evaluator<'a>, Term) -> Result<Term>;
+
+/// The positions that an index may have, each with the condition that it does.
+type Choices = Vec<(usize, Value)>;
 
 /// What an index or a field is taken from.
 fn base(place: &Expr) -> Option<&Expr> {
@@ -34,11 +39,20 @@ impl<'a> Evaluator<'a> {
         self.budget.spend(term.size() / 64, place)?;
         let whole = self.computed(term, whole)?;
         let whole = opened(self.as_struct(whole, place), place);
-        let position = self.position(&whole, place)?;
-        Ok(match whole {
-            Term::Group(_, mut parts) => parts.swap_remove(position),
-            matrix => Term::Scalar(self.grid_of(matrix, place)?.values[position]),
-        })
+        if let (Term::Table(entry, length, reader), Expr::Index(index)) = (&whole, bare(place)) {
+            let position = self.index(&index.index)?;
+            let position = self.checked_index(&position, *length, &index.index)?;
+            return self.entry(entry, *reader, position, place);
+        }
+        match (&self.positions(&whole, place)?[..], whole) {
+            (&[(position, _)], Term::Group(_, mut parts)) => Ok(parts.swap_remove(position)),
+            (choices, Term::Group(_, parts)) => self.chosen(&parts, choices, place),
+            (&[(position, _)], matrix) => Ok(Term::Scalar(self.grid_of(matrix, place)?.values[position])),
+            (choices, matrix) => {
+                let entries = Vec::from_iter(self.grid_of(matrix, place)?.values.into_iter().map(Term::Scalar));
+                self.chosen(&entries, choices, place)
+            }
+        }
     }
 
     pub fn assign(&mut self, ExprAssign { left, right, .. }: &ExprAssign) -> Result<()> {
@@ -61,7 +75,8 @@ impl<'a> Evaluator<'a> {
     pub fn assign_with(&mut self, ExprBinary { left, right, op: operator, .. }: &ExprBinary) -> Result<()> {
         self.check_mutable(left)?;
         // As in Rust, the right side runs first.
-        let (operand, old) = (self.evaluate_lazily(right, None)?, self.part(left)?);
+        let named = self.named(left).and_then(|binding| partner(&binding.term, *operator)).cloned();
+        let (operand, old) = (self.evaluate_lazily(right, named.as_ref())?, self.part(left)?);
         let new = self.apply(old, operand, *operator)?;
         self.update(left, &mut |_, _| Ok(new.clone()))
     }
@@ -135,11 +150,17 @@ impl<'a> Evaluator<'a> {
             this.budget.spend(whole.size() / 64, place)?;
             let whole = this.as_struct(whole, place);
             let inner = opened(whole.clone(), place);
-            let position = this.position(&inner, place)?;
+            let choices = this.positions(&inner, place)?;
+            let mut chosen = |this: &mut Self, old: Term, holds: Value| match changed(this, old.clone())? {
+                new if holds == Value::TRUE => Ok(new),
+                new => this.select(holds, new, old, place),
+            };
             Ok(match (inner, whole) {
                 (Term::Group(kind, mut parts), whole) => {
-                    parts[position] = changed(this, parts[position].clone())?;
-                    let is_block = parts[position].instance().is_some();
+                    for &(position, holds) in &choices {
+                        parts[position] = chosen(this, parts[position].clone(), holds)?;
+                    }
+                    let is_block = choices.iter().any(|&(position, _)| parts[position].instance().is_some());
                     match (Term::Group(kind, parts), whole) {
                         (fields, Term::Struct(instance, _)) => {
                             let skipped = if is_block { Skipped::Mixed } else { instance.skipped };
@@ -150,8 +171,10 @@ impl<'a> Evaluator<'a> {
                 }
                 (matrix, whole) => {
                     let mut grid = this.grid_of(matrix, place)?;
-                    let entry = changed(this, Term::Scalar(grid.values[position]))?;
-                    grid.values[position] = this.scalar_of(entry, place)?;
+                    for &(position, holds) in &choices {
+                        let entry = chosen(this, Term::Scalar(grid.values[position]), holds)?;
+                        grid.values[position] = this.scalar_of(entry, place)?;
+                    }
                     with_entries(&whole, grid)
                 }
             })
@@ -172,36 +195,51 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn index_below(&mut self, index: &Expr, what: &str, length: usize, whole: &Term) -> Result<usize> {
-        let (k, name) = (self.size(index)?, whole.describe());
+    fn index_below(&mut self, index: &Expr, what: &str, length: usize, whole: &Term) -> Result<Choices> {
+        let (term, name) = (self.index(index)?, whole.describe());
         let name = if whole.shape().is_some() { format!("a {name} matrix") } else { name };
-        if k < length { Ok(k) } else { fail!(index, "there is no {what} {k} in {name}") }
+        match term.known() {
+            Some(k) if (0..length as i64).contains(&k) => Ok(vec![(k as usize, Value::TRUE)]),
+            Some(k) => fail!(index, "there is no {what} {k} in {name}"),
+            None => {
+                let limit = self.graph.integer(length as u32);
+                let bits = self.checked_index(&term, limit, index)?;
+                self.budget
+                    .spend(length, index)
+                    .map(|()| (0..length).map(|k| (k, self.graph.is_bits(bits, k as u32))).collect())
+            }
+        }
     }
 
     /// Where in `whole` the index or the field of `place` is.
-    fn position(&mut self, whole: &Term, place: &Expr) -> Result<usize> {
-        match (bare(place), whole, whole.shape()) {
+    fn positions(&mut self, whole: &Term, place: &Expr) -> Result<Choices> {
+        match (bare(place), whole, whole.extent()) {
             (Expr::Index(index), Term::Group(Kind::Array, parts), _) => {
                 self.index_below(&index.index, "item", parts.len(), whole)
             }
             (Expr::Index(index), _, Some((rows, columns))) => match bare(&index.index) {
                 Expr::Tuple(pair) if pair.elems.len() == 2 => {
                     self.check_operator("IndexPair", whole, whole, pair);
-                    Ok(self.index_below(&pair.elems[0], "row", rows, whole)? * columns
-                        + self.index_below(&pair.elems[1], "column", columns, whole)?)
+                    let rows = self.index_below(&pair.elems[0], "row", rows, whole)?;
+                    let across = self.index_below(&pair.elems[1], "column", columns, whole)?;
+                    let pairs = rows.iter().flat_map(|row| across.iter().map(move |column| (row, column)));
+                    Ok(pairs.map(|(&(i, a), &(j, b))| (i * columns + j, self.graph.and(a, b))).collect())
                 }
                 flat => {
                     self.check_operator("Index", whole, whole, flat);
                     self.index_below(flat, "entry", rows * columns, whole)
                 }
             },
+            (Expr::Index(_), Term::Table(..), _) => {
+                fail!(place, "a formula only reads a slice; return the value, and let a sink store it")
+            }
             (Expr::Field(field), ..) => {
                 let name = text(&field.member);
                 let position = match whole {
                     Term::Group(Kind::Tuple, parts) => name.parse().ok().filter(|&k| k < parts.len()),
                     _ if whole.is_rotation() && !self.library.is_inside => None,
                     Term::Group(Kind::Record(_, fields), _) => fields.iter().position(|field| *field == name),
-                    _ if let Some((1, length @ 2..=4) | (length @ 2..=4, 1)) = whole.shape() => {
+                    _ if let Some((1, length @ 2..=4) | (length @ 2..=4, 1)) = whole.extent() => {
                         ["x", "y", "z", "w"][..length].iter().position(|axis| *axis == name)
                     }
                     _ => None,
@@ -214,7 +252,9 @@ impl<'a> Evaluator<'a> {
                     _ => "",
                 };
                 let message = format!("this is {}, which has no field `{name}` in a formula{advice}", whole.describe());
-                position.ok_or_else(|| self.refuse(&field.member, message))
+                position
+                    .map(|position| vec![(position, Value::TRUE)])
+                    .ok_or_else(|| self.refuse(&field.member, message))
             }
             _ => refuse!(self, place, "cannot index {}", whole.describe()),
         }

@@ -1,5 +1,6 @@
 //! A formula's `let`s, the proofs that their types ask for, and its result.
 
+use super::bit_matrices::integer_matrix;
 use super::evaluate::identity_size;
 use crate::formula::resolve::annotation::{leaves, repeated_layout, unknown_layout};
 use crate::formula::resolve::statements::Let;
@@ -7,13 +8,16 @@ use crate::formula::rust::outside::with_samples;
 use crate::formula::state::evaluator::Evaluator;
 use crate::formula::state::names::{Binding, key};
 use crate::formula::state::program::Code;
-use crate::graph::Value;
+use crate::graph::{Sort, Value};
 use crate::limits::MAX_TERMS;
 use crate::linear::Grid;
-use crate::model::{Answer, ITEM_MARK, Instance, Kind, REST, Skipped, Structure, Term, Whole};
-use crate::syntax::{bare, bare_type, error, is_integer_type, names, text, without_arguments};
+use crate::model::{Answer, ITEM_MARK, Instance, IntegerType, Kind, REST, Skipped, Structure, Term};
+use crate::syntax::{
+    bare, bare_type, element_argument, error, is_discrete_type, is_integer_type, names, text, without_arguments,
+};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
+use std::rc::Rc;
 use syn::{Expr, Pat, Path, Result, Type, TypePath};
 
 /// The shape that a pattern without a type asks of plain Rust.
@@ -22,6 +26,16 @@ fn shape_of(pattern: &Pat) -> Term {
         Pat::Tuple(tuple) => Term::Group(Kind::Tuple, tuple.elems.iter().map(shape_of).collect()),
         Pat::Slice(slice) => Term::Group(Kind::Array, slice.elems.iter().map(shape_of).collect()),
         _ => Term::SCALAR,
+    }
+}
+
+/// The same type, with `entry` for each of its numbers.
+fn made_of(template: Term, entry: &Term) -> Term {
+    match template {
+        Term::Scalar(_) => entry.clone(),
+        Term::Matrix(grid) => integer_matrix((grid.shape(), vec![entry.clone(); grid.values.len()])),
+        Term::Group(kind, parts) => Term::Group(kind, parts.into_iter().map(|part| made_of(part, entry)).collect()),
+        other => other,
     }
 }
 
@@ -106,8 +120,20 @@ impl Evaluator<'_> {
                 Ok(Term::Group(Kind::Array, vec![part; length]))
             }
             Type::Reference(reference) if reference.mutability.is_none() => self.template(&reference.elem, counts),
+            Type::Slice(slice) if self.has_bits() => match self.template(&slice.elem, false)? {
+                entry if entry.sorts().contains(&Sort::Reader) => {
+                    refuse!(self, ty, "the entries of a slice hold no slices")
+                }
+                entry => Ok(Term::Table(Rc::new(entry), Value::ZERO, Value::ZERO)),
+            },
+            _ if let Some(integer) = IntegerType::named(&text(ty)).filter(|_| counts || self.has_bits()) => {
+                Ok(if self.has_bits() { Term::Bits(integer, Value::ZERO) } else { Term::Typed(integer, 0) })
+            }
             _ if counts && is_integer_type(ty) => Ok(Term::Integer(0)),
-            _ if counts && name.as_deref() == Some("bool") => Ok(Term::Condition(Value::TRUE)),
+            _ if self.has_bits() && is_integer_type(ty) => {
+                refuse!(self, ty, "beside real numbers, a formula takes `u32`, `i32` and `usize`")
+            }
+            _ if name.as_deref() == Some("bool") && (counts || self.has_bits()) => Ok(Term::Condition(Value::TRUE)),
             _ if name.as_deref() == Some("Cost") => Ok(Term::Cost),
             _ if let Some(term) = name
                 .as_deref()
@@ -120,7 +146,12 @@ impl Evaluator<'_> {
             _ => {
                 let leaf = self.annotations.leaf(ty, &mut |size| self.size(size));
                 self.border.is_refused.set(leaf.is_err());
-                leaf?.ok_or_else(|| self.refuse(ty, "write this type out"))
+                let leaf = leaf?.ok_or_else(|| self.refuse(ty, "write this type out"))?;
+                let element = self.annotations.declared_element(ty).0.or_else(|| element_argument(ty).cloned());
+                match element.filter(|element| self.has_bits() && is_discrete_type(element)) {
+                    Some(element) => self.template(&element, false).map(|entry| made_of(leaf, &entry)),
+                    None => Ok(leaf),
+                }
             }
         }
     }
@@ -202,11 +233,46 @@ impl Evaluator<'_> {
     /// Proves that `term` fits the type of `template`, which errors call `name`.
     pub fn conform(&mut self, term: Term, template: &Term, name: &str, at: impl ToTokens + Copy) -> Result<Term> {
         match (template, term) {
-            (Term::Scalar(_), term) if term.is_scalar() => self.scalar_of(term, at).map(Term::Scalar),
+            (Term::Scalar(_), term) if term.is_single() => self.scalar_of(term, at).map(Term::Scalar),
+            (&(Term::Typed(ty, _) | Term::Bits(ty, _)), term) if term.is_integer() && self.has_bits() => {
+                let ty = self.common_type(&[template, &term], at).map_err(|_| {
+                    error(
+                        at,
+                        format!(
+                            "{name} is `{}`, but the value is {}; convert it with `as`",
+                            ty.name(),
+                            term.describe()
+                        ),
+                    )
+                })?;
+                match term.known() {
+                    Some(size @ 0..) if ty == IntegerType::Usize => Ok(Term::Typed(ty, size)),
+                    _ => self.bits_of(&term, ty, at).map(|bits| self.integer_term(ty, bits)),
+                }
+            }
+            (&(Term::Typed(ty, _) | Term::Bits(ty, _)), term) if let Some(integer) = term.known() => {
+                Ok(Term::Typed(ty, integer))
+            }
+            (&Term::Bits(IntegerType::Open(number), _), term @ Term::Scalar(_))
+                if self.annotations.hints.tell(number, None) =>
+            {
+                Ok(term)
+            }
             (Term::Integer(_), term) if let Some(integer) = term.known() => Ok(Term::Integer(integer)),
-            (Term::Integer(_), term @ Term::Whole(Whole::Chosen(_))) => Ok(term),
-            (Term::Integer(_), term @ Term::Scalar(_)) if self.has_integers() || self.element.is_none() => Ok(term),
-            (Term::Whole(_), term) if term.is_scalar() => Ok(term),
+            (Term::Integer(_) | Term::Typed(..), term) if term.is_integer() => Ok(term),
+            (Term::Integer(_) | Term::Typed(..), term @ Term::Scalar(_))
+                if self.has_integers() || self.element.is_none() =>
+            {
+                Ok(term)
+            }
+            (Term::Whole(_), term) if term.is_single() => Ok(term),
+            (Term::Table(entry, ..), term) if matches!(&term, Term::Table(found, ..) if found.sorts() == entry.sorts() && found.describe() == entry.describe()) => {
+                Ok(term)
+            }
+            (Term::Group(Kind::Integers(..), _), term) if term.shape() == template.extent() => {
+                let entries = self.integer_entries(term, at)?;
+                self.conform(integer_matrix(entries), template, name, at)
+            }
             (Term::Condition(_), term @ Term::Condition(_))
             | (Term::Skipped(_), term @ Term::Skipped(_))
             | (Term::Cost, term @ Term::Cost) => Ok(term),

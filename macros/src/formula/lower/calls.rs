@@ -4,7 +4,7 @@ use crate::formula::methods::{check_arguments, scalar_method};
 use crate::formula::rust::outside::with_samples;
 use crate::formula::state::evaluator::Evaluator;
 use crate::graph::{Constant, Value};
-use crate::model::{Answer, Callee, Skipped, Term};
+use crate::model::{Answer, Callee, IntegerType, Skipped, Term};
 use crate::syntax::{as_generated, bare, is_matrix_name, owner_of, text, without_arguments};
 use quote::{ToTokens, quote};
 use std::f64::consts;
@@ -36,7 +36,8 @@ fn ending(path: &Path) -> Option<(String, &Ident)> {
 
 /// Whether a path that has this name before its last one leads to something that the macro knows itself.
 pub fn is_builtin_owner(owner: &str) -> bool {
-    ["f32", "f64", "Real", "Element", "math", "constants", "consts", "Quaternion"].contains(&owner)
+    ["f32", "f64", "u32", "i32", "usize", "Real", "Element", "math", "constants", "consts", "Quaternion"]
+        .contains(&owner)
         || is_matrix_name(owner)
 }
 
@@ -90,8 +91,18 @@ impl<'a> Evaluator<'a> {
                 self.check_owner(&owner_path, Term::geometry(&owner).and_then(|term| self.sample(&term)));
                 Ok(term)
             }
+            ("from", [value]) if let Some(ty) = IntegerType::named(&owner) => match self.cast_operand(value)? {
+                truth @ Term::Condition(_) if self.has_bits() => self.cast_to_bits(&truth, ty, call),
+                _ => Err(self.refuse(function, NO_FORMULA)),
+            },
             ("from_f64" | "from", [value]) if is_scalar => {
-                let (reads, value) = (self.border.reads, self.scalar(value)?);
+                let value = match (self.border.reads, self.evaluate(value)?) {
+                    (reads, term @ Term::Bits(..)) if owner == "f64" => {
+                        (reads, self.convert(term, &syn::parse_quote!(f64), call)?)
+                    }
+                    other => other,
+                };
+                let (reads, value) = (value.0, self.scalar_of(value.1, &call.args)?);
                 if self.border.reads > reads { Err(self.refusal(&call.func)) } else { Ok(Term::Scalar(value)) }
             }
             (_, [first, rest @ ..])
@@ -113,7 +124,9 @@ impl<'a> Evaluator<'a> {
                 self.check_function(&owner_path, name, quote!(#runtime::constants::#name::<f64>));
                 Ok(Term::Scalar(self.graph.number(*value)))
             }
-            _ if is_scalar || owner == "Self" => Err(self.refuse(function, NO_FORMULA)),
+            _ if is_scalar || owner == "Self" || IntegerType::named(&owner).is_some() => {
+                Err(self.refuse(function, NO_FORMULA))
+            }
             _ if owner.starts_with(char::is_uppercase) => {
                 match (self.answer(&owner_of(&written))?, word.as_str(), &arguments[..]) {
                     (Answer::Geometry(term), ..) => {
@@ -133,6 +146,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => match self.answer(&written)? {
                 Answer::Function(callee) => self.expand_call(callee, &path, &arguments, function),
+                Answer::Random(function) => self.random(function, &path, name, &arguments),
                 Answer::Struct(_) | Answer::Fields(..) => {
                     let (template, fields) =
                         (self.template_of(&written)?, (0..).map(|k: usize| k.to_string()).zip(arguments));
@@ -151,6 +165,7 @@ impl<'a> Evaluator<'a> {
 
     fn expand_call(&mut self, callee: &Callee, path: &Path, arguments: &[&Expr], at: &ExprPath) -> Result<Term> {
         let name = &at.path.segments[at.path.segments.len() - 1].ident;
+        let callee = callee.among_reals.as_deref().filter(|_| self.has_bits()).unwrap_or(callee);
         check_arguments(name, arguments.len(), callee.parameters.len())?;
         let own = self.element.as_ref().map(text).filter(|own| own != "_" && !arguments.is_empty());
         if let Some(own) = own.filter(|own| !["T", "_", own].contains(&callee.element.as_str())) {
@@ -160,15 +175,16 @@ impl<'a> Evaluator<'a> {
         self.graph.is_field |= callee.is_field;
         let (mut inputs, mut origins) = (Vec::new(), Vec::new());
         for (argument, parameter) in arguments.iter().zip(&callee.parameters) {
-            let mut term = self.argument(argument, parameter, name)?;
+            let mut term =
+                self.argument(argument, parameter, name).and_then(|term| self.at_run_time(term, argument))?;
             inputs.extend(term.inputs());
             term.each_skipped(&mut |skipped| origins.push(*skipped));
         }
         self.budget.spend(callee.recording.len(), at)?;
         self.check_callee(callee, &without_arguments(path));
         let input = |_: &mut _, number: usize| inputs.get(number).copied().unwrap_or(Value::ZERO);
-        let mut result =
-            callee.result.with_numbers(callee.recording.replay(&mut self.graph, &callee.result.numbers(), input));
+        let numbers = callee.recording.replay_if(self.border.guard, &mut self.graph, &callee.result.numbers(), input);
+        let mut result = self.run_time(callee.result.with_numbers(numbers), at)?;
         result.each_skipped(&mut |skipped| {
             if let Skipped::From(number) = *skipped {
                 *skipped = origins.get(number).copied().unwrap_or(Skipped::Mixed);
@@ -190,6 +206,15 @@ impl<'a> Evaluator<'a> {
             this.refuse(written, format!("a formula cannot see the value of `{}`; {advice}", text(written)))
         };
         let (owner, name) = ending(&path).filter(|_| written.qself.is_none()).ok_or_else(|| unknown(self))?;
+        if let Some(ty) = IntegerType::named(&owner).filter(|&ty| ty != IntegerType::Usize) {
+            let least = if ty.is_signed() { 1 << 31 } else { 0 };
+            let bits = [("MIN", least), ("MAX", !least)]
+                .into_iter()
+                .find(|known| name == known.0)
+                .ok_or_else(|| unknown(self))?
+                .1;
+            return Ok(Term::Typed(ty, ty.value_of(bits)));
+        }
         let is_element = self.annotations.elements.contains(&owner)
             || ["T", "f32", "f64", "Real", "Element"].contains(&owner.as_str());
         // An inline formula can read any other constant of such a name as it is.

@@ -1,22 +1,21 @@
-//! Blocks, loops and branches. A loop unrolls, and a branch computes both sides and selects.
+//! Blocks and branches. A branch computes both sides and selects.
 
+use super::bit_matrices::integer_matrix;
 use super::operators::assigns;
 use crate::formula::resolve::statements::{Let, imports, tail};
 use crate::formula::rust::outside::FLOATS;
 use crate::formula::state::evaluator::Evaluator;
+use crate::formula::state::loops::Variables;
 use crate::formula::state::names::Binding;
 use crate::graph::Value;
-use crate::model::{Instance, Kind, Term, Whole};
+use crate::model::{Instance, Term, Whole};
 use crate::syntax::{as_generated, bare, error, names};
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Block, Expr, ExprForLoop, ExprIf, Item, ItemConst, RangeLimits, Result, Stmt};
+use syn::{Block, Expr, ExprIf, Item, ItemConst, Result, Stmt};
 
 const STATEMENTS: &str =
-    "a formula holds `let`, `const`, `use`, `for`, `if`, assignments and a result; move this outside it";
-
-/// The mutable bindings, by scope and key.
-type Variables = Vec<(usize, String, Term)>;
+    "a formula holds `let`, `const`, `use`, loops, `if`, assignments and a result; move this outside it";
 
 impl Evaluator<'_> {
     /// A block that is there for its value.
@@ -34,7 +33,7 @@ impl Evaluator<'_> {
         })
     }
 
-    fn run(&mut self, block: &Block) -> Result<()> {
+    pub fn run(&mut self, block: &Block) -> Result<()> {
         self.in_scope(|this| this.statements(&block.stmts, false))
     }
 
@@ -90,9 +89,11 @@ impl Evaluator<'_> {
     /// An expression that is there for what it changes.
     pub fn effect(&mut self, expression: &Expr) -> Result<()> {
         match bare(expression) {
-            Expr::ForLoop(repeated) => self.repeat(repeated),
+            repeated @ (Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Break(_) | Expr::Continue(_)) => {
+                self.any_loop(repeated)
+            }
             Expr::If(branch) => {
-                let condition = self.condition_of(branch)?;
+                let condition = self.condition_of(&branch.cond)?;
                 let side = |this: &mut Self, holds: bool| match &branch.else_branch {
                     _ if holds => this.run(&branch.then_branch).map(|()| Term::UNIT),
                     other => other.iter().try_for_each(|(_, other)| this.effect(other)).map(|()| Term::UNIT),
@@ -103,70 +104,24 @@ impl Evaluator<'_> {
             Expr::Binary(binary) if assigns(binary.op) => self.assign_with(binary),
             Expr::MethodCall(call) if is_effect(expression) => self.set(call),
             Expr::Block(block) if block.label.is_none() => self.run(&block.block),
-            Expr::While(_) | Expr::Loop(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Match(_) => {
-                Err(self.refusal(expression))
-            }
+            Expr::Return(_) | Expr::Match(_) => Err(self.refusal(expression)),
             _ => Err(self.refuse(expression, STATEMENTS)),
         }
     }
 
-    fn repeat(&mut self, repeated: &ExprForLoop) -> Result<()> {
-        let items = self.sequence(&repeated.expr)?;
-        self.border.loops += 1;
-        for item in items {
-            self.in_scope(|this| {
-                this.destructure(&repeated.pat, item)?;
-                this.run(&repeated.body)
-            })?;
-        }
-        self.border.loops -= 1;
-        Ok(())
-    }
-
-    fn sequence(&mut self, expression: &Expr) -> Result<Vec<Term>> {
-        const FORMS: &str = "a formula loops over a constant range or an array, with `rev`, `step_by` and `enumerate`";
-        match bare(expression) {
-            Expr::Range(range) => {
-                let (Some(start), Some(end)) = (&range.start, &range.end) else {
-                    return Err(self.refuse(range, FORMS));
-                };
-                let (start, end) = (self.integer(start)?, self.integer(end)?);
-                let end = end.saturating_add(matches!(range.limits, RangeLimits::Closed(_)).into());
-                self.budget.spend(usize::try_from(end.saturating_sub(start).max(0)).unwrap_or(usize::MAX), range)?;
-                Ok((start..end).map(Term::Integer).collect())
-            }
-            Expr::MethodCall(call) => {
-                let items = self.sequence(&call.receiver)?.into_iter();
-                Ok(match (call.method.to_string().as_str(), call.args.first()) {
-                    ("rev", None) => items.rev().collect(),
-                    ("iter" | "into_iter" | "copied", None) => items.collect(),
-                    ("step_by", Some(step)) if let step @ 1.. = self.size(step)? => items.step_by(step).collect(),
-                    ("enumerate", None) => {
-                        items.zip(0..).map(|(item, k)| Term::Group(Kind::Tuple, vec![Term::Integer(k), item])).collect()
-                    }
-                    _ => return Err(self.refuse(&call.method, FORMS)),
-                })
-            }
-            _ => match self.own(expression, None)? {
-                Term::Group(Kind::Array, items) => Ok(items),
-                _ => Err(self.refuse(expression, FORMS)),
-            },
-        }
-    }
-
-    fn condition_of(&mut self, branch: &ExprIf) -> Result<Value> {
-        if binds(&branch.cond) {
-            return Err(self.refusal(&branch.cond));
+    pub fn condition_of(&mut self, condition: &Expr) -> Result<Value> {
+        if binds(condition) {
+            return Err(self.refusal(condition));
         } else if !self.may_be_real() {
-            let known = self.own(&branch.cond, None)?.numbers().first().copied().filter(|known| known.is_trivial());
-            return known.ok_or_else(|| self.refusal(&branch.cond));
+            let known = self.own(condition, None)?.numbers().first().copied().filter(|known| known.is_trivial());
+            return known.ok_or_else(|| self.refusal(condition));
         }
-        self.condition(&branch.cond)
+        self.condition(condition)
     }
 
     /// An `if` that is there for its value.
     pub fn choice(&mut self, branch: &ExprIf, expected: Option<&Term>) -> Result<Term> {
-        let (reads, condition) = (self.border.reads, self.condition_of(branch)?);
+        let (reads, condition) = (self.border.reads, self.condition_of(&branch.cond)?);
         // Choosing needs a real element, which a condition from outside does not imply.
         if self.border.reads > reads && !self.mentions_declared(&branch.cond) && !self.has_element(FLOATS) {
             return Err(self.refusal(&branch.cond));
@@ -190,21 +145,40 @@ impl Evaluator<'_> {
             return side(self, condition == Value::TRUE);
         }
         let (outer, before) = (self.border.guard, self.variables(at)?);
-        self.border.guard = self.graph.and(outer, condition);
-        let (yes, after) = (side(self, true)?, self.variables(at)?);
-        before.into_iter().for_each(|(scope, key, term)| self.overwrite(scope, &key, term));
-        self.border.guard = self.graph.and(outer, -condition);
-        let no = side(self, false)?;
-        for (scope, key, yes) in after {
-            let no = self.scopes[scope].bindings[&key].term.clone();
-            let merged = self.select(condition, yes, no, at)?;
-            self.overwrite(scope, &key, merged);
+        let guards = [condition, -condition].map(|condition| self.graph.and(outer, condition));
+        self.border.guard = guards[0];
+        let outcome = side(self, true);
+        let (yes, after, reached) = (self.unless_left(outcome)?, self.variables(at)?, self.border.guard);
+        self.merge(Value::TRUE, before, at)?;
+        self.border.guard = guards[1];
+        let outcome = side(self, false);
+        match (yes, self.unless_left(outcome)?) {
+            (None, no) => no.ok_or_else(|| self.left(at)),
+            (Some(yes), None) => {
+                self.border.guard = reached;
+                self.merge(Value::TRUE, after, at).map(|()| yes)
+            }
+            (Some(yes), Some(no)) => {
+                let ends = [reached, self.border.guard];
+                self.border.guard = if ends == guards { outer } else { self.graph.or(ends[0], ends[1]) };
+                self.merge(condition, after, at)?;
+                self.select(condition, yes, no, at)
+            }
         }
-        self.border.guard = outer;
-        self.select(condition, yes, no, at)
     }
 
-    fn variables(&mut self, at: impl ToTokens) -> Result<Variables> {
+    /// Gives the variables these values where the condition holds.
+    pub fn merge(&mut self, condition: Value, variables: Variables, at: impl ToTokens + Copy) -> Result<()> {
+        for (scope, key, mut term) in variables {
+            if condition != Value::TRUE {
+                term = self.select(condition, term, self.scopes[scope].bindings[&key].term.clone(), at)?;
+            }
+            self.overwrite(scope, &key, term);
+        }
+        Ok(())
+    }
+
+    pub fn variables(&mut self, at: impl ToTokens) -> Result<Variables> {
         let bindings =
             self.scopes.iter().enumerate().flat_map(|(k, scope)| scope.bindings.iter().map(move |entry| (k, entry)));
         let mutable = bindings.filter(|(_, (_, binding))| binding.is_mutable);
@@ -224,18 +198,40 @@ impl Evaluator<'_> {
 
     pub fn select(&mut self, condition: Value, yes: Term, no: Term, at: impl ToTokens + Copy) -> Result<Term> {
         Ok(match (yes, no) {
-            (a @ Term::Integer(_), b) | (b, a) if a.known().is_some() && a.known() == b.known() => a,
+            (b, a @ Term::Typed(..)) | (a @ (Term::Integer(_) | Term::Typed(..)), b) | (b, a)
+                if a.known().is_some() && a.known() == b.known() =>
+            {
+                a
+            }
             (Term::Skipped(a), Term::Skipped(b)) => Term::Skipped(a.or(b)),
             (Term::Condition(a), Term::Condition(b)) if a == b => Term::Condition(a),
             (Term::Condition(a), Term::Condition(b)) => {
                 let (a, b) = (self.graph.and(condition, a), self.graph.and(-condition, b));
-                Term::Condition(-self.graph.and(-a, -b))
+                Term::Condition(self.graph.or(a, b))
             }
             (Term::Group(kind, a), Term::Group(other, b)) if kind == other && a.len() == b.len() => Term::Group(
                 kind,
                 a.into_iter().zip(b).map(|(a, b)| self.select(condition, a, b, at)).collect::<Result<_>>()?,
             ),
-            (a, b) if a.is_scalar() && b.is_scalar() => {
+            (a @ Term::Table(..), b) if a.numbers() == b.numbers() => a,
+            (Term::Table(..), _) => {
+                return fail!(at, "a formula cannot choose between slices; read an entry on each side");
+            }
+            (a, b)
+                if self.has_bits()
+                    && a.is_integer()
+                    && b.is_integer()
+                    && a.integer_type().or(b.integer_type()).is_some() =>
+            {
+                let ty = self.common_type(&[&a, &b], at)?;
+                let (a, b) = (self.bits_of(&a, ty, at)?, self.bits_of(&b, ty, at)?);
+                Term::Bits(ty, self.choose_bits(condition, a, b))
+            }
+            (a, b) if a.is_discrete() != b.is_discrete() && a.extent().is_some() && a.extent() == b.extent() => {
+                let (a, b) = (self.integer_entries(a, at)?, self.integer_entries(b, at)?);
+                self.select(condition, integer_matrix(a), integer_matrix(b), at)?
+            }
+            (a, b) if a.is_single() && b.is_single() => {
                 let is_whole = a.is_whole() && b.is_whole();
                 let (a, b) = (self.scalar_of(a, at)?, self.scalar_of(b, at)?);
                 let value = self.graph.select(condition, a, b);
@@ -266,7 +262,7 @@ impl Evaluator<'_> {
 /// Whether the last expression of a block is a statement without its `;`.
 fn is_effect(expression: &Expr) -> bool {
     match bare(expression) {
-        Expr::ForLoop(_) | Expr::Assign(_) => true,
+        Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Assign(_) => true,
         Expr::Binary(binary) => assigns(binary.op),
         Expr::MethodCall(call) => call.method.to_string().starts_with("set_"),
         _ => false,

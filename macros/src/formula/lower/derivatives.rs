@@ -7,7 +7,7 @@ use crate::formula::state::names::key;
 use crate::graph::{Function, Node, Operator, Value};
 use crate::limits::check_size;
 use crate::linear::Grid;
-use crate::model::Term;
+use crate::model::{IntegerType, Term};
 use crate::passes::{Obstacle, Variable, Wanted};
 use crate::syntax::{error, names, visit_calls};
 use proc_macro2::TokenStream;
@@ -34,7 +34,7 @@ impl Evaluator<'_> {
     /// a variable get nodes of their own. Another name for values that came in from outside is still those.
     pub fn as_bound(&mut self, key: &str, term: Term) -> Term {
         let numbers =
-            if self.library.is_inside || !self.variable_names.contains(key) { Vec::new() } else { term.numbers() };
+            if self.library.is_inside || !self.variable_names.contains(key) { Vec::new() } else { term.reals() };
         let is_distinct = numbers.iter().map(|value| value.node).collect::<HashSet<_>>().len() == numbers.len();
         let graph = &self.graph;
         let is_turn = |value: &Value| graph.node(value.node).operator == Operator::Variation;
@@ -56,7 +56,7 @@ impl Evaluator<'_> {
             Term::Group(kind, parts) if is_distinct || parts.iter().any(Term::holds_manifold) => {
                 Term::Group(kind, parts.into_iter().map(|part| self.as_bound(key, part)).collect())
             }
-            _ => term.map(&mut |value| self.graph.variable(value)),
+            _ => term.map_reals(|value| self.graph.variable(value)),
         }
     }
 
@@ -73,7 +73,7 @@ impl Evaluator<'_> {
             return refuse!(self, &call.method, "in a formula, `detach` needs real numbers");
         }
         self.graph.is_field = true;
-        Ok(self.computed(term, call)?.map(&mut |value| self.graph.call(Function::Detach, &[value])))
+        Ok(self.computed(term, call)?.map_reals(|value| self.graph.call(Function::Detach, &[value])))
     }
 
     /// `Retract::retract`.
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
                 kind.clone(),
                 parts.iter().map(|part| self.stepped(part, step, at)).collect::<Result<_>>()?,
             )),
-            _ => Ok(x.map(&mut |value| self.graph.add(value, step.next().unwrap_or(Value::ZERO)))),
+            _ => Ok(x.map_reals(|value| self.graph.add(value, step.next().unwrap_or(Value::ZERO)))),
         }
     }
 
@@ -113,16 +113,18 @@ impl Evaluator<'_> {
         self.graph.is_field = true;
         let (mut variables, outputs) = (Vec::new(), self.outputs(&y, method)?);
         let gradient = self.collect_variables(&x, &mut variables, method)?;
+        self.note_derivative(&outputs, x.reals(), method)?;
         if method == "jacobian" {
             check_size(outputs.len(), variables.len(), method.span())?;
             return self.differentiate(&outputs, &variables, Wanted::All, method).map(Term::Matrix);
         }
-        if !y.is_scalar() && y.shape() != Some((1, 1)) {
+        if outputs.len() != 1 || !y.is_single() && y.shape() != Some((1, 1)) {
             return fail!(method, "`{method}` is of a scalar, but this is {}; take its `jacobian`", y.describe());
         }
         let slopes = self.differentiate(&outputs, &variables, Wanted::All, method)?.values;
         if method == "gradient" {
-            return Ok(gradient.with_numbers(slopes));
+            let mut slopes = slopes.into_iter();
+            return Ok(gradient.map_reals(|old| slopes.next().unwrap_or(old)));
         }
         check_size(variables.len(), variables.len(), method.span())?;
         if variables.iter().all(|variable| variable.len() == 1) {
@@ -138,7 +140,7 @@ impl Evaluator<'_> {
     }
 
     fn check_variables(&self, x: &Term, at: &Expr) -> Result<()> {
-        let numbers = x.numbers();
+        let numbers = x.reals();
         if numbers.is_empty() || !numbers.iter().all(|&value| self.is_variable(value)) {
             return fail!(
                 at,
@@ -160,7 +162,8 @@ impl Evaluator<'_> {
             Term::Group(_, parts) => {
                 parts.iter().map(|part| self.outputs(part, at)).collect::<Result<Vec<_>>>()?.concat()
             }
-            Term::Skipped(_) => Vec::new(),
+            Term::Skipped(_) | Term::Typed(..) | Term::Condition(_) => Vec::new(),
+            Term::Bits(ty, _) if !matches!(ty, IntegerType::Open(_)) => Vec::new(),
             _ if y.shape().is_some() => self.grid_of(y.clone(), at)?.values,
             other => vec![self.scalar_of(other.clone(), at)?],
         })
@@ -188,7 +191,7 @@ impl Evaluator<'_> {
                 Ok(if is_flat { Term::zeros(variables.len() - before, 1) } else { Term::Group(kind.clone(), parts) })
             }
             _ => {
-                variables.extend(x.numbers().into_iter().map(|input| vec![(input, Value::ONE)]));
+                variables.extend(x.reals().into_iter().map(|input| vec![(input, Value::ONE)]));
                 Ok(x.clone())
             }
         }

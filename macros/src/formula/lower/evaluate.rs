@@ -69,6 +69,9 @@ impl Evaluator<'_> {
     pub fn grid_of(&mut self, term: Term, at: impl ToTokens) -> Result<Grid> {
         match self.computed(term.plain(), &at)? {
             Term::Matrix(grid) => Ok(grid),
+            other if other.extent().is_some() => {
+                refuse!(self, at, "expected real numbers, but these are {}; convert them with `cast`", other.describe())
+            }
             other => refuse!(self, at, "expected a matrix, but this is {}", other.describe()),
         }
     }
@@ -90,7 +93,7 @@ impl Evaluator<'_> {
             }
             Expr::Unary(unary) => match unary.op {
                 UnOp::Neg(_) => self.negation(unary),
-                UnOp::Not(_) => Ok(Term::Condition(-self.condition(&unary.expr)?)),
+                UnOp::Not(_) => self.not(&unary.expr, expected),
                 _ => self.own(&unary.expr, expected),
             },
             Expr::Reference(reference) if reference.mutability.is_none() => self.own(&reference.expr, expected),
@@ -99,7 +102,7 @@ impl Evaluator<'_> {
             Expr::Index(_) | Expr::Field(_) => self.part(expression),
             Expr::Call(call) => self.call(call, expected),
             Expr::Macro(call) => match macro_name(expression).as_deref() {
-                Some("matrix" | "vector" | "block") => self.literal(&call.mac).map(Term::Matrix),
+                Some("matrix" | "vector" | "block") => self.literal(&call.mac),
                 Some("cost") => Ok(Term::Cost),
                 _ => Err(self.refusal(expression)),
             },
@@ -115,7 +118,12 @@ impl Evaluator<'_> {
             }
             Expr::Block(block) if block.label.is_none() => self.block(&block.block, expected),
             Expr::Struct(literal) => self.struct_literal(literal),
-            Expr::ForLoop(_) | Expr::Assign(_) => self.effect(expression).map(|()| Term::UNIT),
+            Expr::ForLoop(_)
+            | Expr::While(_)
+            | Expr::Loop(_)
+            | Expr::Break(_)
+            | Expr::Continue(_)
+            | Expr::Assign(_) => self.effect(expression).map(|()| Term::UNIT),
             other => Err(self.refusal(other)),
         }
     }
@@ -130,9 +138,17 @@ impl Evaluator<'_> {
         let mut terms: Vec<Term> = terms.collect::<Result<_>>()?;
         // The items of an array have one type.
         if kind == Kind::Array && terms.iter().any(|term| matches!(term, Term::Scalar(_))) {
-            for (term, part) in terms.iter_mut().zip(parts).filter(|(term, _)| term.is_whole()) {
+            for (term, part) in terms.iter_mut().zip(parts).filter(|(term, _)| term.is_integer()) {
                 *term = Term::Scalar(self.scalar_of(term.clone(), part)?);
             }
+        }
+        if kind == Kind::Array
+            && let Some(typed) = terms.iter().find(|term| term.integer_type().is_some()).cloned()
+            && self.has_bits()
+        {
+            let conformed =
+                terms.into_iter().zip(parts).map(|(term, part)| self.conform(term, &typed, "this array's item", part));
+            terms = conformed.collect::<Result<_>>()?;
         }
         Ok(Term::Group(kind, terms))
     }
@@ -140,9 +156,6 @@ impl Evaluator<'_> {
     /// The error for a kind of expression that formulas do not have.
     pub fn refusal(&self, expression: &Expr) -> syn::Error {
         let advice = match bare(expression) {
-            Expr::While(_) | Expr::Loop(_) | Expr::Break(_) | Expr::Continue(_) => {
-                "a formula's loops are unrolled, so they are `for` over a constant range, with `if` to skip a step"
-            }
             Expr::Return(_) => "a formula has no `return`; end it with its result, and choose with `if` and `else`",
             Expr::Match(_) | Expr::Let(_) => "a formula has no patterns to match; choose with `if` and `else`",
             Expr::Closure(_) => "a formula has no closures; write a `#[formula]` function, or a `for` loop",

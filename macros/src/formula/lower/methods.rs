@@ -1,5 +1,6 @@
 //! Calls of the methods in the table.
 
+use super::bit_methods::is_integer_method;
 use crate::emit::local;
 use crate::formula::methods::{
     self, Lowering, Method, Needs, Operand, check_arguments, is_derivative, other_method, scalar_method,
@@ -8,8 +9,8 @@ use crate::formula::resolve::annotation::unknown_layout;
 use crate::formula::state::evaluator::Evaluator;
 use crate::limits::check_size;
 use crate::linear::Grid;
-use crate::model::{Kind, Term, Whole};
-use crate::syntax::{bare, error};
+use crate::model::{IntegerType, Kind, Term, Whole};
+use crate::syntax::{error, text};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, GenericArgument, Ident, Result, Type};
@@ -44,8 +45,21 @@ impl Evaluator<'_> {
         }
         match self.computed(receiver.plain(), call)? {
             receiver if is_derivative => self.derivative(receiver, call),
+            Term::Matrix(grid) if name == "cast" && self.has_bits() && casts_to_integers(call) => {
+                self.cast_entries((grid.shape(), grid.values.into_iter().map(Term::Scalar).collect()), call)
+            }
+            Term::Group(Kind::Integers(rows, columns), entries) => {
+                self.integer_matrix_method(((rows, columns), entries), call)
+            }
+            Term::Table(_, length, _) if name == "len" => Ok(Term::Bits(IntegerType::Usize, length)),
+            Term::Table(_, length, _) if name == "is_empty" => Ok(Term::Condition(self.graph.is_bits(length, 0))),
+            Term::Group(Kind::Array, items) if name == "map" && !self.is_inline => {
+                check_arguments(&call.method, arguments.len(), 1)?;
+                self.each_through(items, arguments[0], "in a formula, `map` takes a closure")
+                    .map(|items| Term::Group(Kind::Array, items))
+            }
             Term::Matrix(grid) => Ok(self.matrix_method(grid, call)?.loosely(source)),
-            x if x.is_scalar() => self.function(&call.method, x, &arguments),
+            x if x.is_single() => self.function(&call.method, x, &arguments),
             Term::Group(Kind::Array, parts) if name == "len" => Ok(Term::Integer(parts.len() as i64)),
             item if name == "retract" && item.is_item() => self.retract(&item, call),
             ref receiver if let Some(owner) = receiver.record_name() => {
@@ -59,6 +73,12 @@ impl Evaluator<'_> {
 
     pub fn function(&mut self, method: &Ident, x: Term, arguments: &[&Expr]) -> Result<Term> {
         let name = method.to_string();
+        let is_typed = matches!(x, Term::Bits(ty, _) if !matches!(ty, IntegerType::Open(_)));
+        if is_typed || x.is_integer() && is_integer_method(&name) && scalar_method(&name).is_none() {
+            let others = arguments.iter().map(|argument| self.evaluate_as(argument, Some(&x).filter(|_| is_typed)));
+            let terms: Vec<Term> = [Ok(x.clone())].into_iter().chain(others).collect::<Result<_>>()?;
+            return self.integer_method(method, &terms);
+        }
         let known =
             scalar_method(&name).ok_or_else(|| self.unknown_method(method, "scalars", Method::is_of_scalars))?;
         check_arguments(method, arguments.len(), known.arguments)?;
@@ -70,6 +90,10 @@ impl Evaluator<'_> {
         }
         let others = arguments.iter().map(|argument| self.evaluate(argument));
         let terms: Vec<Term> = [Ok(x)].into_iter().chain(others).collect::<Result<_>>()?;
+        let has_type = terms.iter().any(|term| term.integer_type().is_some());
+        if self.has_bits() && has_type && is_integer_method(&name) && terms.iter().all(Term::is_integer) {
+            return self.integer_method(method, &terms);
+        }
         let is_whole = terms.iter().all(Term::is_whole) && ["abs", "min", "max", "clamp"].contains(&name.as_str());
         if let Some(known) = terms.iter().map(Term::known).collect::<Option<Vec<_>>>().filter(|_| is_whole) {
             return Ok(Term::Integer(match known[..] {
@@ -78,7 +102,7 @@ impl Evaluator<'_> {
                 [a, b] => a.max(b),
                 _ => known[0].saturating_abs(),
             }));
-        } else if !self.may_be_real() || matches!(terms[0], Term::Integer(_)) && self.is_inline {
+        } else if !self.may_be_real() || matches!(terms[0], Term::Integer(_) | Term::Typed(..)) && self.is_inline {
             return refuse!(self, method, "in a formula, `{name}` needs a real number");
         }
         let operands = terms.into_iter().map(|term| self.scalar_of(term, method)).collect::<Result<Vec<_>>>()?;
@@ -140,7 +164,9 @@ impl Evaluator<'_> {
                     |i: usize, j: usize| lower(&Vec::from_iter(operands.iter().map(|m| m[(i, j)])), &mut self.graph);
                 Ok(Term::Matrix(Grid::from_fn(rows, columns, entry)))
             }
-            Lowering::Map => self.mapped(m, &call.args[0]).map(Term::Matrix),
+            Lowering::Map => {
+                self.mapped(((rows, columns), m.values.into_iter().map(Term::Scalar).collect()), &call.args[0])
+            }
             Lowering::Reshape => match self.turbofish(call)?[..] {
                 [Some(rows), Some(columns)] if rows * columns == m.values.len() => {
                     Ok(Term::Matrix(Grid { rows, columns, ..m }))
@@ -182,31 +208,6 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The closure's body is evaluated for each entry.
-    fn mapped(&mut self, mut m: Grid, function: &Expr) -> Result<Grid> {
-        const ADVICE: &str = "in a formula, `map` takes a closure from a number to a number, such as `|x| x.exp()`";
-        let closure = match bare(function) {
-            Expr::Closure(closure) if closure.inputs.len() == 1 => closure,
-            other => return Err(self.refuse(other, ADVICE)),
-        };
-        let reads = self.border.reads;
-        let results = m.values.iter().map(|&entry| {
-            self.in_scope(|this| {
-                this.destructure(&closure.inputs[0], Term::Scalar(entry))?;
-                this.evaluate(&closure.body)
-            })
-        });
-        let results: Vec<Term> = results.collect::<Result<_>>()?;
-        for (entry, result) in m.values.iter_mut().zip(results) {
-            // Only Rust knows the type of what plain Rust gives.
-            if !result.is_scalar() || self.is_inline && (self.border.reads > reads || result.is_whole()) {
-                return Err(self.refuse(function, ADVICE));
-            }
-            *entry = self.scalar_of(result, function)?;
-        }
-        Ok(m)
-    }
-
     fn meet_needs(&mut self, Method { name, needs, sixths, .. }: Method, m: &Grid, at: &Ident) -> Result<()> {
         if sixths.is_some() && m.rows != m.columns {
             return fail!(at, "`{name}` needs a square matrix, but this is {}x{}", m.rows, m.columns);
@@ -245,6 +246,10 @@ impl Evaluator<'_> {
         check_size(rows, columns, call.turbofish.span())?;
         check_fit(m, [top, left, rows, columns], &call.turbofish).map(|()| m.slice(top, left, rows, columns))
     }
+}
+
+fn casts_to_integers(call: &ExprMethodCall) -> bool {
+    call.turbofish.iter().flat_map(|turbofish| &turbofish.args).any(|ty| IntegerType::named(&text(ty)).is_some())
 }
 
 pub fn check_fit(m: &Grid, [top, left, rows, columns]: [usize; 4], at: impl ToTokens) -> Result<()> {

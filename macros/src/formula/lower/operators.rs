@@ -1,10 +1,12 @@
 //! Arithmetic, comparisons and logic.
 
+use super::bits::bit_operation;
 use crate::formula::state::evaluator::Evaluator;
-use crate::graph::{Operator, Value};
-use crate::model::{Term, Whole};
+use crate::graph::{Graph, OnIntegers, Operator, Value};
+use crate::model::{IntegerType, Term};
 use crate::passes::Deferred;
 use crate::syntax::{error, names};
+use quote::ToTokens;
 use syn::{BinOp, Expr, ExprBinary, ExprUnary, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +35,9 @@ impl Arithmetic {
 }
 
 pub fn assigns(operator: BinOp) -> bool {
-    matches!(operator, BinOp::RemAssign(_)) || matches!(Arithmetic::of(operator), Some((_, true)))
+    matches!(operator, BinOp::RemAssign(_))
+        || matches!(Arithmetic::of(operator), Some((_, true)))
+        || matches!(bit_operation(operator), Some((_, true)))
 }
 
 /// The test, whether the operands change places, and whether the outcome is reversed.
@@ -52,8 +56,8 @@ pub fn comparison(operator: BinOp) -> Option<(Operator, bool, bool)> {
 impl Evaluator<'_> {
     pub fn negation(&mut self, ExprUnary { op: sign, expr: operand, .. }: &ExprUnary) -> Result<Term> {
         let term = self.evaluate_lazily(operand, None)?;
-        if term.is_whole() {
-            return self.on_whole_numbers(Term::Whole(Whole::Known(0)), term, BinOp::Sub(syn::parse_quote!(#sign)));
+        if term.is_integer() || term.is_discrete() {
+            return self.negated_integers(term, *sign);
         }
         self.check_operator("Neg", &term, &term, sign);
         let source = term.instance().cloned();
@@ -81,7 +85,8 @@ impl Evaluator<'_> {
             }
             _ if let Some(test) = comparison(*operator) => self.test(binary, test).map(Term::Condition),
             _ => {
-                let (a, b) = (self.evaluate_lazily(left, None)?, self.evaluate_lazily(right, None)?);
+                let a = self.evaluate_lazily(left, None)?;
+                let b = self.evaluate_lazily(right, partner(&a, *operator))?;
                 self.apply(a, b, *operator)
             }
         }
@@ -89,14 +94,24 @@ impl Evaluator<'_> {
 
     pub fn apply(&mut self, left: Term, right: Term, at: BinOp) -> Result<Term> {
         let operation = Arithmetic::of(at);
-        if left.is_whole()
-            && right.is_whole()
-            && (operation.is_some() || matches!(at, BinOp::Rem(_) | BinOp::RemAssign(_)))
-        {
-            return self.on_whole_numbers(left, right, at);
+        let on_bits = bit_operation(at).map(|(operation, _)| operation);
+        match (&left, &right, on_bits) {
+            (a, b, _) if a.is_integer() && b.is_integer() => return self.on_integers(left, right, at),
+            (
+                &Term::Condition(a),
+                &Term::Condition(b),
+                Some(logic @ (OnIntegers::And | OnIntegers::Or | OnIntegers::Xor)),
+            ) => {
+                let both = [Graph::and, Graph::or, Graph::differ][logic as usize - OnIntegers::And as usize];
+                return Ok(Term::Condition(both(&mut self.graph, a, b)));
+            }
+            (a, b, _) if [a, b].iter().any(|term| term.is_discrete() && term.extent().is_some()) => {
+                return self.on_integer_matrices(left, right, at);
+            }
+            _ => {}
         }
-        let (operation, assigns) = operation
-            .ok_or_else(|| self.refuse(at, "a formula has `+`, `-`, `*` and `/`, comparisons, `&&`, `||` and `!`"))?;
+        let (operation, assigns) =
+            operation.ok_or_else(|| self.refuse(at, "in a formula, only integers have this operator"))?;
         let name = ["Add", "Sub", "Mul", "Div"][operation as usize];
         self.check_operator(name, &left, &right, at);
         if assigns && left.instance().is_some() {
@@ -162,7 +177,7 @@ impl Evaluator<'_> {
     }
 
     fn operand(&mut self, term: Term, at: BinOp) -> Result<Term> {
-        if term.is_whole() { self.scalar_of(term, at).map(Term::Scalar) } else { Ok(term.plain()) }
+        if term.is_integer() { self.scalar_of(term, at).map(Term::Scalar) } else { Ok(term.plain()) }
     }
 
     fn defer(&mut self, operation: Arithmetic, left: &Term, right: &Term) -> Option<Deferred> {
@@ -188,26 +203,42 @@ impl Evaluator<'_> {
 
     fn test(&mut self, binary: &ExprBinary, (test, is_swapped, is_reversed): (Operator, bool, bool)) -> Result<Value> {
         let reads = self.border.reads;
-        let (a, b) = (self.evaluate(&binary.left)?, self.evaluate(&binary.right)?);
+        let a = self.evaluate(&binary.left)?;
+        let b = self.evaluate_as(&binary.right, partner(&a, binary.op))?;
         let (a, b) = if is_swapped { (b, a) } else { (a, b) };
         if let Some((a, b)) = a.known().zip(b.known()) {
             let holds = a < b && test != Operator::Equal || a == b && test != Operator::Less;
             return Ok(Value::TRUE.negated_if(holds == is_reversed));
         }
-        // Beside a counter, a value from outside is no number of the formula's.
-        let is_own = |name: &syn::Ident| self.binding(name).is_some_and(|binding| !binding.term.numbers().is_empty());
-        let is_foreign = self.border.reads > reads && !names(binary).iter().any(is_own);
-        if is_foreign || !self.may_be_real() || !a.is_scalar() || !b.is_scalar() {
+        if let (&Term::Condition(a), &Term::Condition(b), Operator::Equal) = (&a, &b, test) {
+            return Ok(self.graph.differ(a, b).negated_if(!is_reversed));
+        } else if self.has_bits() && a.is_integer() && b.is_integer() && a.integer_type().or(b.integer_type()).is_some()
+        {
+            return Ok(self.compare_bits(test, &a, &b, binary)?.negated_if(is_reversed));
+        } else if self.is_foreign(reads, binary) || !self.may_be_real() || !a.is_single() || !b.is_single() {
             return refuse!(
                 self,
                 binary,
-                "a formula compares only real numbers, and integers that it knows at compile time"
+                "a formula compares only single real numbers and integers, and needs a real element for that"
             );
         }
         let (a, b) = (self.scalar_of(a, binary)?, self.scalar_of(b, binary)?);
         self.graph.is_field = true;
         Ok(self.graph.compare(test, a, b).negated_if(is_reversed))
     }
+
+    /// Whether the code has read values from outside since there were so many `reads`, and nothing shows that they are
+    /// numbers of the formula's.
+    pub fn is_foreign(&self, reads: usize, code: impl ToTokens) -> bool {
+        let is_own = |name: &syn::Ident| self.binding(name).is_some_and(|binding| !binding.term.reals().is_empty());
+        self.border.reads > reads && !names(code).iter().any(is_own)
+    }
+}
+
+/// The left operand, if it is an integer whose type the right one has too.
+pub fn partner(left: &Term, operator: BinOp) -> Option<&Term> {
+    let is_shift = matches!(bit_operation(operator), Some((OnIntegers::ShiftLeft | OnIntegers::ShiftRight, _)));
+    Some(left).filter(|_| !is_shift && left.integer_type().is_some_and(|ty| !matches!(ty, IntegerType::Open(_))))
 }
 
 /// Whether it is a scalar or a quaternion, which add and scale part by part.

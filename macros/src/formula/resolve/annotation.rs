@@ -1,6 +1,7 @@
 //! What the type on a `let` says about its value.
 
 use super::answers::Answers;
+use super::hints::Hints;
 use super::probe::carrier;
 use super::statements::Formula;
 use crate::limits::check_size;
@@ -26,6 +27,7 @@ pub struct Annotations {
     /// The types whose companion macros must be asked, in order of appearance.
     pub derived: Vec<Path>,
     pub answers: Answers,
+    pub hints: Hints,
     /// Types that are arguments of other annotations, as `T` is in `Vector<T, 3>`.
     pub elements: Vec<String>,
     /// Plain names that may be type parameters, and that nothing but an annotation needs.
@@ -179,11 +181,12 @@ pub fn repeated_layout(attributes: &[Attribute], ty: &Type) -> Result<Term> {
     Ok(Term::of_structure(Rc::new(Structure::anonymous(text(ty), layout))))
 }
 
-/// The types in tuples and arrays, and behind references.
+/// The types in tuples, arrays and slices, and behind references.
 pub fn leaves(ty: &Type) -> Vec<&Type> {
     match bare_type(ty) {
         Type::Tuple(tuple) => tuple.elems.iter().flat_map(leaves).collect(),
         Type::Array(array) => leaves(&array.elem),
+        Type::Slice(slice) => leaves(&slice.elem),
         Type::Reference(reference) => leaves(&reference.elem),
         _ => vec![ty],
     }

@@ -4,6 +4,7 @@ pub mod annotation;
 pub mod answers;
 pub mod attribute;
 pub mod conditional;
+pub mod hints;
 pub mod probe;
 pub mod statements;
 pub mod waiting;

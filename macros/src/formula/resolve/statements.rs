@@ -2,7 +2,9 @@
 
 use proc_macro2::Ident;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Block, Expr, ItemUse, Local, Pat, Path, Result, Stmt, Type, UseTree};
+use syn::{
+    Attribute, Block, Expr, ExprForLoop, ExprLoop, ExprWhile, ItemUse, Local, Pat, Path, Result, Stmt, Type, UseTree,
+};
 
 /// An inline formula.
 pub struct Formula {
@@ -62,7 +64,12 @@ impl Formula {
         fn collect<'a>(statements: &'a [Stmt], lets: &mut Vec<Let<'a>>) -> Result<()> {
             statements.iter().try_for_each(|statement| match statement {
                 Stmt::Local(local) => Let::parse(local).map(|binding| lets.push(binding)),
-                Stmt::Expr(Expr::ForLoop(repeated), _) => collect(&repeated.body.stmts, lets),
+                Stmt::Expr(
+                    Expr::ForLoop(ExprForLoop { body, .. })
+                    | Expr::While(ExprWhile { body, .. })
+                    | Expr::Loop(ExprLoop { body, .. }),
+                    _,
+                ) => collect(&body.stmts, lets),
                 _ => Ok(()),
             })
         }

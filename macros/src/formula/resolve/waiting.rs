@@ -50,8 +50,8 @@ pub fn answered(runtime: &TokenStream, guard: &Ident) -> TokenStream {
 pub fn unanswered(input: ParseStream) -> Result<TokenStream> {
     let (guard, alias, path): (Ident, Ident, Path) = (input.parse()?, input.parse()?, input.parse()?);
     input.parse::<syn::Token![,]>()?;
-    let runtime = Options::parse(input.parse::<proc_macro2::Group>()?.stream())?.runtime;
-    let item = stub(&input.parse()?);
+    let options = input.parse::<proc_macro2::Group>()?.stream();
+    let (item, runtime) = (stub(&input.parse()?, &options), Options::parse(options)?.runtime);
     let problem = diagnose(&guard.to_string(), &path).map(|message| error(&path, message).into_compile_error());
     Ok(quote! {
         use #runtime::__private::discard as #guard;
@@ -71,7 +71,7 @@ fn diagnose(guard: &str, path: &Path) -> Option<String> {
     {
         // Of a circle of calls, the last to join it reports.
         let mut chain = std::iter::successors(next(own), |&k| next(k)).take(open.len()).take_while(|&k| k <= own);
-        let advice = "a formula is unrolled, so it cannot be recursive; use a `for` loop";
+        let advice = "a formula is unrolled, so it cannot be recursive; use a loop";
         return chain.any(|k| k == own).then(|| format!("this call of `{name}` leads back here: {advice}"));
     }
     let last = name.rsplit("::").next().unwrap_or_default();

@@ -22,10 +22,14 @@ pub struct Source {
     pub operands: Vec<Value>,
     /// The code that computes it from those.
     pub code: TokenStream,
+    /// The position of the kernel's argument that it is, whose integers the runner has lanes for.
+    pub argument: Option<usize>,
+    /// The index of the entry of that argument, if it is one.
+    pub entry: Option<TokenStream>,
 }
 
 /// A pattern that binds inputs, and its value.
-type Load = (TokenStream, TokenStream);
+pub type Load = (TokenStream, TokenStream);
 
 impl Evaluator<'_> {
     pub fn load_scalar(&mut self, value: TokenStream, source: &Source) -> (Term, Vec<Load>) {
@@ -36,7 +40,9 @@ impl Evaluator<'_> {
     /// Makes inputs of the numbers in the Rust value at `place`. It `lasts` if later code can name it too.
     pub fn load(&mut self, template: &Term, place: &TokenStream, source: &Source, lasts: bool) -> (Term, Vec<Load>) {
         let (mut term, mut loads, arithmetic) = (self.instantiate(template, source), Vec::new(), local("arithmetic"));
+        let mut integers = 0..;
         each_part(&mut term, place, &mut |part, place| {
+            loads.extend(self.load_discrete(part, place, source, &mut integers));
             let (graph, span) = (&self.graph, located_at(place));
             loads.extend(match &*part {
                 Term::Scalar(x) => Some((name(graph, *x).to_token_stream(), quote!(#arithmetic.typed_scalar(#place)))),
@@ -66,7 +72,8 @@ impl Evaluator<'_> {
                 Term::Struct(structure.clone(), structure.layout.fill(|slot| inputs[slot]))
             }
             Term::Loose(_, matrix) => self.instantiate(matrix, source),
-            Term::Integer(_) | Term::Whole(_) => Term::Scalar(self.fresh(source, None)),
+            &Term::Typed(ty, _) if self.has_bits() => Term::Bits(ty, self.fresh(source, None)),
+            Term::Integer(_) | Term::Typed(..) | Term::Whole(_) => Term::Scalar(self.fresh(source, None)),
             Term::Group(..) if template.is_rotation() => {
                 let unit = if template.record_name() == Some("Rotation2") { 2 } else { 4 };
                 let mut residues = self.graph.on_unit_sphere(unit).into_iter();
@@ -97,7 +104,7 @@ impl Evaluator<'_> {
     }
 
     /// The same for a result. Products would drift from unit length, so a computed rotation takes a Newton step back.
-    fn restored(&mut self, record: &Term) -> Grid {
+    pub fn restored(&mut self, record: &Term) -> Grid {
         let count = if record.record_name().is_some_and(|name| name.ends_with('2')) { 2 } else { 4 };
         let (mut row, graph) = (self.stored(record), &mut self.graph);
         let unit = row.slice(0, 0, 1, count);
@@ -182,6 +189,20 @@ impl Evaluator<'_> {
                     None => quote_spanned!(span=> #arithmetic.skipping_nothing(#value)),
                 }));
             }
+            (Term::Bits(..), _) => return Ok(self.store_integer(term)),
+            (Term::Condition(_), _) if !self.is_inline => return Ok(self.store_integer(term)),
+            (Term::Group(Kind::Integers(_, columns), entries), _) => {
+                let (entries, columns) =
+                    (entries.iter().map(|entry| self.store(entry, None, at)).collect::<Result<_>>()?, *columns);
+                return Ok(Code::join(entries, move |entries| {
+                    let rows = entries.chunks(columns).map(|row| quote!([#(#row),*]));
+                    quote!(#runtime::Matrix::new([#(#rows),*]))
+                }));
+            }
+            (Term::Typed(ty, known), _) => {
+                let number = member(&format!("{known}_{}", ty.name()));
+                return Ok(Code::fixed(quote!(#runtime::__private::typed(#number))));
+            }
             (Term::Condition(condition), _) => {
                 (Code::scalar(self.graph.select(*condition, Value::ONE, Value::ZERO)), quote!(runs))
             }
@@ -248,6 +269,7 @@ pub fn each_part(term: &mut Term, place: &TokenStream, visit: &mut dyn FnMut(&mu
                 let step = match kind {
                     Kind::Array => format!("[{k}]"),
                     Kind::Tuple => format!(".{k}"),
+                    Kind::Integers(_, columns) => format!(".to_array()[{}][{}]", k / *columns, k % *columns),
                     Kind::Record(_, fields) if fields[k] == REST => String::new(),
                     Kind::Record(_, fields) => format!(".{}", fields[k]),
                 };

@@ -54,11 +54,11 @@ impl Evaluator<'_> {
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<Option<Term>>) -> Result<Option<Term>> {
         let (statements, checked, reads) =
             (self.program.statements.len(), self.program.checked.len(), self.border.reads);
-        let (guard, loops, earlier) =
-            (self.border.guard, self.border.loops, std::mem::replace(&mut self.border.outermost_change, usize::MAX));
-        let nodes = self.graph.len();
+        let (guard, earlier) = (self.border.guard, std::mem::replace(&mut self.border.outermost_change, usize::MAX));
+        let (nodes, depth) = (self.graph.len(), self.loops.operand_depth.replace(self.scopes.len()));
         self.border.is_refused.set(false);
         let outcome = work(self);
+        self.loops.operand_depth = depth;
         // Plain Rust gets copies of the formula's values, so it cannot take over an assignment.
         let can_undo = self.border.is_refused.take() && self.border.outermost_change >= self.scopes.len();
         self.border.outermost_change = self.border.outermost_change.min(earlier);
@@ -72,7 +72,7 @@ impl Evaluator<'_> {
         if self.border.reads > reads {
             self.border.places.forget_from(reads, nodes);
         }
-        (self.border.guard, self.border.loops, self.border.reads) = (guard, loops, reads);
+        (self.border.guard, self.border.reads) = (guard, reads);
         Ok(None)
     }
 
@@ -116,10 +116,18 @@ impl Evaluator<'_> {
         if let Some(term) = known.filter(|term| term.describe() == template.describe()) {
             return Ok(term.clone());
         }
+        // A name or a field can be read at any time, but an index may be out of range.
+        let can_wait = place.as_ref().is_some_and(|place| !place.contains('['));
+        if self.loops.is_rolled() && !can_wait {
+            return refuse!(
+                self,
+                expression,
+                "plain Rust cannot run in a loop that stays one; move it before the loop, or make it a `#[formula]` function and `use` that"
+            );
+        }
         self.budget.spend(template.size(), expression)?;
         let (code, source) = self.rust(expression, place.is_some())?;
-        // A name or a field can be read at any time, but an index may be out of range.
-        let is_guarded = self.border.guard != Value::TRUE && place.as_ref().is_none_or(|place| place.contains('['));
+        let is_guarded = self.border.guard != Value::TRUE && !can_wait;
         let (whole, arithmetic, span) =
             (local(format_args!("whole{}", self.graph.len())), local("arithmetic"), located_at(expression));
         let named = ty.map(|ty| self.annotations.named(ty, self.runtime)).unwrap_or_default();
@@ -204,16 +212,18 @@ impl Evaluator<'_> {
             });
         }
         let hand_over = |binding: Binding| match binding.term.known() {
-            Some(integer) => self.materialise(Binding { term: Term::Integer(integer), ..binding }, expression),
+            Some(integer) if binding.term.integer_type().is_none() => {
+                self.materialise(Binding { term: Term::Integer(integer), ..binding }, expression)
+            }
             None if binding.term.is_whole() => {
                 fail!(expression, "plain Rust cannot take a whole number that an `if` chose; write its values as `1.0`")
             }
-            None => self.materialise(binding, expression),
+            _ => self.materialise(binding, expression),
         };
         let values = bindings.into_iter().map(hand_over).collect::<Result<_>>()?;
         let (code, uses): (_, Vec<_>) =
             (expression.to_token_stream(), self.scopes[1..].iter().map(|scope| scope.uses.clone()).collect());
-        let source = Source { operands, code: code.clone() };
+        let source = Source { operands, code: code.clone(), ..Source::default() };
         let code =
             uses.into_iter().rfold(code, |code, uses| if uses.is_empty() { code } else { quote!({ #uses #code }) });
         let scoped = move |values: Vec<_>| {

@@ -1,6 +1,7 @@
 //! The state of a formula's evaluation. `lower` and `rust` give it its methods.
 
 use super::budget::Budget;
+use super::loops::Loops;
 use super::names::{Binding, Scope, as_name, key};
 use super::places::Places;
 use super::program::{Code, Program};
@@ -26,8 +27,6 @@ pub struct Border {
     pub origins: Vec<TokenStream>,
     /// How many values have come from plain Rust.
     pub reads: usize,
-    /// How many loops are around the current expression.
-    pub loops: usize,
     /// The condition under which Rust would run the current expression.
     pub guard: Value,
     /// The outermost scope in which a name has been assigned to.
@@ -51,6 +50,7 @@ pub struct Evaluator<'a> {
     pub regrouping: Option<Regrouping>,
     pub program: Program,
     pub border: Border,
+    pub loops: Loops,
     pub library: Library,
     pub budget: Budget,
 }
@@ -62,7 +62,6 @@ impl<'a> Evaluator<'a> {
             sources: HashMap::new(),
             origins: Vec::new(),
             reads: 0,
-            loops: 0,
             guard: Value::TRUE,
             outermost_change: usize::MAX,
             is_refused: Cell::new(false),
@@ -78,6 +77,7 @@ impl<'a> Evaluator<'a> {
             regrouping: None,
             program: Program::default(),
             border,
+            loops: Loops::default(),
             library: Library::default(),
             budget: Budget::FULL,
         }

@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod evaluator;
+pub mod loops;
 pub mod names;
 pub mod places;
 pub mod program;

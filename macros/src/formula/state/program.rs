@@ -1,7 +1,7 @@
 //! The statements of a formula, kept until it is known which values are needed.
 
 use crate::emit::{Emitter, local};
-use crate::graph::{Constant, Graph, Operator, Value};
+use crate::graph::{Constant, Discrete, Graph, Operator, Value};
 use crate::limits::MAX_OPERATIONS;
 use crate::linear::Grid;
 use crate::passes::Cost;
@@ -95,6 +95,8 @@ pub struct Program {
     pub checked: Vec<String>,
     /// The checks that are items, and so need no function around them.
     pub items: TokenStream,
+    /// Whether it is the body of a kernel, to which the runner gives `local("outside")`.
+    pub has_outside: bool,
     /// Where the user first wrote each constant.
     pub spans: HashMap<Constant, Span>,
 }
@@ -126,8 +128,14 @@ impl Program {
         let (element, items) = (self.likely_element.unwrap_or(quote!(_)), self.items);
         let typed = self.arithmetic.unwrap_or(quote!(#runtime::__private::Arithmetic::<#element>::NEW));
         let (body, demand) = (emitter.finish(result), graph.is_field.then(|| quote!(.field())));
+        let may_fail =
+            |id: usize| matches!(graph.node(id).operator, Operator::Loop(_) | Operator::Discrete(Discrete::Unless(_)));
+        let outside = local("outside");
+        let watch = (!self.has_outside && (0..graph.len()).any(may_fail))
+            .then(|| quote!(let #outside = &#runtime::__private::Panics;));
         Ok(quote!({
             #items
+            #watch
             let #arithmetic = #typed.commutative() #demand;
             #body
         }))

@@ -1,7 +1,7 @@
 //! Which nodes a derivative passes through.
 
 use super::pass::{Rules, Variable};
-use crate::graph::{Function, Graph, Node, NodeId, Operator, Value};
+use crate::graph::{Function, Graph, Node, NodeId, Operator, Sort, Value};
 
 pub struct Flow {
     is_seeded: Vec<bool>,
@@ -59,11 +59,16 @@ pub fn sources<'a>(graph: &'a Graph, rules: &'a Rules, id: NodeId) -> impl Itera
     let (Node { operator, operands }, rule) = (graph.node(id), rules.get(&id));
     let all = match operator {
         _ if let Some(rule) = rule => std::slice::from_ref(rule),
-        Operator::Less | Operator::LessEqual | Operator::Equal => &[],
+        Operator::Less | Operator::LessEqual | Operator::Equal | Operator::Discrete(_) => &[],
         Operator::Call(Function::Floor | Function::Signum | Function::Detach) => &[],
         Operator::Varying => &operands[1..],
         _ => operands,
     };
     let is_linear = rule.is_none() && graph.is_variation(Value::of(id)) && *operator != Operator::Variation;
-    all.iter().filter(move |&&x| !is_linear || graph.is_variation(x)).map(|x| x.node)
+    let is_real =
+        move |k: usize| !matches!(operator, Operator::Loop(index) if graph.loops[*index].sorts[k] != Sort::Real);
+    all.iter()
+        .enumerate()
+        .filter(move |&(k, &x)| is_real(k) && (!is_linear || graph.is_variation(x)))
+        .map(|(_, x)| x.node)
 }

@@ -2,8 +2,9 @@
 
 use super::accumulate::{Linear, Weight};
 use super::flow::Flow;
+use super::loops;
 use super::pass::{Obstacle, Rules, Variable};
-use crate::graph::{Function, Graph, Node, NodeId, Operator, Table, Value};
+use crate::graph::{Function, Graph, Node, NodeId, Operator, Sort, Table, Value};
 
 pub struct Lineariser<'a> {
     pub graph: &'a mut Graph,
@@ -56,6 +57,16 @@ impl Lineariser<'_> {
         (!self.flow.is_seeded(value.node) && !self.rules.contains_key(&value.node)).then(|| self.graph.node(value.node))
     }
 
+    fn of_loop(&mut self, index: usize, call: NodeId) -> Result<&[Value], Obstacle> {
+        if !self.routines.contains_key(&call) {
+            let (operands, sorts) = (&self.graph.node(call).operands, &self.graph.loops[index].sorts);
+            let varying = (0..operands.len()).filter(|&k| sorts[k] == Sort::Real && self.flow.varies(operands[k].node));
+            let varying: Vec<usize> = varying.collect();
+            self.routines.insert(call, loops::variations(self.graph, (index, call), &varying)?);
+        }
+        Ok(&self.routines[&call])
+    }
+
     /// The operands, and the derivative with respect to each.
     fn edges(&mut self, id: NodeId) -> Result<Vec<(NodeId, Weight)>, Obstacle> {
         let (Node { operator, operands: x }, one) = (self.graph.node(id).clone(), Value::ONE);
@@ -64,6 +75,9 @@ impl Lineariser<'_> {
             _ if let Some(&rule) = self.rules.get(&id) => vec![(rule, one)],
             _ if !is_linear && let Some(rule) = self.without_squared_root(operator, &x) => vec![(rule, one)],
             Operator::Input(number) => return Err(Obstacle::Opaque(number)),
+            Operator::Output(k) if let Operator::Loop(index) = self.graph.node(x[0].node).operator => {
+                vec![(self.of_loop(index, x[0].node)?.get(k).copied().unwrap_or(Value::ZERO), one)]
+            }
             Operator::Select => {
                 let side = |k: usize| (x[k].node, Weight::only_where(x[0].negated_if(k == 2), x[k].negated));
                 return Ok(vec![side(1), side(2)]);

@@ -9,6 +9,7 @@ mod exponentials;
 mod flow;
 mod lengths;
 mod linearise;
+mod loops;
 mod merge;
 mod pass;
 mod polar;

@@ -19,6 +19,12 @@ impl Graph {
         pass.add_limits_at_rest()?;
         pass.finish(Effort::Thorough(wanted, outputs))
     }
+
+    /// Whether a change of one of the `nodes` would reach an output, past none that is `held`.
+    pub fn reaches(&self, outputs: &[Value], nodes: &[Value], held: &[Value]) -> bool {
+        let flow = Flow::new(self, &Rules::default(), &each_of(nodes, held), outputs);
+        outputs.iter().any(|output| flow.varies(output.node))
+    }
 }
 
 /// Each of the `nodes` alone. Nothing flows through those that are `held`.

@@ -1,21 +1,46 @@
 //! The one loop.
 
-use super::read::Read;
+use super::outside::{Beside, Faults, Flag};
+use super::read::{OVER_PAIRS, Read};
 use super::write::{WHOLE, Write};
 use crate::Real;
-use crate::arch::{Job, Lanes, Register};
+use crate::arch::{Job, Lanes, MAX_WIDTH, Register};
 use crate::batch::signature::{Kernel, Signature};
-use crate::item::Item;
+use crate::expansion::Watch;
+use crate::item::Over;
 use crate::item::order::CHUNK;
-use crate::item::words::{from_numbers, unpack};
+use crate::item::words::{from_numbers, unpack, with_integers, zero};
+use crate::number::integers::Integers;
 use core::marker::PhantomData;
 use core::ops::Range;
 
 /// A kernel with its arguments and its sink.
-pub struct Call<K, P, Out, In, S> {
+pub struct Call<T, K, P, Out, In, S> {
     pub input: In,
     pub sink: S,
-    pub kernel: PhantomData<fn(K, P) -> Out>,
+    pub faults: Faults,
+    /// The `Neighbours` of a run over pairs.
+    pub pairs: *const (),
+    pub kernel: PhantomData<fn(T, K, P) -> Out>,
+}
+
+pub type Task<'a> = &'a (dyn Fn(usize) + Sync);
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "std"), allow(dead_code))]
+pub struct Sent<V>(pub V);
+
+// SAFETY: it holds the rounds of a search, or a call or its partial results. Whoever names `AllCores` has checked that the
+// arguments and the results are `Send` and `Sync`, and a partial result is `f32` or their own numbers.
+unsafe impl<V> Send for Sent<V> {}
+// SAFETY: as above.
+unsafe impl<V> Sync for Sent<V> {}
+
+#[cfg(feature = "std")]
+impl<V: Copy> Sent<V> {
+    pub fn get(self) -> V {
+        self.0
+    }
 }
 
 /// What shares out the items of a call.
@@ -23,13 +48,18 @@ pub trait Cores {
     /// A multiple of a chunk, or [`WHOLE`].
     fn grain(count: usize, scatters: bool) -> usize;
 
+    /// Calls the task with each number below the count.
+    fn each(count: usize, task: Task<'_>) {
+        (0..count).for_each(task);
+    }
+
     /// Does all of a call, whose sink was made for that grain.
-    unsafe fn run<K, P, Out, In, S>(call: &Call<K, P, Out, In, S>, count: usize, grain: usize)
+    unsafe fn run<T: Real, K, P, Out, In, S>(call: &Call<T, K, P, Out, In, S>, count: usize, grain: usize)
     where
-        K: Kernel<Out::Number, P, Out>,
-        P: Signature<Out::Number>,
-        Out: Item,
-        In: Read<Out::Number, P>,
+        K: Kernel<T, P, Out>,
+        P: Signature<T>,
+        Out: Over<T>,
+        In: Read<T, P>,
         S: Write<Out>;
 }
 
@@ -42,12 +72,12 @@ impl Cores for OneCore {
     }
 
     #[inline]
-    unsafe fn run<K, P, Out, In, S>(call: &Call<K, P, Out, In, S>, count: usize, _: usize)
+    unsafe fn run<T: Real, K, P, Out, In, S>(call: &Call<T, K, P, Out, In, S>, count: usize, _: usize)
     where
-        K: Kernel<Out::Number, P, Out>,
-        P: Signature<Out::Number>,
-        Out: Item,
-        In: Read<Out::Number, P>,
+        K: Kernel<T, P, Out>,
+        P: Signature<T>,
+        Out: Over<T>,
+        In: Read<T, P>,
         S: Write<Out>,
     {
         // SAFETY: the caller's promise.
@@ -67,33 +97,49 @@ struct Batch<'a, C, Running> {
     range: Range<usize>,
 }
 
-impl<K, P, Out, In, S> Job<Out::Number> for Batch<'_, Call<K, P, Out, In, S>, S::Running>
+impl<T: Real, K, P, Out, In, S> Job<T> for Batch<'_, Call<T, K, P, Out, In, S>, S::Running>
 where
-    K: Kernel<Out::Number, P, Out>,
-    P: Signature<Out::Number>,
-    Out: Item,
-    In: Read<Out::Number, P>,
+    K: Kernel<T, P, Out>,
+    P: Signature<T>,
+    Out: Over<T>,
+    In: Read<T, P>,
     S: Write<Out>,
 {
     #[inline(always)]
-    fn run<R: Register<Number = Out::Number>>(&mut self) -> usize {
+    fn run<R: Register<Number = T>>(&mut self) -> usize {
         // As copies, the addresses stay in registers.
         let (input, sink, running) = (self.call.input, self.call.sink, &mut *self.running);
-        let (spread, first, groups) = (input.spread::<R>(), self.range.start, self.range.len() / R::WIDTH);
+        // SAFETY: the promise.
+        let (spread, first, groups) = (unsafe { input.spread::<R>() }, self.range.start, self.range.len() / R::WIDTH);
         for group in 0..groups {
             let index = first + group * R::WIDTH;
+            let outside = Beside { input, index, flag: Flag::new(P::HAS_TABLES), signature: PhantomData };
             // SAFETY: these items are in the range.
             unsafe {
-                let results = K::lanes::<Lanes<R>>(input.lanes::<R>(&spread, index));
-                if const { Out::HAS_SKIPPED && !(Call::<K, P, Out, In, S>::UPDATES && Out::KEEPS_SKIPPED) } {
+                let arguments = input.lanes::<R>(&spread, index);
+                let (results, integers) = K::lanes::<Lanes<R>>(&arguments, &outside);
+                if outside.has_failed() {
+                    return index - first;
+                }
+                let with_own = as_filler(inlined!(|item, lane| with_integers(
+                    item,
+                    inlined!(|k| Integers::lane(integers.as_ref()[k], lane))
+                )));
+                if const {
+                    Out::HAS_SKIPPED
+                        && !(Call::<T, K, P, Out, In, S>::UPDATES && Out::KEEPS_SKIPPED && Out::INTEGERS == 0)
+                } {
                     // The plain call gives each result's skipped fields, and the optimiser drops the rest of it.
                     unpack::<Out, R>(
                         results,
                         inlined!(|lane, numbers| {
-                            let plain = Some(K::one(input.item(index + lane)));
-                            sink.put::<false>(running, index + lane, from_numbers(plain, inlined!(|k| numbers[k])));
+                            let plain = with_own(K::one(&input.item(index + lane), &Flag::new(true)), lane);
+                            let result = from_numbers(Some(plain), inlined!(|k| numbers[k]));
+                            Call::<T, K, P, Out, In, S>::put(sink, running, index + lane, result);
                         }),
                     );
+                } else if const { Out::INTEGERS > 0 } {
+                    sink.put_with_integers::<R>(running, index, results, inlined!(|lane| with_own(zero(), lane)));
                 } else {
                     sink.put_lanes::<R>(running, index, results);
                 }
@@ -103,12 +149,12 @@ where
     }
 }
 
-impl<K, P, Out, In, S> Call<K, P, Out, In, S>
+impl<T: Real, K, P, Out, In, S> Call<T, K, P, Out, In, S>
 where
-    K: Kernel<Out::Number, P, Out>,
-    P: Signature<Out::Number>,
-    Out: Item,
-    In: Read<Out::Number, P>,
+    K: Kernel<T, P, Out>,
+    P: Signature<T>,
+    Out: Over<T>,
+    In: Read<T, P>,
     S: Write<Out>,
 {
     const UPDATES: bool = matches!(In::IS_IN_PLACE, Some(true)) && S::IS_CONTAINER;
@@ -121,22 +167,64 @@ where
             // SAFETY: the caller's promise.
             return unsafe { S::join(self.over(range.start..middle), self.over(middle..range.end)) };
         }
-        let (running, mut done) = (&mut S::Running::default(), 0);
-        if const { K::FITS_LANES } {
-            done = Real::on_registers(&mut Batch { call: self, running, range: range.clone() });
-        }
-        let (input, sink) = (self.input, self.sink);
-        for index in range.start + done..range.end {
-            // SAFETY: the caller's promise.
-            unsafe {
-                let result = K::one(input.item(index));
-                if const { Self::UPDATES } {
-                    sink.put::<true>(running, index, result)
-                } else {
-                    sink.put::<false>(running, index, result)
-                }
+        let running = &mut S::Running::default();
+        // SAFETY: the caller's promise.
+        unsafe {
+            if const { In::GOES != OVER_PAIRS } {
+                self.over_items(range, running);
+            } else {
+                #[cfg(feature = "std")]
+                self.over_pairs(range, running);
             }
         }
         S::end(running)
     }
+
+    #[inline(always)]
+    unsafe fn over_items(&self, range: Range<usize>, running: &mut S::Running) {
+        let mut next = range.start;
+        while next < range.end {
+            let mut end = range.end;
+            if const { K::FITS_LANES } {
+                next += Real::on_registers(&mut Batch { call: self, running, range: next..end });
+                // Lanes stop before a register in which an item fails.
+                if const { P::HAS_TABLES } {
+                    end = end.min((next + 1).next_multiple_of(MAX_WIDTH));
+                }
+            }
+            let (input, sink) = (self.input, self.sink);
+            // SAFETY: the caller's promise.
+            let single = crate::grid::unroll::as_step(inlined!(|index| unsafe {
+                let flag = Flag::new(P::HAS_TABLES);
+                let result = K::one(&input.item(index), &flag);
+                if flag.has_failed() { self.faults.note(index, false) } else { Self::put(sink, running, index, result) }
+            }));
+            if const { P::HAS_TABLES && !K::IS_FORMULA } {
+                self.faults.catching(next..end, inlined!(|index| index), single);
+            } else {
+                let mut single = single;
+                for index in next..end {
+                    single(index);
+                }
+            }
+            next = if const { P::HAS_TABLES } { end } else { break };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn put(sink: S, running: &mut S::Running, index: usize, result: Out) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if const { Self::UPDATES } {
+                sink.put::<true>(running, index, result)
+            } else {
+                sink.put::<false>(running, index, result)
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn as_filler<I>(closure: impl Fn(I, usize) -> I) -> impl Fn(I, usize) -> I {
+    closure
 }

@@ -1,10 +1,10 @@
 //! Reads the entries of a table that an item's indices name.
 
-use super::read::Fetch;
+use super::read::{Fetch, holding_nothing};
 use super::store::prefetch_ahead;
-use crate::arch::{Lanes, Register};
+use crate::arch::Lanes;
 use crate::grid::flat;
-use crate::item::words::{InLanes, assemble, numbers, pack};
+use crate::item::words::{InLanes, Registers, assemble, numbers, pack};
 use crate::item::{Item, is_flat};
 use core::slice;
 
@@ -49,12 +49,9 @@ impl<E: Item, const N: usize> Gathered<E, N> {
     /// Loads one register of flat items straight from the table, 128 bits at a time. It is `None` if a load of a
     /// shorter entry would pass the table's end.
     #[inline(always)]
-    unsafe fn loaded<I: Corners<E, N>, R: Register<Number = E::Number>>(
-        self,
-        group: &[[u32; N]],
-    ) -> Option<InLanes<I, R>> {
+    unsafe fn loaded<I: Corners<E, N>, R: Registers>(self, group: &[[u32; N]]) -> Option<InLanes<I, R>> {
         // SAFETY: the caller's promise.
-        let (table, span) = (numbers(unsafe { &*self.table }), E::WORDS.max(Lanes::<R>::SIDE));
+        let (table, span) = (numbers::<E, R::Number>(unsafe { &*self.table }), E::WORDS.max(Lanes::<R>::SIDE));
         if span > E::WORDS {
             let last = u32::try_from(table.len().checked_sub(span)? / E::WORDS).unwrap_or(u32::MAX);
             if flat(group).iter().fold(false, |is_past, &index| is_past | (index > last)) {
@@ -72,9 +69,24 @@ impl<E: Item, const N: usize> Gathered<E, N> {
             );
         }))))
     }
+
+    #[inline(always)]
+    pub unsafe fn without_prefetch<I: Corners<E, N>, R: Registers>(self, index: usize) -> InLanes<I, R> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if const { is_flat::<I>() && E::WORDS > 1 }
+                && let Some(lanes) = self.loaded::<I, R>(slice::from_raw_parts(self.indices.add(index), R::WIDTH))
+            {
+                return lanes;
+            }
+            pack::<I, R>(inlined!(|lane| self.item(index + lane)))
+        }
+    }
 }
 
 impl<E: Item, I: Corners<E, N>, const N: usize> Fetch<I> for Gathered<E, N> {
+    holding_nothing!();
+
     #[inline(always)]
     unsafe fn item(self, index: usize) -> I {
         // SAFETY: the caller's promise; and every index is in the table.
@@ -82,17 +94,11 @@ impl<E: Item, I: Corners<E, N>, const N: usize> Fetch<I> for Gathered<E, N> {
     }
 
     #[inline(always)]
-    unsafe fn lanes<R: Register<Number = I::Number>>(self, index: usize) -> InLanes<I, R> {
+    unsafe fn lanes<R: Registers>(self, (): &(), index: usize) -> InLanes<I, R> {
         // SAFETY: the caller's promise.
         unsafe {
-            let group = slice::from_raw_parts(self.indices.add(index), R::WIDTH);
-            prefetch_ahead::<_, R>(group);
-            if const { is_flat::<I>() && E::WORDS > 1 }
-                && let Some(lanes) = self.loaded::<I, R>(group)
-            {
-                return lanes;
-            }
-            pack::<I, R>(inlined!(|lane| self.item(index + lane)))
+            prefetch_ahead::<_, R>(slice::from_raw_parts(self.indices.add(index), R::WIDTH));
+            self.without_prefetch::<I, R>(index)
         }
     }
 }

@@ -7,23 +7,32 @@
 #![allow(missing_docs, missing_debug_implementations, clippy::missing_safety_doc, reason = "no user sees any of it")]
 
 mod call;
-#[cfg(feature = "std")]
 pub mod gather;
 #[cfg(feature = "std")]
 pub mod lists;
+#[cfg(feature = "std")]
+pub mod neighbours;
+mod outside;
+#[cfg(feature = "std")]
+mod pairs;
 #[cfg(feature = "std")]
 mod plan;
 mod read;
 #[cfg(feature = "std")]
 pub mod scatter;
+#[cfg(feature = "std")]
+pub mod sides;
 mod store;
+mod tables;
 #[cfg(feature = "rayon")]
 pub mod threads;
 pub mod totals;
 mod write;
 
 pub use call::{Call, Cores, OneCore};
-pub use read::{Fetch, Fetched, Read, Shared};
+pub use outside::Faults;
+pub use read::{Counting, Fetch, Fetched, OVER_PAIRS, Read, Shared};
 pub use store::{InOrder, Items, Order};
+pub use tables::Entries;
 pub use write::Write;
 pub(super) use write::for_each_tuple;

@@ -5,9 +5,8 @@ use super::lists::Lists;
 use super::plan::{NONE, Plan};
 use super::write::{WHOLE, Write};
 use crate::Element;
-use crate::arch::Register;
-use crate::item::words::{InLanes, combined, each_number, from_numbers, unpack};
-use crate::item::{Item, Wide};
+use crate::item::words::{InLanes, Registers, combined, each_number, from_numbers, unpack};
+use crate::item::{Item, Number, Wide};
 use core::mem::MaybeUninit;
 use core::ptr;
 use std::sync::{Arc, PoisonError};
@@ -45,7 +44,8 @@ impl<E: Item, const N: usize> Adding<E, N> {
     /// `kept` must outlive it.
     pub fn new(lists: &Lists, table: *mut E, grain: usize, kept: &mut Option<Cells>) -> Self {
         const { assert!(E::HAS_LANES, "an item that is implemented by hand cannot be added") };
-        if grain == WHOLE && !lists.has_long_lists && !<E::Number>::IS_NARROW {
+        const { assert!(E::INTEGERS == 0, "a sink that adds takes no integers; convert them with `as T`") };
+        if grain == WHOLE && !lists.has_long_lists && !Number::<E>::IS_NARROW {
             return Self { targets: lists.indices.as_ptr().cast(), table, plan: ptr::null(), cells: ptr::null_mut() };
         }
         let plan = lists.plan(grain);
@@ -132,7 +132,7 @@ impl<E: Item, I: Corners<E, N>, const N: usize> Write<I> for Adding<E, N> {
     }
 
     #[inline(always)]
-    unsafe fn put_lanes<R: Register<Number = I::Number>>(self, (): &mut (), index: usize, lanes: InLanes<I, R>) {
+    unsafe fn put_lanes<R: Registers>(self, (): &mut (), index: usize, lanes: InLanes<I, R>) {
         // SAFETY: as in `put`.
         unsafe {
             let targets = core::slice::from_raw_parts(self.targets.add(index), R::WIDTH);

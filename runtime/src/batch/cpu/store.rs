@@ -1,9 +1,11 @@
 //! The items of a container.
 
-use super::read::Fetch;
+use super::read::{Fetch, holding_nothing};
 use super::write::Write;
 use crate::arch::{Lanes, Register};
-use crate::item::words::{InLanes, assemble, disassemble, from_numbers, numbers, numbers_mut, pack, unpack, updated};
+use crate::item::words::{
+    InLanes, Registers, assemble, disassemble, from_numbers, numbers, numbers_mut, pack, unpack, updated,
+};
 use crate::item::{Item, is_flat};
 use core::marker::PhantomData;
 use core::slice;
@@ -23,9 +25,9 @@ pub fn prefetch_ahead<I, R: Register>(items: &[I]) {
 pub trait Order: Copy {
     unsafe fn item<I: Item>(start: *const I, index: usize) -> I;
     unsafe fn set_item<I: Item>(start: *mut I, index: usize, item: I);
-    unsafe fn lanes<I: Item, R: Register<Number = I::Number>>(start: *const I, index: usize) -> InLanes<I, R>;
+    unsafe fn lanes<I: Item, R: Registers>(start: *const I, index: usize) -> InLanes<I, R>;
     /// Leaves any skipped fields as they are.
-    unsafe fn set_lanes<I: Item, R: Register<Number = I::Number>>(start: *mut I, index: usize, lanes: InLanes<I, R>);
+    unsafe fn set_lanes<I: Item, R: Registers>(start: *mut I, index: usize, lanes: InLanes<I, R>);
 }
 
 /// One item after another.
@@ -46,7 +48,7 @@ impl Order for InOrder {
     }
 
     #[inline(always)]
-    unsafe fn lanes<I: Item, R: Register<Number = I::Number>>(start: *const I, index: usize) -> InLanes<I, R> {
+    unsafe fn lanes<I: Item, R: Registers>(start: *const I, index: usize) -> InLanes<I, R> {
         // SAFETY: the caller's promise.
         let items = unsafe { slice::from_raw_parts(start.add(index), R::WIDTH) };
         prefetch_ahead::<I, R>(items);
@@ -58,7 +60,7 @@ impl Order for InOrder {
     }
 
     #[inline(always)]
-    unsafe fn set_lanes<I: Item, R: Register<Number = I::Number>>(start: *mut I, index: usize, lanes: InLanes<I, R>) {
+    unsafe fn set_lanes<I: Item, R: Registers>(start: *mut I, index: usize, lanes: InLanes<I, R>) {
         // SAFETY: the caller's promise.
         let items = unsafe { slice::from_raw_parts_mut(start.add(index), R::WIDTH) };
         if const { is_flat::<I>() } {
@@ -83,6 +85,8 @@ impl<I, O> Items<I, O> {
 }
 
 impl<I: Item, O: Order> Fetch<I> for Items<I, O> {
+    holding_nothing!();
+
     #[inline(always)]
     unsafe fn item(self, index: usize) -> I {
         // SAFETY: the caller's promise.
@@ -90,7 +94,7 @@ impl<I: Item, O: Order> Fetch<I> for Items<I, O> {
     }
 
     #[inline(always)]
-    unsafe fn lanes<R: Register<Number = I::Number>>(self, index: usize) -> InLanes<I, R> {
+    unsafe fn lanes<R: Registers>(self, (): &(), index: usize) -> InLanes<I, R> {
         // SAFETY: the caller's promise.
         unsafe { O::lanes::<I, R>(self.0, index) }
     }
@@ -112,7 +116,7 @@ impl<I: Item, O: Order> Write<I> for Items<I, O> {
     }
 
     #[inline(always)]
-    unsafe fn put_lanes<R: Register<Number = I::Number>>(self, (): &mut (), index: usize, lanes: InLanes<I, R>) {
+    unsafe fn put_lanes<R: Registers>(self, (): &mut (), index: usize, lanes: InLanes<I, R>) {
         // SAFETY: the caller's promise.
         unsafe { O::set_lanes::<I, R>(self.0, index, lanes) }
     }

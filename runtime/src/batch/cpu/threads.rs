@@ -1,10 +1,11 @@
 //! The same loop on rayon's threads.
 
-use super::call::{Call, Cores, OneCore};
+use super::call::{Call, Cores, OneCore, Sent, Task};
 use super::read::Read;
 use super::write::{WHOLE, Write};
+use crate::Real;
 use crate::batch::signature::{Kernel, Signature};
-use crate::item::Item;
+use crate::item::Over;
 use crate::item::order::CHUNK;
 use core::ops::Range;
 
@@ -15,23 +16,6 @@ const MIN_GRAIN: usize = 2 * CHUNK;
 const SCATTER_GRAIN: usize = 512 * CHUNK;
 
 pub struct AllCores;
-
-#[derive(Clone, Copy)]
-struct Sent<V>(V);
-
-// SAFETY: it holds a call or its partial results. Whoever names `AllCores` has checked that the arguments and the results
-// are `Send` and `Sync`, and a partial result is `f32` or their own numbers.
-unsafe impl<V> Send for Sent<V> {}
-// SAFETY: as above.
-unsafe impl<V> Sync for Sent<V> {}
-
-impl<V: Copy> Sent<V> {
-    fn get(self) -> V {
-        self.0
-    }
-}
-
-type Task<'a> = &'a (dyn Fn(usize) + Sync);
 
 fn in_halves(range: Range<usize>, task: Task<'_>) {
     if range.len() <= 1 {
@@ -61,12 +45,16 @@ impl Cores for AllCores {
         if grain < count && threads > 1 { grain } else { WHOLE }
     }
 
-    unsafe fn run<K, P, Out, In, S>(call: &Call<K, P, Out, In, S>, count: usize, grain: usize)
+    fn each(count: usize, task: Task<'_>) {
+        in_halves(0..count, task);
+    }
+
+    unsafe fn run<T: Real, K, P, Out, In, S>(call: &Call<T, K, P, Out, In, S>, count: usize, grain: usize)
     where
-        K: Kernel<Out::Number, P, Out>,
-        P: Signature<Out::Number>,
-        Out: Item,
-        In: Read<Out::Number, P>,
+        K: Kernel<T, P, Out>,
+        P: Signature<T>,
+        Out: Over<T>,
+        In: Read<T, P>,
         S: Write<Out>,
     {
         if grain == WHOLE {

@@ -1,9 +1,13 @@
 //! Sums and extremes, in an order that depends only on the number of items.
 
+use super::read::{OVER_ITEMS, OVER_PAIRS};
 use super::write::Write;
-use crate::arch::{Lanes, Register};
+use crate::arch::Lanes;
 use crate::item::order::{COLUMNS, Ranked, Reduction};
-use crate::item::words::{InLanes, each_number, each_word, from_numbers, lifted, with_words, zero};
+use crate::item::words::{
+    InLanes, Registers, as_items, each_number, each_word, from_numbers, lifted, require_numbers_of, unpack, with_words,
+    zero,
+};
 use crate::item::{Item, Wide, has_only_numbers};
 use crate::number::Peek;
 use crate::{Array, Element, Real};
@@ -28,7 +32,7 @@ impl<I: Item, F: Fold> Default for Columns<I, F> {
             let is_packed = size_of::<I::With<Row<I>>>() == I::WORDS * size_of::<Row<I>>();
             assert!(
                 I::HAS_LANES && has_only_numbers::<I>() && is_packed,
-                "only an item without skipped fields has a sum, a minimum or a maximum"
+                "only an item without integers or skipped fields has a sum, a minimum or a maximum"
             );
         }
         let mut columns = Self([], MaybeUninit::uninit(), PhantomData);
@@ -53,9 +57,15 @@ pub struct Entrywise<I, F>(pub *mut I, pub PhantomData<F>);
 
 impl<I: Item, F: Fold> Write<I> for Entrywise<I, F> {
     const SUMS: bool = true;
+    const GOES: u8 = OVER_ITEMS | OVER_PAIRS;
 
     type Running = Columns<I, F>;
     type Partial = Option<I::With<Wide<I>>>;
+
+    #[inline(always)]
+    fn reduction(_: usize) -> Reduction {
+        F::REDUCTION
+    }
 
     #[inline(always)]
     unsafe fn put<const UPDATES: bool>(self, columns: &mut Columns<I, F>, index: usize, item: I) {
@@ -67,15 +77,11 @@ impl<I: Item, F: Fold> Write<I> for Entrywise<I, F> {
     }
 
     #[inline(always)]
-    unsafe fn put_lanes<R: Register<Number = I::Number>>(
-        self,
-        columns: &mut Columns<I, F>,
-        index: usize,
-        lanes: InLanes<I, R>,
-    ) {
+    unsafe fn put_lanes<R: Registers>(self, columns: &mut Columns<I, F>, index: usize, lanes: InLanes<I, R>) {
         let (rows, column) = (columns.rows(), index % COLUMNS / R::WIDTH * R::WIDTH);
-        // SAFETY: the number of a register is `f32` or `f64`, which is its own wide type.
-        let numbers: &mut [I::Number] =
+        require_numbers_of::<I, R::Number>();
+        // SAFETY: that has checked that the numbers are the register's, `f32` or `f64`, which is its own wide type.
+        let numbers: &mut [R::Number] =
             unsafe { core::slice::from_raw_parts_mut(rows.as_mut_ptr().cast(), rows.len() * COLUMNS) };
         each_word::<I, Lanes<R>>(
             lanes,
@@ -133,10 +139,12 @@ impl<T: Real, F: Fold> Write<T> for Position<F> {
     }
 
     #[inline(always)]
-    unsafe fn put_lanes<R: Register<Number = T>>(self, best: &mut Self::Running, index: usize, lanes: Lanes<R>) {
-        if !F::REDUCTION.key(lanes).greater(Lanes::splat(T::narrow(best.key))).everywhere() {
+    unsafe fn put_lanes<R: Registers>(self, best: &mut Self::Running, index: usize, lanes: Lanes<R>) {
+        let mut bound = [Element::ZERO];
+        as_items::<T, R::Number>(&mut bound)[0] = T::narrow(best.key);
+        if !F::REDUCTION.key(lanes).greater(Lanes::splat(bound[0])).everywhere() {
             // SAFETY: `put` asks for nothing.
-            (0..R::WIDTH).for_each(|lane| unsafe { self.put::<false>(best, index + lane, lanes.lane(lane)) });
+            unpack::<T, R>(lanes, |lane, numbers| unsafe { self.put::<false>(best, index + lane, numbers[0]) });
         }
     }
 

@@ -1,6 +1,6 @@
 //! The entry points of a kernel.
 
-/// Whether these parameters, and the two that end every entry point, are within what the assembler takes. One
+/// Whether these parameters, and the two that end an entry point, are within what the assembler takes. One
 /// function past that makes the whole module invalid.
 #[doc(hidden)]
 #[must_use]
@@ -12,14 +12,7 @@ pub const fn fits_parameters(mut layouts: &[core::alloc::Layout]) -> bool {
     bytes.next_multiple_of(8) + 16 <= limit
 }
 
-#[doc(hidden)]
-#[inline(always)]
-pub fn trap() -> ! {
-    // SAFETY: it only ends the kernel with an error.
-    unsafe { core::arch::nvptx::trap() }
-}
-
-/// A kernel's plain entry point, its general one for gathers and values, and one that sums. Each is safe under the
+/// A kernel's plain entry point, its general one for gathers and values, one that sums, and one for pairs. Each is safe under the
 /// promises that `smallmatrix-cuda` keeps: blocks of `BLOCK_THREADS`, and buffers of the stated lengths.
 ///
 /// All inputs are requested before any is waited for. The comment in the assembly tells the host which layouts the function was compiled for.
@@ -28,7 +21,7 @@ pub fn trap() -> ! {
 #[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
 #[allow_internal_unsafe]
 macro_rules! __gpu_entry {
-    ($symbol:literal, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty, $($updated:ident)?) => {
+    ($symbol:literal, $function:expr, $kernel:ident<$element:ident = $number:ty>($($role:ident $name:ident: $type:ty),*) -> $output:ty, $has_tables:literal, $($updated:ident)?) => {
         const _: () = {
             type $element = $number;
             ::core::assert!(
@@ -50,12 +43,12 @@ macro_rules! __gpu_entry {
                 }
                 let is_in_place = false $(|| ::core::ptr::eq($updated, results))?;
                 $(let $name = $crate::__gpu_entry!(@request $role warp $name);)*
-                $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
-                let result = $kernel::<$number>($($name),*);
+                $(let $name = $crate::__gpu_entry!(@wait $role warp $name);)*
+                let result = $function($($name),*);
                 $(let result = if is_in_place { $crate::__private::updated($updated, result) } else { result };)?
                 let (result, _) = ($crate::__private::MaybeUninit::new(result), is_in_place);
                 // SAFETY: the launch gives `length` results and blocks of `BLOCK_THREADS`.
-                unsafe { $crate::device::Warp::again(length).store(results, result) }
+                unsafe { $crate::device::Warp::again(length).store::<$has_tables, _>(results, result) }
             }
 
             #[allow(improper_ctypes_definitions)]
@@ -68,26 +61,39 @@ macro_rules! __gpu_entry {
                 let is_in_place = false $(|| $updated.is_at(results))?;
                 $(let $name = $crate::__gpu_entry!(@share $role $name);)*
                 $(let $name = $crate::__gpu_entry!(@find $role warp $name);)*
-                $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
-                let result = $kernel::<$number>($($name),*);
+                $(let $name = $crate::__gpu_entry!(@wait $role warp $name);)*
+                let result = $function($($name),*);
                 $(let result = if is_in_place { $crate::__private::updated($updated, result) } else { result };)?
                 let (result, _) = ($crate::__private::MaybeUninit::new(result), is_in_place);
                 // SAFETY: the launch's promises.
-                unsafe { $crate::device::Warp::again(length).store(results, result) }
+                unsafe { $crate::device::Warp::again(length).store::<$has_tables, _>(results, result) }
             }
 
             #[allow(improper_ctypes_definitions)]
             #[unsafe(export_name = ::core::concat!($symbol, "_sum"))]
-            unsafe extern "ptx-kernel" fn __sum($($name: $crate::__gpu_entry!(@general $role $type),)* partials: *mut <$number as $crate::Element>::Wide, length: $crate::__private::usize) {
-                if const { $crate::__private::tasks::sums_in_registers::<$output>() } {
+            unsafe extern "ptx-kernel" fn __sum($($name: $crate::__gpu_entry!(@general $role $type),)* partials: *mut <$element as $crate::Element>::Wide, length: $crate::__private::usize) {
+                if const { !$has_tables && $crate::__private::tasks::sums_in_registers::<$output>() } {
                     $(let $name = $crate::__gpu_entry!(@share $role $name);)*
                     // SAFETY: the launch's promises.
                     unsafe {
-                        $crate::device::sum_results::<$output>(length, partials, #[inline(always)] |warp| {
+                        $crate::device::sum_results::<$output>(length, partials.cast(), #[inline(always)] |warp| {
                             $(let $name = $crate::__gpu_entry!(@find $role warp $name);)*
-                            $(let $name = $crate::__gpu_entry!(@wait $role $name);)*
-                            $kernel::<$number>($($name),*)
+                            $(let $name = $crate::__gpu_entry!(@wait $role warp $name);)*
+                            $function($($name),*)
                         })
+                    }
+                }
+            }
+
+            #[allow(improper_ctypes_definitions)]
+            #[unsafe(export_name = ::core::concat!($symbol, "_pairs"))]
+            unsafe extern "ptx-kernel" fn __pairs($($name: $crate::__gpu_entry!(@paired $role $type),)* totals: *mut $output, walk: $crate::__private::tasks::Walk) {
+                if const { $crate::__private::tasks::sums_in_registers::<$output>() && !<$element as $crate::Element>::IS_NARROW } {
+                    // SAFETY: the launch's promises.
+                    unsafe {
+                        let $crate::__private::Option::Some(own) = walk.own() else { return };
+                        $(let $name = $crate::__gpu_entry!(@start $role own $name);)*
+                        walk.add_round(totals, #[inline(always)] |other| $function($($crate::__gpu_entry!(@at $role other $name)),*));
                     }
                 }
             }
@@ -109,24 +115,37 @@ macro_rules! __gpu_entry {
         }
     };
     (@fingerprint fixed $type:ty) => { 0 };
+    (@fingerprint slice $type:ty) => { <$type as $crate::batch::Item>::FINGERPRINT.and($crate::batch::backend::SLICE_MARK).hash() };
     (@fingerprint $role:ident $type:ty) => { <$type as $crate::batch::Item>::FINGERPRINT.hash() };
     (@type each $type:ty) => { *const $type };
+    (@type slice $type:ty) => { $crate::device::Table<$type> };
     (@type $role:ident $type:ty) => { $type };
     // SAFETY: the launch gives `length` items and blocks of `BLOCK_THREADS`.
     (@request each $warp:ident $name:ident) => { unsafe { $warp.request($name) } };
     (@request $role:ident $warp:ident $name:ident) => { $name };
     (@general each $type:ty) => { $crate::device::Origin<$type> };
+    (@general slice $type:ty) => { $crate::device::Table<$type> };
     (@general $role:ident $type:ty) => {
         $crate::device::Shared<$type, { ($crate::__private::size_of::<$type>() <= $crate::__private::tasks::MAX_INLINE) as $crate::__private::usize }>
     };
     (@share each $name:ident) => { $name };
+    (@share slice $name:ident) => { $name };
     // SAFETY: the launch's promises.
     (@share $role:ident $name:ident) => { unsafe { $name.get() } };
     // SAFETY: the launch's promises.
     (@find each $warp:ident $name:ident) => { unsafe { $name.request($warp) } };
     (@find $role:ident $warp:ident $name:ident) => { $name };
-    (@wait each $name:ident) => { $name.wait() };
-    (@wait $role:ident $name:ident) => { $name };
+    (@wait each $warp:ident $name:ident) => { $name.wait() };
+    // SAFETY: the launch's promises.
+    (@wait slice $warp:ident $name:ident) => { unsafe { $name.for_item($warp.item()) } };
+    (@wait $role:ident $warp:ident $name:ident) => { $name };
+    (@paired each $type:ty) => { $crate::device::Side<$type> };
+    (@paired $role:ident $type:ty) => { $crate::__gpu_entry!(@general $role $type) };
+    (@start each $own:ident $name:ident) => { $name.start($own) };
+    (@start slice $own:ident $name:ident) => { $name.for_item($own) };
+    (@start $role:ident $own:ident $name:ident) => { $name.get() };
+    (@at each $other:ident $name:ident) => { $crate::device::Side::at($name, $other) };
+    (@at $role:ident $other:ident $name:ident) => { $name };
 }
 
 #[doc(hidden)]
@@ -135,7 +154,7 @@ macro_rules! __gpu_panic_handler {
     () => {
         #[panic_handler]
         fn __smallmatrix_panic(_: &::core::panic::PanicInfo<'_>) -> ! {
-            $crate::device::trap()
+            $crate::device::fail("")
         }
     };
 }

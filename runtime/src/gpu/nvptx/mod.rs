@@ -14,20 +14,27 @@ macro_rules! each_of_many {
 
 mod batched;
 mod entry;
+mod faults;
 mod moves;
 mod origin;
+mod pairs;
 mod plain;
 mod reductions;
 mod scatters;
+mod search;
+mod sorting;
 mod staging;
 mod tasks;
 
 pub use staging::{load_staged, store_staged, thread_index};
 #[doc(hidden)]
 pub use {
+    crate::arch::fail,
     batched::Batch,
-    entry::{fits_parameters, trap},
+    entry::fits_parameters,
+    faults::Table,
     origin::{Origin, Shared},
+    pairs::Side,
     plain::{Contents, Otherwise},
     reductions::sum_results,
     staging::Warp,

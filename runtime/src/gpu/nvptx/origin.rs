@@ -8,6 +8,7 @@ use crate::item::Item;
 use core::mem::MaybeUninit;
 
 /// One argument of each item: `items` itself, or with `indices` the entries of that table which they name.
+/// Without `items`, it is the item's position.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Origin<I> {
@@ -29,6 +30,7 @@ pub struct Pending<I>(Stage<I>);
 enum Stage<I> {
     Staged(Request<I>),
     Direct(usize),
+    Counted(u32),
     Gathered { table: usize, indices: *const u32, early: [u32; EARLY], is_whole: bool },
 }
 
@@ -52,7 +54,9 @@ impl<I: Item> Origin<I> {
     pub unsafe fn request(&self, warp: Warp) -> Pending<I> {
         // SAFETY: the caller's promise.
         unsafe {
-            if self.indices.is_null() {
+            if const { I::INTEGERS == 1 && size_of::<I>() == 4 } && self.items.is_null() {
+                return Pending(Stage::Counted(warp.item() as u32));
+            } else if self.indices.is_null() {
                 warp.prefetch(self.items, size_of::<I>());
                 if size_of::<I>() <= if warp.is_looping { MAX_DIRECT } else { MAX_DIRECT / 2 } {
                     return Pending(Stage::Direct(global_address(self.items) + warp.item() * size_of::<I>()));
@@ -79,6 +83,14 @@ impl<I: Item> Pending<I> {
     pub fn wait(self) -> I {
         match self.0 {
             Stage::Staged(request) => request.wait(),
+            // SAFETY: only a `u32` is counted.
+            Stage::Counted(position) => unsafe {
+                if const { size_of::<I>() == 4 } {
+                    core::mem::transmute_copy(&position)
+                } else {
+                    core::hint::unreachable_unchecked()
+                }
+            },
             // SAFETY: `request` never makes one. The loop below would put so large an item in a stack frame.
             Stage::Direct(_) if const { size_of::<I>() > MAX_DIRECT } => unsafe { core::hint::unreachable_unchecked() },
             // SAFETY: the promise made to `request`.
@@ -139,7 +151,7 @@ impl<V: Copy, const N: usize> Shared<V, N> {
 
 /// `address` has a `V`, in global memory.
 #[inline(always)]
-unsafe fn load<V>(address: usize) -> V {
+pub unsafe fn load<V>(address: usize) -> V {
     let (mut value, bytes) = (MaybeUninit::<V>::uninit(), piece(align_of::<V>()));
     // SAFETY: the caller's promise; and the pieces are exactly the bytes of the value.
     unsafe {

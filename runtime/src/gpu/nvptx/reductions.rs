@@ -7,7 +7,7 @@ use crate::arch::keep_rolled;
 use crate::gpu::tasks::{MAX_SPAN, Task, Work};
 use crate::item::order::{CHUNK, COLUMNS, Ranked, Reduction};
 use crate::item::words::{each_number, each_word, lifted, with_words, zero};
-use crate::item::{Item, Wide};
+use crate::item::{Item, Number, Wide};
 use crate::{Element, Real};
 use core::arch::asm;
 use core::mem::transmute_copy;
@@ -78,7 +78,7 @@ pub unsafe fn sum_results<I: Item>(length: usize, partials: *mut Wide<I>, mut ke
             }
         }
         let in_field_order = lifted(zero::<I>(), inlined!(|k, _| sums[k]));
-        I::lower(in_field_order, 0, &mut inlined!(|at: usize, sum: Wide<I>| sums[at / size_of::<I::Number>()] = sum));
+        I::lower(in_field_order, 0, &mut inlined!(|at: usize, sum: Wide<I>| sums[at / size_of::<Number<I>>()] = sum));
         each_of_many!(k, I::WORDS, {
             // SAFETY: the whole warp is here, and the launch gives that many partial sums.
             unsafe {

@@ -114,3 +114,16 @@ pub unsafe fn join_strands<T: Real>(task: &Task, thread: usize) {
         );
     }
 }
+
+#[inline(always)]
+pub unsafe fn add_rows<T: Real>(task: &Task, thread: usize) {
+    let words = task.size as usize / size_of::<T>();
+    let (row, word) = (thread / words, thread % words);
+    if row < task.length as usize {
+        // SAFETY: the launch's promises.
+        unsafe {
+            let entry = (task.to as *mut T).add((task.entries as *const u32).add(row).read() as usize * words + word);
+            entry.write(entry.read() + (task.from as *const T).byte_add(row * task.stride as usize).add(word).read());
+        }
+    }
+}

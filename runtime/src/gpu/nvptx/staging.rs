@@ -7,6 +7,7 @@
 use crate::arch::nvptx::memory::{
     EMPTY, Unit, global_address, load_global, load_shared, store_global, store_shared, sync_warp,
 };
+use crate::arch::nvptx::warp::ballot;
 use crate::gpu::{BLOCK_THREADS, WARP_THREADS as LANES};
 use core::arch::{asm, global_asm, nvptx};
 use core::marker::PhantomData;
@@ -55,7 +56,7 @@ pub unsafe fn store_staged<I: Copy>(items: *mut I, length: usize, item: Option<I
         None => MaybeUninit::uninit(),
     };
     // SAFETY: the caller's promise.
-    unsafe { Warp::again(length).store(items, item) }
+    unsafe { Warp::again(length).store::<false, I>(items, item) }
 }
 
 /// This thread's place in its warp, and the items that the warp handles.
@@ -175,10 +176,14 @@ impl Warp {
         Request { warp: self, items, early: unsafe { self.slab(items, 0).fetch() } }
     }
 
+    /// With `MAY_FAIL`, some threads may have ended, and their items stay as they are.
+    ///
     /// # Safety
     /// As for [`store_staged`].
     #[inline(always)]
-    pub unsafe fn store<I: Copy>(self, items: *mut I, item: MaybeUninit<I>) {
+    pub unsafe fn store<const MAY_FAIL: bool, I: Copy>(self, items: *mut I, item: MaybeUninit<I>) {
+        // SAFETY: the caller's promise.
+        let is_alone = MAY_FAIL && unsafe { ballot(true) } != u32::MAX;
         // SAFETY: the pieces of a slab lie within the item and within this thread's row of the
         // stage; the rest is the caller's promise.
         for_each_slab::<I>(inlined!(|offset| unsafe {
@@ -192,7 +197,13 @@ impl Warp {
                 }),
             );
             sync_warp();
-            if slab.is_regular() {
+            if is_alone {
+                let (global, shared) = slab.addresses(self.lane * slab.width());
+                (0..if self.has_item() { slab.width() } else { 0 }).for_each(|k| {
+                    crate::arch::keep_rolled();
+                    store_global(global + k, 1, load_shared(shared + k, 1));
+                });
+            } else if slab.is_regular() {
                 slab.for_each_step(inlined!(|_, global, shared| store_global(global, 16, load_shared(shared, 16))));
             } else {
                 slab.for_each_small_step(inlined!(|global, shared, bytes| store_global(
@@ -258,10 +269,10 @@ impl<I: Copy> Request<I> {
 /// written by part of a wider store.
 ///
 /// # Safety
-/// As for `copy_nonoverlapping`; and `bytes` is a power of two up to 16.
+/// As for `copy_nonoverlapping`; and `bytes` is a power of two up to 16, or a multiple of the step.
 #[inline(always)]
 pub(super) unsafe fn copy_piece<I>(from: *const u8, to: *mut u8, bytes: usize) {
-    let step = align_of::<I>().max(2).min(bytes);
+    let step = align_of::<I>().max(2).min(bytes).max(1);
     for k in 0..bytes / step {
         // SAFETY: the caller's promise.
         unsafe { from.add(k * step).copy_to_nonoverlapping(to.add(k * step), step) }

@@ -42,6 +42,7 @@ unsafe fn any_of<T: Real>(tasks: [Task; TASKS]) {
             Work::Copy => moves::copy(&task, thread),
             Work::Spread => scatters::spread::<T, 1>(&task, thread),
             Work::Strands => scatters::join_strands::<T>(&task, thread),
+            Work::Add => scatters::add_rows::<T>(&task, thread),
             Work::Chunks | Work::Join => reductions::reduce::<T>(&task, thread),
         }
     }
@@ -64,6 +65,12 @@ macro_rules! entry_points {
             }
 
             $(
+                #[unsafe(export_name = concat!("smallmatrix_add_rows_", $name))]
+                unsafe extern "ptx-kernel" fn add_rows(task: Task) {
+                    // SAFETY: the launch's promises.
+                    unsafe { scatters::add_rows::<$number>(&task, thread_index()) }
+                }
+
                 #[unsafe(export_name = concat!("smallmatrix_spread_wide_", $name))]
                 unsafe extern "ptx-kernel" fn spread_wide(task: Task) {
                     // SAFETY: the launch's promises.

@@ -1,6 +1,7 @@
 //! Runs programs that are written on `Device` on the GPU and on the host, and compares all that they leave.
 
 use crate::Outcome;
+use crate::particles::{indices as built, loops, pairs, tables};
 use crate::runs::{indices, random};
 use conformance_kernels::runs::*;
 use smallmatrix::batch::*;
@@ -9,9 +10,9 @@ use smallmatrix_cuda::{Error, Gpu, Module};
 use std::fmt::Debug;
 
 /// Each result as text, in which every NaN is the same and the zeros differ.
-type Record = Vec<String>;
+pub(crate) type Record = Vec<String>;
 
-fn note(record: &mut Record, result: impl Debug) {
+pub(crate) fn note(record: &mut Record, result: impl Debug) {
     record.push(format!("{result:?}"));
 }
 
@@ -107,8 +108,9 @@ pub fn check_programs(module: &Module) -> Outcome<usize> {
     }
     for length in [0, 1, 33, 1025, 4096, 4097, 70_001] {
         check!(length, extremes[f16] extremes[f32] extremes[f64] steered[f16] steered[f32] steered[f64] stores[]);
+        check!(length, loops[f16] loops[f32] loops[f64] tables[f32] tables[f64] built[] pairs[f32] pairs[f64]);
     }
-    check!((1 << 20) + 1025, extremes[f32]);
+    check!((1 << 20) + 1025, extremes[f32] built[]);
     Ok(count)
 }
 

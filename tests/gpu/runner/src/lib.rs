@@ -4,6 +4,7 @@ pub mod batched;
 pub mod devices;
 pub mod launches;
 pub mod operations;
+mod particles;
 pub mod runs;
 
 use smallmatrix_cuda::{Build, BuildError};

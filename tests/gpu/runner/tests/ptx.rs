@@ -13,7 +13,7 @@ fn assembles_without_stack_frames() {
     let kernels = SMS.map(|sm| (sm, compile(sm).unwrap(), 100));
     for (sm, ptx, at_least) in kernels.into_iter().chain([(80, compile_batched(80).unwrap(), 19)]) {
         let path = format!("{SCRATCH}/conformance_{sm}.ptx");
-        assert!(!ptx.contains(".extern"), "an unresolved symbol for sm_{sm}");
+        assert!(!ptx.replace(".extern .shared", "").contains(".extern"), "an unresolved symbol for sm_{sm}");
         fs::write(&path, &ptx).unwrap();
         let output = Command::new("ptxas")
             .args(["-v", "--split-compile=2", &format!("-arch=sm_{sm}"), &path, "-o", &format!("{path}.cubin")])

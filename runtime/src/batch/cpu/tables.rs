@@ -1,0 +1,72 @@
+//! Reads the entries of a slice that a kernel asks for.
+
+use super::gather::Gathered;
+use super::read::{Fetch, Read};
+use crate::Real;
+use crate::arch::{Lanes, MAX_WIDTH, Register};
+use crate::batch::signature::{Lent, Slice};
+use crate::item::Over;
+use crate::item::words::{Registers, each_word, integer};
+use crate::number::integers::Integers;
+use crate::number::{IntegersOf, Peek};
+
+#[derive(Clone, Copy)]
+pub struct Entries<I>(pub *const [I]);
+
+impl<I> Entries<I> {
+    /// The formula has kept them in range, but it is not trusted to.
+    #[inline(always)]
+    fn checked<R: Registers>(self, entry: IntegersOf<Lanes<R>>) -> [[u32; 1]; MAX_WIDTH] {
+        assert!(Integers::less(entry, Integers::splat(self.0.len() as u32), false).everywhere());
+        let mut indices = [[0]; MAX_WIDTH];
+        each_of!(lane, R::WIDTH, { indices[lane] = [Integers::lane(entry, lane)] });
+        // Loading them again is quicker than taking each out of the register.
+        *core::hint::black_box(&mut indices)
+    }
+}
+
+impl<T: Real, I: Over<T>> Read<T, Slice<I>> for Entries<I> {
+    type Spread<U: Real> = ();
+
+    #[inline(always)]
+    unsafe fn spread<R: Register<Number = T>>(&self) {}
+
+    #[inline(always)]
+    unsafe fn item(&self, _: usize) -> Lent<I> {
+        Lent(self.0)
+    }
+
+    #[inline(always)]
+    unsafe fn lanes<R: Register<Number = T>>(&self, (): &(), _: usize) -> Lent<I::With<Lanes<R>>> {
+        Lent::EMPTY
+    }
+
+    #[inline(always)]
+    unsafe fn integer<R: Register<Number = T>>(
+        &self,
+        _: usize,
+        _: usize,
+        entry: Option<IntegersOf<Lanes<R>>>,
+        k: usize,
+    ) -> Option<IntegersOf<Lanes<R>>> {
+        let indices = self.checked::<R>(entry?);
+        let entries = Gathered { indices: indices.as_ptr(), table: self.0 };
+        // SAFETY: the caller's promise; and the indices have been checked.
+        Some(Integers::from_fn(inlined!(|lane| integer::<I>(unsafe { entries.item(lane) }, k))))
+    }
+
+    #[inline(always)]
+    fn length(&self, _: usize) -> Option<usize> {
+        Some(self.0.len())
+    }
+
+    #[inline(always)]
+    unsafe fn entry<R: Register<Number = T>>(&self, _: usize, entry: IntegersOf<Lanes<R>>, words: &mut [Lanes<R>]) {
+        if const { I::WORDS > 0 } {
+            let indices = self.checked::<R>(entry);
+            // SAFETY: the caller's promise; and the indices have been checked.
+            let lanes = unsafe { Gathered { indices: indices.as_ptr(), table: self.0 }.without_prefetch::<I, R>(0) };
+            each_word::<I, _>(lanes, inlined!(|k, word| words[k] = word));
+        }
+    }
+}
