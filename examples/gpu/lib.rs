@@ -1,5 +1,8 @@
-//! Finds the GPU for the examples.
+//! Finds the GPU for the examples, and draws their pictures.
 
+mod film;
+
+pub use film::film;
 use smallmatrix_cuda::{Error, Gpu, Module, include_ptx};
 
 /// The first GPU, with the examples' kernels on it.
@@ -19,4 +22,15 @@ pub fn open_or_explain() -> Option<Module> {
     open()
         .inspect_err(|reason| println!("running on the CPU ({:?}): {reason}", smallmatrix::batch::Level::current()))
         .ok()
+}
+
+/// Calls a function of any device with the GPU if there is one, and otherwise with all threads.
+#[macro_export]
+macro_rules! on_any_device {
+    ($function:ident) => {
+        match $crate::open_or_explain() {
+            Some(module) => $function(&module),
+            None => $function(&smallmatrix::batch::Threads),
+        }
+    };
 }

@@ -3,6 +3,7 @@
 #![no_std]
 
 pub mod by_hand;
+pub mod particles;
 pub mod solver;
 
 pub use example_formulas::derivatives;

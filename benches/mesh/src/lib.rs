@@ -1,5 +1,7 @@
 //! The mesh whose forces are timed on a core, on threads and on a GPU.
 
+pub mod particles;
+
 use example_kernels::meshes::{Tetrahedron, at_rest, grid, grid_nodes};
 use smallmatrix::batch::Indices;
 use smallmatrix::{Matrix, Vector};

@@ -3,8 +3,10 @@
 #![no_std]
 
 pub mod meshes;
+pub mod snow;
 pub mod splat;
 pub mod tracking;
 pub mod transforms;
+pub mod water;
 
 smallmatrix::gpu_panic_handler!();

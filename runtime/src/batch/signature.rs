@@ -3,7 +3,7 @@
 use crate::Real;
 use crate::arch::Level;
 use crate::expansion::{Panics, Watch};
-use crate::item::{Fingerprint, Item, Over, has_others};
+use crate::item::{Fingerprint, Item, Number, Over, has_others};
 use crate::number::IntegersOf;
 use core::marker::PhantomData;
 
@@ -234,7 +234,7 @@ pub trait BuiltFor<T> {
 ///
 /// `Parameters` is a tuple of [`Each`], [`Uniform`], [`Slice`] and [`Fixed`].
 #[derive(Debug)]
-pub struct EntryPoint<Parameters, Output, K, T>(PhantomData<fn(Parameters, K, T) -> Output>);
+pub struct EntryPoint<Parameters, Output, K, T = Number<Output>>(PhantomData<fn(Parameters, K, T) -> Output>);
 
 impl<Parameters, Output, K, T> EntryPoint<Parameters, Output, K, T> {
     #[doc(hidden)]

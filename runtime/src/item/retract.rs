@@ -1,6 +1,6 @@
 //! The step of an optimiser.
 
-use super::{Item, Number};
+use super::{Item, MaybeReal};
 use crate::Vector;
 
 /// The step of an optimiser, for any item. The derive of `Item` brings this into scope in the struct's own module.
@@ -19,7 +19,10 @@ pub trait Retract: Item {
     /// ```
     #[inline(always)]
     #[must_use]
-    fn retract<const N: usize>(self, step: Vector<Number<Self>, N>) -> Self {
+    fn retract<const N: usize>(self, step: Vector<Self::Number, N>) -> Self
+    where
+        Self::Number: MaybeReal<Real = Self::Number>,
+    {
         const { assert!(N == Self::TANGENT, "this step does not have one number for each direction that the item moves in") };
         Self::stepped(self, step.as_slice())
     }

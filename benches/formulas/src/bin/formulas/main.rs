@@ -4,6 +4,7 @@ mod derivatives;
 mod elementary;
 mod filters;
 mod meshes;
+mod particles;
 #[cfg(feature = "factrs")]
 mod pose_graph;
 
@@ -14,4 +15,5 @@ fn main() {
     pose_graph::compare_all();
     elementary::compare_all();
     meshes::compare_all();
+    particles::compare_all();
 }

@@ -1,0 +1,99 @@
+//! Snow, by the material point method with moving least squares. A cell's side and a grain's mass are one.
+
+use smallmatrix::{Item, Matrix3x3, Real, Scalar, Vector, formula, kernel, vector};
+
+/// A bit of snow. `strain` is the elastic part of its deformation, and `packing` the volume that the rest has left it.
+#[derive(Clone, Copy, Debug, Item)]
+#[allow(missing_docs)]
+pub struct Grain<T> {
+    pub x: Vector<T, 3>,
+    pub velocity: Vector<T, 3>,
+    pub swirl: Matrix3x3<T>,
+    pub strain: Matrix3x3<T>,
+    pub packing: T,
+}
+
+/// The weight of one of the 27 nodes around a point, and the way to it.
+#[formula]
+fn node<T: Real>(x: Vector<T, 3>, k: u32) -> (T, Vector<T, 3>) {
+    let (steps, from) = (vector![k % 3, k / 3 % 3, k / 9], x - (x - vector![0.5, 0.5, 0.5]).floor());
+    let weights = from
+        .map(|f| 0.5 * (1.5 - f).powi(2))
+        .hcat(from.map(|f| 0.75 - (f - 1).powi(2)))
+        .hcat(from.map(|f| 0.5 * (f - 0.5).powi(2)));
+    (weights[(0, steps.x)] * weights[(1, steps.y)] * weights[(2, steps.z)], steps.cast::<T>() - from)
+}
+
+/// The first of a grain's nodes.
+#[kernel]
+#[formula]
+pub fn cell<T: Real>(grain: Grain<T>, #[uniform] side: u32) -> u32 {
+    grain.x.map(|x| (x - 0.5) as u32).dot(vector![1, side, side * side])
+}
+
+/// The momentum and the mass that a grain gives each of its nodes, with the impulse of a stress.
+#[formula]
+pub fn shares<T: Real>(grain: Grain<T>, impulse: Matrix3x3<T>) -> [Vector<T, 4>; 27] {
+    let mut shares = [vector![0, 0, 0, 0]; 27];
+    for k in 0..27 {
+        let (weight, way) = node(grain.x, k);
+        shares[k] = (grain.velocity + (grain.swirl - 4 * impulse) * way).extend(1) * weight;
+    }
+    shares
+}
+
+/// The grain after it has moved with the grid for one step, elastically.
+#[formula]
+pub fn moved<T: Real>(grain: Grain<T>, grid: &[Vector<T, 4>], side: u32, dt: T) -> Grain<T> {
+    let (mut velocity, mut swirl) = (vector![0, 0, 0], 0 * I3);
+    for k in 0..27 {
+        let (weight, way) = node(grain.x, k);
+        let share = grid[cell(grain, side) + k % 3 + side * (k / 3 % 3 + side * (k / 9))].truncate() * weight;
+        (velocity, swirl) = (velocity + share, swirl + share.outer(4 * way));
+    }
+    Grain { x: grain.x + velocity * dt, velocity, swirl, strain: (I3 + swirl * dt) * grain.strain, ..grain }
+}
+
+/// Packed snow is stiffer.
+#[kernel]
+#[formula]
+pub fn to_grid<T: Real>(grain: Grain<T>, #[uniform] stiffness: T, #[uniform] dt: T) -> [Vector<T, 4>; 27] {
+    let (f, volume) = (grain.strain, grain.strain.determinant());
+    let stress = 2 * (f - f.polar_rotation().orthogonal) * f.transpose() + volume * (volume - 1) * I3;
+    shares(grain, stress * (dt * stiffness * (10 * (1 - grain.packing)).exp().clamp(0.1, 4)))
+}
+
+/// A node's velocity and mass, from the shares that the cells around it have summed. It sticks to the walls.
+#[kernel]
+pub fn on_grid<T: Scalar>(
+    node: u32,
+    #[uniform] cells: &[[Vector<T, 4>; 27]],
+    #[uniform] side: u32,
+    #[uniform] fall: T,
+) -> Vector<T, 4> {
+    if [node % side, node / side % side, node / side / side].iter().any(|&k| k < 3 || k >= side - 3) {
+        return Vector::zero();
+    }
+    let share = |k: u32| cells[(node - k % 3 - side * (k / 3 % 3 + side * (k / 9))) as usize][k as usize];
+    let total = (0..27).fold(Vector::zero(), |total, k| total + share(k));
+    (total.truncate() / total.w.max(T::MIN_POSITIVE) - vector![T::ZERO, T::ZERO, fall]).extend(total.w)
+}
+
+/// Snow yields past a little stretch or squeeze.
+#[kernel]
+#[formula]
+pub fn to_grain<T: Real>(
+    grain: Grain<T>,
+    #[uniform] grid: &[Vector<T, 4>],
+    #[uniform] side: u32,
+    #[uniform] dt: T,
+) -> Grain<T> {
+    let grain = moved(grain, grid, side, dt);
+    let factors = grain.strain.svd();
+    let kept = Matrix3x3::from_diagonal(factors.values.map(|stretch| stretch.clamp(0.975, 1.0075)));
+    Grain {
+        strain: factors.u * kept * factors.v.transpose(),
+        packing: grain.packing * grain.strain.determinant() / kept.determinant(),
+        ..grain
+    }
+}
