@@ -133,15 +133,15 @@ fn input_past_a_limit_is_refused() {
         (MATRIX, format!("{square} ({})", "m,".repeat(2000)), "results"),
         (MATRIX, format!("{square} {} m", "let _ = f(m);".repeat(2000)), "results"),
         (MATRIX, "let m: Matrix<f32, 52, 52> = m; m * m".into(), "operations"),
-        (MATRIX, "let mut x: f32 = x; for k in 0..1000000000 { x *= x; } x".into(), "terms"),
+        (MATRIX, "let mut x: i64 = x; for k in 0..1000000000 { x *= x; } x".into(), "terms"),
         (MATRIX, format!("let mut x: f32 = x; {} {} x", "for k in 0..9 {".repeat(20), "}".repeat(20)), "terms"),
-        (MATRIX, "let mut x: f32 = x; for k in 0..100000 { x = matrix![x, 1; 2, x].sum(); } x".into(), "terms"),
+        (MATRIX, "let mut x: i64 = x; for k in 0..100000 { x = matrix![x, 1; 2, x].sum(); } x".into(), "terms"),
         (MATRIX, "let mut x: f32 = x; let y = [[[x; 60000]; 60000]; 60000]; x".into(), "terms"),
         (MATRIX, format!("let x: f32 = x; let y = x.tan(); {} y", "let y = y.gradient(x).tan();".repeat(200)), "terms"),
         (DERIVE, "#[matrix(rows = 2, columns = 2)] struct M([[[f32; 60000]; 60000]; 60000]);".into(), "too many"),
     ] {
         let (input, start) = (tokens(&input), Instant::now());
-        let message = run(input).map(drop).unwrap_err().to_string();
+        let message = run(input.clone()).map(drop).expect_err(&input.to_string()[..40]).to_string();
         assert!(message.contains(reason), "{message}");
         // Only a guard against a hang, on a busy machine. The chain of derivatives takes seconds, and the rest less than one.
         assert!(start.elapsed() < Duration::from_secs(60));

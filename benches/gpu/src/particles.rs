@@ -23,7 +23,13 @@ pub fn print_rows(module: &Module) -> Result<(), Error> {
             if count <= 1_000_000 {
                 let mut host = Water::new(&Cpu, &motion)?;
                 host.step(&Cpu)?;
-                assert!(module.download(&ours.pushes)?.iter().zip(&host.pushes).all(|(a, &b)| a.distance(b) < 0.01 * (1.0 + b.magnitude())));
+                assert!(
+                    module
+                        .download(&ours.pushes)?
+                        .iter()
+                        .zip(&host.pushes)
+                        .all(|(a, &b)| a.distance(b) < 0.01 * (1.0 + b.magnitude()))
+                );
             }
             Ok((format!("{times:.3?}"), mem_get_info()?.0))
         })?;
@@ -31,12 +37,19 @@ pub fn print_rows(module: &Module) -> Result<(), Error> {
             let (given, gpu) = (jelly(count), module.gpu());
             let mut ours = Jelly::new(module, &given)?;
             let whole = milliseconds(gpu, || ours.step(module))?;
-            let parts = (0..5).map(|part| milliseconds(gpu, || ours.part(module, part))).collect::<Result<Vec<_>, _>>()?;
+            let parts =
+                (0..5).map(|part| milliseconds(gpu, || ours.part(module, part))).collect::<Result<Vec<_>, _>>()?;
             if count <= 1_000_000 {
                 let mut host = Jelly::new(&Cpu, &given)?;
                 host.step(&Cpu)?;
                 ours.step(module)?;
-                assert!(module.download(&ours.moved)?.iter().zip(&host.moved).all(|(a, b)| a.velocity.distance(b.velocity) < 1e-3));
+                assert!(
+                    module
+                        .download(&ours.moved)?
+                        .iter()
+                        .zip(&host.moved)
+                        .all(|(a, b)| a.velocity.distance(b.velocity) < 1e-3)
+                );
             }
             Ok((format!("{whole:.3} {parts:.3?}"), mem_get_info()?.0))
         })?;

@@ -12,7 +12,12 @@ pub fn to_grid<T: Real>(grain: Grain<T>, #[uniform] stiffness: T, #[uniform] dt:
 
 #[kernel]
 #[formula]
-pub fn to_grain<T: Real>(grain: Grain<T>, #[uniform] grid: &[Vector<T, 4>], #[uniform] side: u32, #[uniform] dt: T) -> Grain<T> {
+pub fn to_grain<T: Real>(
+    grain: Grain<T>,
+    #[uniform] grid: &[Vector<T, 4>],
+    #[uniform] side: u32,
+    #[uniform] dt: T,
+) -> Grain<T> {
     moved(grain, grid, side, dt)
 }
 

@@ -23,7 +23,13 @@ pub fn water(count: usize) -> [Vec<Point>; 2] {
 /// Eight grains to a cell, in no order, and the side of their grid.
 pub fn jelly(count: usize) -> (Vec<Grain<f32>>, u32) {
     let filled = (count as f32 / 8.0).cbrt();
-    let grain = |_| Grain { x: random() * filled + Vector::uniform(7.0), velocity: random(), swirl: random(), strain: Matrix3x3::<f32>::identity() + random() * 0.1, packing: 1.0 };
+    let grain = |_| Grain {
+        x: random() * filled + Vector::uniform(7.0),
+        velocity: random(),
+        swirl: random(),
+        strain: Matrix3x3::<f32>::identity() + random() * 0.1,
+        packing: 1.0,
+    };
     ((0..count).map(grain).collect(), filled.round() as u32 + 14)
 }
 
@@ -38,7 +44,13 @@ pub struct Water<D: Device> {
 impl<D: Device> Water<D> {
     pub fn new(device: &D, [x, velocities]: &[Vec<Point>; 2]) -> Result<Self, D::Error> {
         let (densities, states) = (device.upload(&vec![0.0; x.len()])?, device.upload(&vec![Vector::zero(); x.len()])?);
-        Ok(Self { motion: [device.upload(x)?, device.upload(velocities)?], near: Pairs::default(), densities, states, pushes: device.upload(x)? })
+        Ok(Self {
+            motion: [device.upload(x)?, device.upload(velocities)?],
+            near: Pairs::default(),
+            densities,
+            states,
+            pushes: device.upload(x)?,
+        })
     }
 
     pub fn search(&mut self, device: &D) -> Result<(), D::Error> {
@@ -52,7 +64,11 @@ impl<D: Device> Water<D> {
         device.run(share::entry(), (near.own(x), near.other(x)), near.add_to_own(densities))?;
         device.run(state::entry(), (&*velocities, &*densities, STIFFNESS), &mut *states)?;
         device.fill(pushes, Vector::zero())?;
-        device.run(push::entry(), (near.own(x), near.other(x), near.own(states), near.other(states)), near.add_to_own(pushes))
+        device.run(
+            push::entry(),
+            (near.own(x), near.other(x), near.own(states), near.other(states)),
+            near.add_to_own(pushes),
+        )
     }
 }
 
@@ -68,8 +84,16 @@ pub struct Jelly<D: Device> {
 impl<D: Device> Jelly<D> {
     pub fn new(device: &D, (grains, side): &(Vec<Grain<f32>>, u32)) -> Result<Self, D::Error> {
         let nodes = side.pow(3) as usize;
-        let (cells, grid) = (device.upload(&vec![[Vector::zero(); 27]; nodes])?, device.upload(&vec![Vector::zero(); nodes])?);
-        Ok(Self { side: *side, grains: device.upload(grains)?, homes: device.upload(&vec![0; grains.len()])?, cells, grid, moved: device.upload(grains)? })
+        let (cells, grid) =
+            (device.upload(&vec![[Vector::zero(); 27]; nodes])?, device.upload(&vec![Vector::zero(); nodes])?);
+        Ok(Self {
+            side: *side,
+            grains: device.upload(grains)?,
+            homes: device.upload(&vec![0; grains.len()])?,
+            cells,
+            grid,
+            moved: device.upload(grains)?,
+        })
     }
 
     /// One of the five parts of a step.
@@ -78,7 +102,11 @@ impl<D: Device> Jelly<D> {
         match part {
             0 => device.run(cell::entry(), (&*grains, *side), &mut *homes),
             1 => device.fill(cells, [Vector::zero(); 27]),
-            2 => device.run(to_grid::entry(), (&*grains, STIFFNESS, DT), device.indices(homes, cells.len())?.scatter_add(cells)),
+            2 => device.run(
+                to_grid::entry(),
+                (&*grains, STIFFNESS, DT),
+                device.indices(homes, cells.len())?.scatter_add(cells),
+            ),
             3 => device.run(on_grid::entry(), (count(grid.len()), &*cells, *side, DT), &mut *grid),
             _ => device.run(to_grain::entry(), (&*grains, &*grid, *side, DT), moved),
         }

@@ -45,7 +45,7 @@ impl Device for Module {
     unsafe fn search<'a, T: Real>(
         &'a self,
         neighbours: &mut Neighbours,
-        search: Search<'a, Cuda>,
+        search: Search<Place<'a, Cuda>>,
     ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe { self.find_pairs(neighbours, search, Number::of::<T>()) }

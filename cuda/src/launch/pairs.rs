@@ -11,7 +11,7 @@ use super::sorting::{NOTHING, Plan, check_report};
 use super::tasks::Number;
 use smallmatrix::__private::tasks::Finding;
 use smallmatrix::batch::RunError;
-use smallmatrix::batch::backend::{Search, WINDOWS};
+use smallmatrix::batch::backend::{Place, Search, WINDOWS};
 use std::sync::Arc;
 
 /// The last few points that a window's test loads may be past the end.
@@ -52,7 +52,7 @@ impl Module {
     pub(super) unsafe fn find_pairs<'a>(
         &'a self,
         neighbours: &mut Neighbours,
-        search: Search<'a, Cuda>,
+        search: Search<Place<'a, Cuda>>,
         number: Number,
     ) -> Result<(), Error> {
         let Search { cells, lengths: [owns, table], others: given, owns: given_owns } = search;

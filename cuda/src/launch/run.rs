@@ -256,7 +256,14 @@ impl Run<'_> {
                 Given::At(address) => parameters.push([address, 0, 0]),
                 Given::Gather { table, indices, corners } => parameters.push([table, indices, corners as u64]),
                 Given::Count => parameters.push([0_u64; 3]),
-                Given::Slice(address, length) => parameters.push([address, length as u64, report]),
+                Given::Slice(address, length) if address.is_multiple_of(16) => {
+                    parameters.push([address, length as u64, report])
+                }
+                Given::Slice(address, length) => {
+                    let aligned = scratch.take(length * layout.size);
+                    launches.push(self.code.copy(copy(rows(address, 0, length * layout.size, 1), aligned))?);
+                    parameters.push([aligned, length as u64, report]);
+                }
                 Given::Side(table, is_other) => match self.pairs.filter(|_| is_other) {
                     // In the order of the cells, the entries that neighbouring threads read lie together.
                     Some(&Found { other_order, cells, .. }) => {

@@ -54,20 +54,22 @@ impl<'a> Plan<'a> {
         limit: usize,
         scratch: &mut Scratch,
     ) -> Result<u64, Error> {
-        let passes =
-            (u32::try_from(limit.saturating_sub(1)).unwrap_or(u32::MAX).max(1).ilog2() / DIGITS.ilog2() + 1) as usize;
+        let bits = u32::try_from(limit.saturating_sub(1)).unwrap_or(u32::MAX).max(1).ilog2() + 1;
+        let passes = bits.div_ceil(DIGITS.ilog2());
+        // With fewer digits, more neighbours move together.
+        let width = bits.div_ceil(passes);
         let (tiles, threads) = (length.div_ceil(SORTED_TILE), length.div_ceil(8));
         let [even, odd, spare, counts, totals] =
             [length, length, length, DIGITS * tiles, DIGITS].map(|words| scratch.take(4 * words));
         for pass in 0..passes {
             let ([dealt_keys, dealt_values], shift) =
-                (if (passes - pass) % 2 == 1 { [odd, sorted] } else { [even, spare] }, 8 * pass as u64);
-            self.add("count_digits", threads, &[keys, counts, length as u64, shift])?;
+                (if (passes - pass) % 2 == 1 { [odd, sorted] } else { [even, spare] }, u64::from(width * pass));
+            self.add("count_digits", threads, &[keys, counts, length as u64, shift, (1 << width) - 1])?;
             self.add("scan_rows", DIGITS * WARP_THREADS, &[counts, totals, DIGITS as u64, tiles as u64])?;
             self.add(
                 "deal_digits",
                 threads,
-                &[keys, values, dealt_keys, dealt_values, counts, totals, length as u64, shift],
+                &[keys, values, dealt_keys, dealt_values, counts, totals, length as u64, shift, (1 << width) - 1],
             )?;
             (keys, values) = (dealt_keys, dealt_values);
         }
@@ -118,6 +120,7 @@ impl Module {
             plan.add("check_indices", length, &[given, indices, report, length as u64, 0, 1, table as u64])?;
             let keys = plan.sort([indices, 0, slots], length, table, scratch)?;
             let (marks, counts) = (scratch.take(8 * length), scratch.take(8 * length.div_ceil(WARP_TILE)));
+            plan.launches.extend(self.code.fill(marks, length, bytes_of(&0_u64))?);
             plan.add("mark_lists", length, &[keys, slots, marks, report + 8, length as u64])?;
             plan.gather_lists([marks, indices, bounds, entries], [counts, report + 16], length)?;
             Ok((plan, report, counts))

@@ -6,7 +6,7 @@ use super::error::Error;
 use super::memory::{Level, Lists};
 use super::parameters::{Launch, Parameters, blocks};
 use super::queue::Scratch;
-use smallmatrix::__private::tasks::{BLOCK_THREADS, PATTERN, TASKS, Task, Work};
+use smallmatrix::__private::tasks::{BLOCK_THREADS, FILLED_ROWS, PATTERN, TASKS, Task, Work};
 use smallmatrix::Element;
 use smallmatrix::batch::backend::Reduction;
 use std::any::type_name;
@@ -121,12 +121,16 @@ impl Code {
     pub(super) fn fill(&self, to: u64, count: usize, item: &Bytes) -> Result<Vec<Launch>, Error> {
         let launch = |(pattern, offset): (&Bytes, u64)| {
             let task = Task { to: to + offset, ..rows(0, item.len(), pattern.len(), count) };
-            let task = Task { unit: unit(&task, &[4]), ..task };
+            let task = Task { unit: unit(&task, &[16, 4]), ..task };
             let mut parameters = Parameters::of(&[task]);
             parameters.start();
             parameters.append(pattern);
             parameters.pad(PATTERN);
-            self.shared("smallmatrix_fill", task.threads(), parameters)
+            self.shared(
+                "smallmatrix_fill",
+                count.div_ceil(FILLED_ROWS) * pattern.len() / task.unit as usize,
+                parameters,
+            )
         };
         item.chunks(PATTERN).zip((0..).step_by(PATTERN)).map(launch).collect()
     }

@@ -6,8 +6,8 @@ use smallmatrix::batch::{Cpu, Threads};
 #[test]
 fn a_collision_conserves_mass_and_momentum_and_loses_energy() {
     fastrand::seed(1);
-    let mut snow = Snow::new(&Cpu, 14, 60).unwrap();
-    snow.grains.iter_mut().step_by(2).for_each(|grain| (grain.x.x, grain.velocity.x) = (grain.x.x + 1.5, 5.0));
+    let mut snow = Snow::new(&Cpu, 20, 60).unwrap();
+    snow.grains.iter_mut().step_by(2).for_each(|grain| (grain.x.x, grain.velocity.x) = (grain.x.x + 3.0, 5.0));
     let totals = |snow: &Snow<Cpu>| {
         snow.grains
             .iter()

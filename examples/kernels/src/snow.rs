@@ -1,6 +1,6 @@
 //! Snow, by the material point method with moving least squares. A cell's side and a grain's mass are one.
 
-use smallmatrix::{Item, Matrix3x3, Real, Scalar, Vector, formula, kernel, vector};
+use smallmatrix::{Item, Matrix3x3, Real, Vector, formula, kernel, vector};
 
 /// A bit of snow. `strain` is the elastic part of its deformation, and `packing` the volume that the rest has left it.
 #[derive(Clone, Copy, Debug, Item)]
@@ -11,6 +11,18 @@ pub struct Grain<T> {
     pub swirl: Matrix3x3<T>,
     pub strain: Matrix3x3<T>,
     pub packing: T,
+}
+
+/// A momentum or a velocity, and then a mass.
+#[formula]
+pub type Node<T> = Vector<T, 4>;
+/// What goes to each of the nodes around a cell.
+#[formula]
+pub type Shares<T> = [Node<T>; 27];
+
+#[formula]
+fn offset(k: u32, side: u32) -> u32 {
+    k % 3 + side * (k / 3 % 3 + side * (k / 9))
 }
 
 /// The weight of one of the 27 nodes around a point, and the way to it.
@@ -33,7 +45,7 @@ pub fn cell<T: Real>(grain: Grain<T>, #[uniform] side: u32) -> u32 {
 
 /// The momentum and the mass that a grain gives each of its nodes, with the impulse of a stress.
 #[formula]
-pub fn shares<T: Real>(grain: Grain<T>, impulse: Matrix3x3<T>) -> [Vector<T, 4>; 27] {
+pub fn shares<T: Real>(grain: Grain<T>, impulse: Matrix3x3<T>) -> Shares<T> {
     let mut shares = [vector![0, 0, 0, 0]; 27];
     for k in 0..27 {
         let (weight, way) = node(grain.x, k);
@@ -44,11 +56,11 @@ pub fn shares<T: Real>(grain: Grain<T>, impulse: Matrix3x3<T>) -> [Vector<T, 4>;
 
 /// The grain after it has moved with the grid for one step, elastically.
 #[formula]
-pub fn moved<T: Real>(grain: Grain<T>, grid: &[Vector<T, 4>], side: u32, dt: T) -> Grain<T> {
+pub fn moved<T: Real>(grain: Grain<T>, grid: &[Node<T>], side: u32, dt: T) -> Grain<T> {
     let (mut velocity, mut swirl) = (vector![0, 0, 0], 0 * I3);
     for k in 0..27 {
         let (weight, way) = node(grain.x, k);
-        let share = grid[cell(grain, side) + k % 3 + side * (k / 3 % 3 + side * (k / 9))].truncate() * weight;
+        let share = grid[cell(grain, side) + offset(k, side)].truncate() * weight;
         (velocity, swirl) = (velocity + share, swirl + share.outer(4 * way));
     }
     Grain { x: grain.x + velocity * dt, velocity, swirl, strain: (I3 + swirl * dt) * grain.strain, ..grain }
@@ -57,7 +69,7 @@ pub fn moved<T: Real>(grain: Grain<T>, grid: &[Vector<T, 4>], side: u32, dt: T) 
 /// Packed snow is stiffer.
 #[kernel]
 #[formula]
-pub fn to_grid<T: Real>(grain: Grain<T>, #[uniform] stiffness: T, #[uniform] dt: T) -> [Vector<T, 4>; 27] {
+pub fn to_grid<T: Real>(grain: Grain<T>, #[uniform] stiffness: T, #[uniform] dt: T) -> Shares<T> {
     let (f, volume) = (grain.strain, grain.strain.determinant());
     let stress = 2 * (f - f.polar_rotation().orthogonal) * f.transpose() + volume * (volume - 1) * I3;
     shares(grain, stress * (dt * stiffness * (10 * (1 - grain.packing)).exp().clamp(0.1, 4)))
@@ -65,18 +77,21 @@ pub fn to_grid<T: Real>(grain: Grain<T>, #[uniform] stiffness: T, #[uniform] dt:
 
 /// A node's velocity and mass, from the shares that the cells around it have summed. It sticks to the walls.
 #[kernel]
-pub fn on_grid<T: Scalar>(
+#[formula]
+pub fn on_grid<T: Real>(
     node: u32,
-    #[uniform] cells: &[[Vector<T, 4>; 27]],
+    #[uniform] cells: &[Shares<T>],
     #[uniform] side: u32,
     #[uniform] fall: T,
-) -> Vector<T, 4> {
-    if [node % side, node / side % side, node / side / side].iter().any(|&k| k < 3 || k >= side - 3) {
-        return Vector::zero();
+) -> Node<T> {
+    let (place, mut total) = (vector![node % side, node / side % side, node / side / side], vector![0, 0, 0, 0]);
+    if place.x.min(place.y).min(place.z) >= 3 && place.x.max(place.y).max(place.z) < side - 3 {
+        for k in 0..27 {
+            total += cells[node - offset(k, side)][k];
+        }
+        total = (total.truncate() / total.w.max(1e-30) - vector![0, 0, fall]).extend(total.w);
     }
-    let share = |k: u32| cells[(node - k % 3 - side * (k / 3 % 3 + side * (k / 9))) as usize][k as usize];
-    let total = (0..27).fold(Vector::zero(), |total, k| total + share(k));
-    (total.truncate() / total.w.max(T::MIN_POSITIVE) - vector![T::ZERO, T::ZERO, fall]).extend(total.w)
+    total
 }
 
 /// Snow yields past a little stretch or squeeze.
@@ -84,7 +99,7 @@ pub fn on_grid<T: Scalar>(
 #[formula]
 pub fn to_grain<T: Real>(
     grain: Grain<T>,
-    #[uniform] grid: &[Vector<T, 4>],
+    #[uniform] grid: &[Node<T>],
     #[uniform] side: u32,
     #[uniform] dt: T,
 ) -> Grain<T> {

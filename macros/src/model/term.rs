@@ -377,6 +377,18 @@ impl Term {
         }
     }
 
+    /// Those of a long array of scalars or matrices. A table reads each by itself, so that the unused ones cost nothing.
+    pub fn parts_read_apart(&self) -> Option<&[Self]> {
+        let mut leaf = self;
+        while let Self::Group(Kind::Array, parts) = leaf {
+            leaf = parts.first()?;
+        }
+        match (self, leaf) {
+            (Self::Group(_, parts), Self::Scalar(_) | Self::Matrix(_)) if self.size() > 16 => Some(parts),
+            _ => None,
+        }
+    }
+
     /// What each of the numbers is.
     pub fn sorts(&self) -> Vec<Sort> {
         match self {

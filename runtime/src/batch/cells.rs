@@ -45,6 +45,18 @@ pub struct Cells {
     pub is_one_set: u32,
 }
 
+/// A search without its types.
+#[allow(missing_docs, missing_debug_implementations)]
+pub struct Search<Place> {
+    pub cells: Cells,
+    /// The numbers of own points and of others.
+    pub lengths: [usize; 2],
+    /// The other points, or the listed pairs.
+    pub others: Place,
+    /// The own points, if they are a set of their own.
+    pub owns: Option<Place>,
+}
+
 #[inline(always)]
 fn difference<F: Real>(other: F, own: F, shift: F) -> F {
     (other - own) - shift

@@ -2,11 +2,12 @@
 
 use super::RunError;
 use super::arguments::Arguments;
+use super::cells::Search;
 #[cfg(feature = "rayon")]
 use super::cpu::threads::AllCores;
 use super::cpu::{InOrder, OneCore, gather::Corners, lists::Lists, neighbours::Neighbours};
 use super::memory::{Container, ContainerMut, Host, Memory, Place};
-use super::reach::{Reach, Search, sized};
+use super::reach::{Reach, sized};
 use super::signature::{EntryPoint, Kernel, Signature};
 use super::sink::Sink;
 use crate::item::Over;
@@ -91,7 +92,11 @@ impl<D: Device> Default for Pairs<D> {
 impl<D: Device> Pairs<D> {
     /// # Safety
     /// As for the device's `search`.
-    unsafe fn refill<'a, T: Real>(&mut self, device: &'a D, search: Search<'a, D::Memory>) -> Result<(), D::Error> {
+    unsafe fn refill<'a, T: Real>(
+        &mut self,
+        device: &'a D,
+        search: Search<Place<'a, D::Memory>>,
+    ) -> Result<(), D::Error> {
         let lengths = search.lengths;
         i32::try_from(lengths[0]).map_err(|_| RunError::TooManyIndices)?;
         self.lengths = [0; 2];
@@ -242,7 +247,7 @@ pub trait Device: Sized {
     unsafe fn search<'a, T: Real>(
         &'a self,
         neighbours: &mut <Self::Memory as Memory>::Neighbours,
-        search: Search<'a, Self::Memory>,
+        search: Search<Place<'a, Self::Memory>>,
     ) -> Result<(), Self::Error>;
 
     #[doc(hidden)]
@@ -358,10 +363,19 @@ macro_rules! host {
             unsafe fn search<'a, T: Real>(
                 &'a self,
                 neighbours: &mut Neighbours,
-                search: Search<'a, Host>,
+                search: Search<Place<'a, Host>>,
             ) -> Result<(), RunError> {
+                let (Search { cells, lengths, others, owns }, address) =
+                    (search, |place: Place<'a, Host>| place.on_host::<u8>().cast_const());
                 // SAFETY: the caller's promise.
-                unsafe { neighbours.fill::<T::Float, $cores>(search) }
+                unsafe {
+                    neighbours.fill::<T::Float, $cores>(Search {
+                        cells,
+                        lengths,
+                        others: address(others),
+                        owns: owns.map(address),
+                    })
+                }
             }
 
             #[inline]

@@ -48,13 +48,12 @@ pub use {
 /// What the crate of another device needs. It changes with our own such crates, so none of it is public API.
 #[doc(hidden)]
 pub mod backend {
-    pub use super::cells::{Cells, WINDOWS};
+    pub use super::cells::{Cells, Search, WINDOWS};
     #[cfg(feature = "rayon")]
     pub use super::cpu::threads::AllCores;
     pub use super::cpu::{InOrder, Items, OneCore};
     pub use super::memory::{Action, Memory, Origin, Output, Place};
     #[cfg(feature = "std")]
-    pub use super::reach::Search;
     pub use super::run::{check_kinds, checked_count};
     pub use super::signature::{BuiltFor, Kernel, Layout, Outside, SLICE_MARK, Signature};
     pub use crate::item::Over;

@@ -2,7 +2,6 @@
 
 use super::RunError;
 use super::cells::Cells;
-use super::memory::{Memory, Place};
 use crate::arch::Primitive;
 use crate::{Real, Vector};
 
@@ -61,16 +60,4 @@ pub(super) fn sized(buckets: usize, others: usize) -> Result<Cells, RunError> {
     let [buckets, others] = [buckets, others]
         .map(|count| i32::try_from(count).map(|count| count as u32).map_err(|_| RunError::TooManyIndices));
     Ok(Cells { buckets: buckets?.next_power_of_two().max(256), others: others?, ..Cells::default() })
-}
-
-/// A search without its types.
-#[allow(missing_docs, missing_debug_implementations)]
-pub struct Search<'a, M: Memory> {
-    pub cells: Cells,
-    /// The numbers of own points and of others.
-    pub lengths: [usize; 2],
-    /// The other points, or the listed pairs.
-    pub others: Place<'a, M>,
-    /// The own points, if they are a set of their own.
-    pub owns: Option<Place<'a, M>>,
 }

@@ -106,8 +106,8 @@ impl<T: Real> Arithmetic<T> {
 
     /// A slice, as its length and what reads one entry.
     #[inline(always)]
-    pub fn reader<F: Fn(IntegersOf<T>) -> O, O>(self, length: IntegersOf<T>, read: F) -> (IntegersOf<T>, F) {
-        (length, read)
+    pub fn reader<F: Fn(IntegersOf<T>) -> O, O>(self, length: usize, read: F) -> (IntegersOf<T>, F) {
+        (self.table_length(length), read)
     }
 
     /// An index that is out of range is that of a step which has failed, or which Rust would skip.

@@ -12,13 +12,15 @@ pub const WARP_THREADS: usize = 32;
 /// The largest uniform that a kernel's general entry point takes among its parameters. It has the address of any other.
 pub const MAX_INLINE: usize = 256;
 /// The most bytes of an item that one launch of `fill` writes.
-pub const PATTERN: usize = 256;
+pub const PATTERN: usize = 1024;
 /// The most tasks in one launch.
 pub const TASKS: usize = 4;
 /// The most chunks that one warp reduces. Up to that many take less time than a second launch.
 pub const MAX_SPAN: usize = 4;
-/// The units that each thread copies or fills, so that enough are in flight.
+/// The units that each thread copies, so that enough are in flight.
 pub const STEPS: usize = 4;
+/// The rows that a thread fills with its unit. A warp reads different parameters one at a time, so that must be rare.
+pub const FILLED_ROWS: usize = 16;
 
 /// The values of a digit in a sort, and the keys that a warp and a block take.
 pub const DIGITS: usize = 256;

@@ -323,3 +323,38 @@ fn random_numbers_repeat_and_have_their_distributions() {
     check::<f32>();
     check::<f64>();
 }
+
+#[test]
+fn a_function_of_integers_alone_can_have_several_types() {
+    #[smallmatrix::formula]
+    fn pick(row: u32, step: i32) -> u32 {
+        if step > 0 { row } else { row / 2 }
+    }
+    assert_eq!([pick(8, 1), pick(8, -1)], [8, 4]);
+}
+
+#[test]
+fn parts_of_long_entries_are_read_by_themselves() {
+    #[kernel]
+    #[formula]
+    fn pick<T: Real>(k: u32, #[uniform] a: &[[Vector<T, 4>; 27]], #[uniform] b: &[[[T; 20]; 3]]) -> T {
+        let mut total = b[k][2][19] + b[k / 2][1][k % 20];
+        for part in 0..27 {
+            total += a[k + part][part].sum();
+        }
+        total
+    }
+    let a: Vec<[Vector<f32, 4>; 27]> =
+        Vec::from_iter((0..80).map(|i| std::array::from_fn(|j| vector![i as f32, j as f32, 1, (i * j) as f32])));
+    let b: Vec<[[f32; 20]; 3]> = Vec::from_iter(
+        (0..60).map(|i| std::array::from_fn(|j| std::array::from_fn(|k| (i * 7 + j * 100 + k * k) as f32))),
+    );
+    let expected =
+        |k: usize| b[k][2][19] + b[k / 2][1][k % 20] + (0..27).map(|part| a[k + part][part].sum()).sum::<f32>();
+    let mut found = vec![0.0; 54];
+    pick::map(&Vec::from_iter(0..54), &a, &b, &mut found).unwrap();
+    assert_eq!(found, Vec::from_iter((0..54).map(expected)));
+    assert_eq!(pick(9, &a, &b), expected(9));
+    let past = pick::map(&Vec::from_iter(1..55), &a, &b, &mut found);
+    assert!(matches!(past, Err(RunError::Lookup { item: 53, .. })));
+}

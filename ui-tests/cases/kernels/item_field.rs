@@ -1,9 +1,9 @@
-use smallmatrix::{Item, Vector};
+use smallmatrix::*;
 
 #[derive(Clone, Copy, Item)]
 struct Particle<T> {
     position: Vector<T, 3>,
-    id: u32,
+    id: u64,
 }
 
 fn main() {}

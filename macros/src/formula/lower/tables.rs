@@ -2,7 +2,7 @@
 
 use crate::formula::methods::check_arguments;
 use crate::formula::state::evaluator::Evaluator;
-use crate::graph::{Discrete, Fault, Sort, Value};
+use crate::graph::{Discrete, Fault, OnIntegers, Sort, Value};
 use crate::model::{IntegerType, Kind, Skipped, Term};
 use crate::syntax::{as_generated, bare, text, without_arguments};
 use quote::{ToTokens, quote};
@@ -28,6 +28,14 @@ impl Evaluator<'_> {
     }
 
     pub fn entry(&mut self, template: &Term, reader: Value, index: Value, at: impl ToTokens + Copy) -> Result<Term> {
+        if let Some(parts) = template.parts_read_apart() {
+            let first = self.graph.with_constant(OnIntegers::Multiply, index, parts.len() as u32);
+            let part = |(part, k): (&Term, u32)| {
+                let index = self.graph.with_constant(OnIntegers::Add, first, k);
+                self.entry(part, reader, index, at)
+            };
+            return Ok(Term::Group(Kind::Array, parts.iter().zip(0..).map(part).collect::<Result<_>>()?));
+        }
         let count = |wanted: &[Sort]| template.sorts().iter().filter(|sort| wanted.contains(sort)).count();
         let (reals, integers) = (count(&[Sort::Real]), count(&[Sort::Integer, Sort::Condition]));
         self.budget.spend(reals + integers, at)?;

@@ -47,15 +47,18 @@ impl Evaluator<'_> {
 
     fn load_table(
         &mut self,
-        template: &Term,
+        mut template: &Term,
         inputs: [Value; 2],
         place: &TokenStream,
         argument: Option<usize>,
     ) -> Vec<Load> {
         let ([arithmetic, outside, index, entry], private) =
             (["arithmetic", "outside", "index", "entry"].map(local), self.private());
-        let (mut length, mut read) =
-            (quote!(#place.len()), quote!(#place[#arithmetic.first_lane(#index) as #private::usize]));
+        let (mut length, mut place, mut each) = (quote!(#place.len()), place.clone(), 1);
+        while let Some(parts) = template.parts_read_apart() {
+            (template, place, each) = (&parts[0], quote!(#place.as_flattened()), each * parts.len());
+        }
+        let mut read = quote!(#place[#arithmetic.first_lane(#index) as #private::usize]);
         if let Some(argument) = argument {
             length = quote!(#private::Outside::length(#outside, #argument).unwrap_or(#length));
             read = quote!(match #private::Outside::entry(#outside, #argument, &#place, #index) {
@@ -76,7 +79,8 @@ impl Evaluator<'_> {
         let numbers = state(&Vec::from_iter(roots.iter().map(|&root| emitter.value(root))), reals.len());
         let (body, [count, reader]) =
             (emitter.finish(numbers), inputs.map(|input| name(&self.graph, input).into_token_stream()));
-        let closure = quote!(&#arithmetic.reader(#count, #[inline(always)] |#index| { let #entry = #read; #body }));
+        let closure =
+            quote!(&#arithmetic.reader(#length * #each, #[inline(always)] |#index| { let #entry = #read; #body }));
         vec![(count, quote!(#arithmetic.table_length(#length))), (reader, closure)]
     }
 

@@ -4,9 +4,7 @@ use super::call::{Cores, Sent};
 use crate::Real;
 use crate::arch::{Job, Lanes, Register};
 use crate::batch::RunError;
-use crate::batch::cells::{Cells, Cursor, END, Round, START, WINDOWS, excess};
-use crate::batch::memory::Host;
-use crate::batch::reach::Search;
+use crate::batch::cells::{Cells, Cursor, END, Round, START, Search, WINDOWS, excess};
 use crate::number::Float;
 use core::slice;
 use std::vec::Vec;
@@ -115,7 +113,7 @@ impl Neighbours {
     /// The places have as many points of `F`, or pairs, as the search says.
     pub unsafe fn fill<F: Float, C: Cores>(
         &mut self,
-        Search { cells, lengths, others, owns }: Search<'_, Host>,
+        Search { cells, lengths, others, owns }: Search<*const u8>,
     ) -> Result<(), RunError> {
         let mut rounds = core::mem::take(&mut self.rounds);
         // SAFETY: the caller's promise.
@@ -123,13 +121,13 @@ impl Neighbours {
             let numbers =
                 |start: *const F, count: usize| slice::from_raw_parts(start, count * cells.dimensions as usize);
             if cells.dimensions == 0 {
-                self.others.of_list(&cells, slice::from_raw_parts(others.on_host(), cells.others as usize), lengths)?;
+                self.others.of_list(&cells, slice::from_raw_parts(others.cast(), cells.others as usize), lengths)?;
                 make_room(&mut self.owns.order, lengths[0], 0)?;
                 self.owns.order.iter_mut().zip(0..).for_each(|(entry, index)| *entry = index);
             } else {
                 let name = if owns.is_some() { "`others`" } else { "`points`" };
-                owns.map_or(Ok(()), |owns| self.owns.of_points(&cells, numbers(owns.on_host(), lengths[0]), "`owns`"))?;
-                self.others.of_points(&cells, numbers(others.on_host(), lengths[1]), name)?;
+                owns.map_or(Ok(()), |owns| self.owns.of_points(&cells, numbers(owns.cast(), lengths[0]), "`owns`"))?;
+                self.others.of_points(&cells, numbers(others.cast(), lengths[1]), name)?;
             }
         }
         make_room(&mut rounds, lengths[0], [END; WINDOWS + 1])?;

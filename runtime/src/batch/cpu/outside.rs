@@ -79,7 +79,7 @@ impl<R: Registers, P: Signature<R::Number>, In: Read<R::Number, P>> Outside<Lane
     fn entry<E: Over<Lanes<R>>>(&self, argument: usize, _: &[E], entry: IntegersOf<Lanes<R>>) -> Option<E> {
         with_words::<E, Lanes<R>, _>(inlined!(|words| {
             // SAFETY: the loop's promise.
-            unsafe { self.input.entry::<R>(argument, entry, words) };
+            unsafe { self.input.entry::<R, E>(argument, entry, words) };
             Some(from_words(words))
         }))
     }

@@ -108,7 +108,7 @@ pub trait Read<T: Real, P: Signature<T>>: Copy {
     }
 
     #[inline(always)]
-    unsafe fn entry<R: Register<Number = T>>(
+    unsafe fn entry<R: Register<Number = T>, Part: Item>(
         &self,
         _argument: usize,
         _entry: IntegersOf<Lanes<R>>,
@@ -251,10 +251,10 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            unsafe fn entry<R: Register<Number = T>>(&self, argument: usize, entry: IntegersOf<Lanes<R>>, words: &mut [Lanes<R>]) {
+            unsafe fn entry<R: Register<Number = T>, Part: Item>(&self, argument: usize, entry: IntegersOf<Lanes<R>>, words: &mut [Lanes<R>]) {
                 match argument {
                     // SAFETY: the caller's promise.
-                    $($index => unsafe { self.$index.entry::<R>(0, entry, words) },)*
+                    $($index => unsafe { self.$index.entry::<R, Part>(0, entry, words) },)*
                     _ => {}
                 }
             }

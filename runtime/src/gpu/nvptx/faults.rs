@@ -17,8 +17,10 @@ impl<I> Table<I> {
     /// From here on, a panic ends only this thread, and reports the item.
     #[inline(always)]
     pub unsafe fn for_item<'a>(self, item: usize) -> &'a [I] {
-        // SAFETY: the launch gives that many entries, a report, and the shared memory for watching.
+        // SAFETY: the launch gives that many entries at a multiple of 16, a report, and the shared memory for watching.
         unsafe {
+            // That lets one instruction load several numbers.
+            core::hint::assert_unchecked(self.entries.addr().is_multiple_of(16));
             watch(global_address(self.report), item);
             core::slice::from_raw_parts(self.entries, self.length)
         }

@@ -26,10 +26,11 @@ mod sorting;
 mod staging;
 mod tasks;
 
+#[doc(hidden)]
+pub use crate::arch::fail;
 pub use staging::{load_staged, store_staged, thread_index};
 #[doc(hidden)]
 pub use {
-    crate::arch::fail,
     batched::Batch,
     entry::fits_parameters,
     faults::Table,

@@ -13,7 +13,26 @@ use core::mem::MaybeUninit;
 const BLOCK: usize = BLOCK_THREADS as usize;
 const WARPS: usize = BLOCK / LANES;
 
-global_asm!(".shared .align 16 .b8 smallmatrix_digits[{}];", const 4 * WARPS * DIGITS);
+/// After the rows of the warps come that of each digit's way from the tile to its place, the tile's keys, and its values.
+const WAYS: usize = WARPS;
+const KEYS: usize = WAYS + 1;
+const VALUES: usize = KEYS + SORTED_TILE / DIGITS;
+
+global_asm!(".shared .align 16 .b8 smallmatrix_digits[{}];", const 4 * (VALUES * DIGITS + SORTED_TILE));
+
+/// The bits of a key that one pass sorts by.
+#[derive(Clone, Copy)]
+struct Digit {
+    shift: usize,
+    mask: usize,
+}
+
+impl Digit {
+    #[inline(always)]
+    fn of(self, key: u32) -> usize {
+        (key >> self.shift) as usize & self.mask
+    }
+}
 
 /// How many keys of each digit each warp of the block has.
 #[derive(Clone, Copy)]
@@ -34,7 +53,7 @@ impl Tally {
 
     /// Also gives the thread's keys, and for each how many earlier ones of its warp have that digit. The whole block calls it.
     #[inline(always)]
-    unsafe fn of(keys: *const u32, length: usize, shift: usize) -> (Self, [u32; 8], [u32; 8]) {
+    unsafe fn of(keys: *const u32, length: usize, digit: Digit) -> (Self, [u32; 8], [u32; 8]) {
         let (warp, lane, address): (_, _, usize);
         (warp, lane) = (thread_index() % BLOCK / LANES, thread_index() % LANES);
         // SAFETY: the caller's promise.
@@ -43,7 +62,7 @@ impl Tally {
             let (tally, own) = (Self(address), build!(k < 8, keys.add(position(k).min(length - 1)).read()));
             each!(k < 8, { tally.set(warp, k * LANES + lane, 0) });
             let ranks = build!(k < 8, {
-                let (digit, mut alike) = ((own[k] >> shift) as usize % DIGITS, ballot(position(k) < length));
+                let (digit, mut alike) = (digit.of(own[k]), ballot(position(k) < length));
                 each!(bit < 8, {
                     alike &= ballot(digit >> bit & 1 == 1) ^ if digit >> bit & 1 == 1 { 0 } else { u32::MAX }
                 });
@@ -74,11 +93,12 @@ unsafe extern "ptx-kernel" fn smallmatrix_count_digits(
     counts: *mut u32,
     length: usize,
     shift: usize,
+    mask: usize,
 ) {
     let (tile, tiles) = (thread_index() / BLOCK, length.div_ceil(SORTED_TILE));
     // SAFETY: the launch's promises.
     unsafe {
-        let (tally, ..) = Tally::of(keys, length, shift);
+        let (tally, ..) = Tally::of(keys, length, Digit { shift, mask });
         each!(half < 2, {
             let digit = half * BLOCK + thread_index() % BLOCK;
             counts
@@ -123,6 +143,7 @@ unsafe extern "ptx-kernel" fn smallmatrix_deal_digits(
     totals: *const u32,
     length: usize,
     shift: usize,
+    mask: usize,
 ) {
     let (tile, tiles, warp, lane) =
         (thread_index() / BLOCK, length.div_ceil(SORTED_TILE), thread_index() % BLOCK / LANES, thread_index() % LANES);
@@ -133,25 +154,39 @@ unsafe extern "ptx-kernel" fn smallmatrix_deal_digits(
             if values.is_null() { position(k) as u32 } else { values.add(position(k).min(length - 1)).read() }
         );
         let all = build!(k < 8, totals.add(k * LANES + lane).read());
-        let ((tally, keys, ranks), mut total) = (Tally::of(keys, length, shift), 0);
+        let (by, mut total, mut in_tile) = (Digit { shift, mask }, 0, 0);
+        let (tally, keys, ranks) = Tally::of(keys, length, by);
+        let own = build!(k < 8, other < WARPS, tally.get(other, k * LANES + lane));
+        sync_block();
         each!(k < 8, {
             let ([before, sum], digit) = (sum_before(all[k]), k * LANES + lane);
+            let [earlier, count] = sum_before(own[k][0] + own[k][1] + own[k][2] + own[k][3]);
             if k % WARPS == warp {
-                let mut next = total + before + counts.add(digit * tiles + tile).read();
+                let mut next = in_tile + earlier;
+                tally.set(WAYS, digit, (total + before + counts.add(digit * tiles + tile).read()).wrapping_sub(next));
                 each!(other < WARPS, {
-                    let count = tally.get(other, digit);
                     tally.set(other, digit, next);
-                    next += count;
+                    next += own[k][other];
                 });
             }
-            total += sum;
+            (total, in_tile) = (total + sum, in_tile + count);
+        });
+        sync_block();
+        // The tile is sorted first, so that neighbouring threads write to neighbouring places.
+        each!(k < 8, {
+            if position(k) < length {
+                let place = (tally.get(warp, by.of(keys[k])) + ranks[k]) as usize;
+                tally.set(KEYS, place, keys[k]);
+                tally.set(VALUES, place, values[k]);
+            }
         });
         sync_block();
         each!(k < 8, {
             if position(k) < length {
-                let place = (tally.get(warp, (keys[k] >> shift) as usize % DIGITS) + ranks[k]) as usize;
-                dealt_keys.add(place).write(keys[k]);
-                dealt_values.add(place).write(values[k]);
+                let from = position(k) % SORTED_TILE;
+                let place = tally.get(WAYS, by.of(tally.get(KEYS, from))).wrapping_add(from as u32) as usize;
+                dealt_keys.add(place).write(tally.get(KEYS, from));
+                dealt_values.add(place).write(tally.get(VALUES, from));
             }
         });
     }
@@ -192,7 +227,7 @@ pub unsafe fn first_from(keys: *const u32, mut low: usize, mut high: usize, key:
     low
 }
 
-/// Gives the first slot of each list that list's bounds, and the others none. It reports the complement of the most.
+/// Gives the first slot of each list that list's bounds. It reports the complement of the most.
 #[unsafe(no_mangle)]
 unsafe extern "ptx-kernel" fn smallmatrix_mark_lists(
     keys: *const u32,
@@ -205,16 +240,16 @@ unsafe extern "ptx-kernel" fn smallmatrix_mark_lists(
     // SAFETY: the launch's promises.
     unsafe {
         if start < length {
-            let (key, mut end) = (keys.add(start).read(), start);
+            let key = keys.add(start).read();
             if start == 0 || keys.add(start - 1).read() != key {
                 let near = length.min(start + MAX_CHAIN + 1);
-                end = first_from(keys, start, near, key as usize + 1);
+                let mut end = first_from(keys, start, near, key as usize + 1);
                 if end - start > MAX_CHAIN {
                     end = first_from(keys, end, length, key as usize + 1);
                     lower_at(report, !(end - start) as u64);
                 }
+                bounds.add(slots.add(start).read() as usize).write((end as u64) << 32 | start as u64);
             }
-            bounds.add(slots.add(start).read() as usize).write((end as u64) << 32 | start as u64);
         }
     }
 }

@@ -4,7 +4,6 @@ mod derivatives;
 mod elementary;
 mod filters;
 mod meshes;
-mod particles;
 #[cfg(feature = "factrs")]
 mod pose_graph;
 
@@ -15,5 +14,4 @@ fn main() {
     pose_graph::compare_all();
     elementary::compare_all();
     meshes::compare_all();
-    particles::compare_all();
 }

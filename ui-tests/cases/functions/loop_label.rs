@@ -2,8 +2,11 @@ use smallmatrix::*;
 
 #[formula]
 fn shrink(mut x: f32) -> f32 {
-    while x > 1.0 {
-        x /= 2.0;
+    'outer: loop {
+        x /= 2;
+        if x < 1 {
+            break 'outer;
+        }
     }
     x
 }

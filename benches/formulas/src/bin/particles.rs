@@ -63,7 +63,10 @@ impl Sph {
             }
             let share = |&j: &u32| (1.0 - own.distance_squared(positions[j as usize])).powi(3);
             let density = 0.125 * (1.0 + neighbours[start..end].iter().map(share).sum::<f32>());
-            sorted.push((own, velocities[order[i] as usize].extend(STIFFNESS * (density - 1.0).max(0.0) / (density * density))));
+            sorted.push((
+                own,
+                velocities[order[i] as usize].extend(STIFFNESS * (density - 1.0).max(0.0) / (density * density)),
+            ));
             ends.push(end);
         }
         pushes.resize(x.len(), Vec3A::ZERO);
@@ -72,7 +75,9 @@ impl Sph {
             let push = |&j: &u32| {
                 let (other_x, other) = sorted[j as usize];
                 let distance = (x.distance_squared(other_x) + 1e-12).sqrt();
-                ((x - other_x) * ((own.w + other.w) * (1.0 - distance) / distance) + Vec3A::from_vec4(other - own) * 0.15) * (1.0 - distance)
+                ((x - other_x) * ((own.w + other.w) * (1.0 - distance) / distance)
+                    + Vec3A::from_vec4(other - own) * 0.15)
+                    * (1.0 - distance)
             };
             (pushes[index as usize], start) = (neighbours[start..end].iter().map(push).sum(), end);
         }
@@ -85,8 +90,18 @@ fn fluid() -> Vec<Contender> {
     let side = x.iter().map(|x| x.max_element()).fold(0.0, f32::max) as u32 + 4;
     let ours = Water::new(&Cpu, &motion).expect("there is room");
     vec![
-        Contender::new("ours", ours, |water| water.step(&Cpu).expect("it is finite"), |water| listed(water.pushes.iter().map(|&push| push.into()))),
-        Contender::new("glam", Sph::default(), move |sph| sph.step(&x, &velocities, side), |sph| listed(sph.pushes.iter().map(Vec3A::to_array))),
+        Contender::new(
+            "ours",
+            ours,
+            |water| water.step(&Cpu).expect("it is finite"),
+            |water| listed(water.pushes.iter().map(|&push| push.into())),
+        ),
+        Contender::new(
+            "glam",
+            Sph::default(),
+            move |sph| sph.step(&x, &velocities, side),
+            |sph| listed(sph.pushes.iter().map(Vec3A::to_array)),
+        ),
     ]
 }
 
@@ -103,11 +118,18 @@ struct Grain {
 fn each_node(x: Vec3A, side: usize, mut visit: impl FnMut(usize, f32, Vec3A)) {
     let first = (x - 0.5).as_uvec3();
     let from = x - first.as_vec3a();
-    let weights = [0.5 * (1.5 - from) * (1.5 - from), 0.75 - (from - 1.0) * (from - 1.0), 0.5 * (from - 0.5) * (from - 0.5)];
+    let weights =
+        [0.5 * (1.5 - from) * (1.5 - from), 0.75 - (from - 1.0) * (from - 1.0), 0.5 * (from - 0.5) * (from - 0.5)];
     for k in 0..3 {
         for j in 0..3 {
             let row = first.x as usize + side * (first.y as usize + j + side * (first.z as usize + k));
-            (0..3).for_each(|i| visit(row + i, weights[i].x * (weights[j].y * weights[k].z), Vec3A::new(i as f32, j as f32, k as f32) - from));
+            (0..3).for_each(|i| {
+                visit(
+                    row + i,
+                    weights[i].x * (weights[j].y * weights[k].z),
+                    Vec3A::new(i as f32, j as f32, k as f32) - from,
+                )
+            });
         }
     }
 }
@@ -115,9 +137,12 @@ fn each_node(x: Vec3A, side: usize, mut visit: impl FnMut(usize, f32, Vec3A)) {
 fn material_step(grains: &[Grain], side: usize, (grid, moved): &mut (Vec<Vec4>, Vec<Grain>)) {
     grid.fill(Vec4::ZERO);
     for grain in grains {
-        let stress = grain.strain * grain.strain.transpose() + Mat3A::IDENTITY * (grain.strain.determinant().ln() - 1.0);
+        let stress =
+            grain.strain * grain.strain.transpose() + Mat3A::IDENTITY * (grain.strain.determinant().ln() - 1.0);
         let affine = grain.swirl - stress * (4.0 * STIFFNESS * DT);
-        each_node(grain.x, side, |node, weight, way| grid[node] += (grain.velocity + affine * way).extend(1.0) * weight);
+        each_node(grain.x, side, |node, weight, way| {
+            grid[node] += (grain.velocity + affine * way).extend(1.0) * weight
+        });
     }
     // No grain comes near a wall.
     grid.iter_mut().filter(|node| node.w > 0.0).for_each(|node| *node = *node / node.w - Vec4::Z * DT);
@@ -125,19 +150,37 @@ fn material_step(grains: &[Grain], side: usize, (grid, moved): &mut (Vec<Vec4>, 
         let (mut velocity, mut swirl) = (Vec3A::ZERO, Mat3A::ZERO);
         each_node(grain.x, side, |node, weight, way| {
             let share = Vec3A::from_vec4(grid[node].xyzz() * weight);
-            (velocity, swirl) = (velocity + share, swirl + Mat3A::from_cols(share * way.x, share * way.y, share * way.z));
+            (velocity, swirl) =
+                (velocity + share, swirl + Mat3A::from_cols(share * way.x, share * way.y, share * way.z));
         });
-        *moved = Grain { x: grain.x + velocity * DT, velocity, swirl: swirl * 4.0, strain: (Mat3A::IDENTITY + swirl * (4.0 * DT)) * grain.strain };
+        *moved = Grain {
+            x: grain.x + velocity * DT,
+            velocity,
+            swirl: swirl * 4.0,
+            strain: (Mat3A::IDENTITY + swirl * (4.0 * DT)) * grain.strain,
+        };
     }
 }
 
 fn material() -> Vec<Contender> {
-    let (given, in_glam) = (jelly(COUNT), |m: smallmatrix::Matrix3x3<f32>| Mat3A::from_cols_array_2d(&m.transpose().to_array()));
-    let theirs = given.0.iter().map(|own| Grain { x: padded(own.x), velocity: padded(own.velocity), swirl: in_glam(own.swirl), strain: in_glam(own.strain) });
+    let (given, in_glam) =
+        (jelly(COUNT), |m: smallmatrix::Matrix3x3<f32>| Mat3A::from_cols_array_2d(&m.transpose().to_array()));
+    let theirs = given.0.iter().map(|own| Grain {
+        x: padded(own.x),
+        velocity: padded(own.velocity),
+        swirl: in_glam(own.swirl),
+        strain: in_glam(own.strain),
+    });
     let (grains, side) = (Vec::from_iter(theirs), given.1 as usize);
-    let read = |jelly: &Jelly<Cpu>| listed(jelly.moved.iter().map(|grain| grain.velocity.extend(grain.strain[(0, 1)]).into()));
+    let read =
+        |jelly: &Jelly<Cpu>| listed(jelly.moved.iter().map(|grain| grain.velocity.extend(grain.strain[(0, 1)]).into()));
     vec![
-        Contender::new("ours", Jelly::new(&Cpu, &given).expect("there is room"), |jelly| jelly.step(&Cpu).expect("it is inside"), read),
+        Contender::new(
+            "ours",
+            Jelly::new(&Cpu, &given).expect("there is room"),
+            |jelly| jelly.step(&Cpu).expect("it is inside"),
+            read,
+        ),
         Contender::new(
             "glam",
             (vec![Vec4::ZERO; side.pow(3)], grains.clone()),
@@ -157,8 +200,10 @@ fn sampling() -> Vec<Contender> {
     let (table, theirs) = (volume.clone(), Vec::from_iter(points.iter().copied().map(padded)));
     let plain = move |x: Vec3A| {
         let (cell, side) = (x.as_uvec3(), side as usize);
-        let (first, fraction) = (cell.x as usize + side * (cell.y as usize + side * cell.z as usize), x - cell.as_vec3a());
-        let [a, b, c, d] = [0, side, side * side, side * side + side].map(|row| table[first + row] + (table[first + row + 1] - table[first + row]) * fraction.x);
+        let (first, fraction) =
+            (cell.x as usize + side * (cell.y as usize + side * cell.z as usize), x - cell.as_vec3a());
+        let [a, b, c, d] = [0, side, side * side, side * side + side]
+            .map(|row| table[first + row] + (table[first + row + 1] - table[first + row]) * fraction.x);
         let (low, high) = (a + (b - a) * fraction.y, c + (d - c) * fraction.y);
         low + (high - low) * fraction.z
     };
@@ -195,19 +240,19 @@ fn drawing(name: &'static str, mut pass: impl FnMut(&mut Vec<f32>) + 'static) ->
     Contender::checked(name, vec![moments.to_vec(); out.len()], move || pass(black_box(&mut out)))
 }
 
-pub fn compare_all() {
-    compare("Particles: pairs, densities and forces", 1e-2, fluid);
-    compare("Particles: a material point step", 1e-4, material);
-    compare("Particles: trilinear sampling", 1e-5, sampling);
-    compare("Particles: a loop to convergence", 1e-5, converging);
-    compare("Particles: uniform random numbers", 0.02, || {
+fn main() {
+    compare("pairs, densities and forces", 1e-2, fluid);
+    compare("a material point step", 1e-4, material);
+    compare("trilinear sampling", 1e-5, sampling);
+    compare("a loop to convergence", 1e-5, converging);
+    compare("uniform random numbers", 0.02, || {
         let mut small = SmallRng::seed_from_u64(1);
         vec![
             drawing("ours", |out| uniform::run(count(out.len()), black_box(1), out).expect("the lengths agree")),
             drawing("SmallRng", move |out| out.fill_with(|| small.random())),
         ]
     });
-    compare("Particles: normal random numbers", 0.05, || {
+    compare("normal random numbers", 0.05, || {
         let mut small = SmallRng::seed_from_u64(1);
         vec![
             drawing("ours", |out| normal::run(count(out.len()), black_box(1), out).expect("the lengths agree")),

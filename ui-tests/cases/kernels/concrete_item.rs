@@ -1,8 +1,0 @@
-use smallmatrix::*;
-
-#[kernel]
-fn f<T: Real>(x: T, _n: u32) -> T {
-    x
-}
-
-fn main() {}
