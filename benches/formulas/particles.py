@@ -1,4 +1,4 @@
-"""Times both particle steps in Warp on one CPU thread, on the problems of `benches/run formulas Particles`."""
+"""Times both particle steps in Warp on one CPU thread, on the problems of `benches/run particles`."""
 
 import statistics
 import time
@@ -70,7 +70,7 @@ def on_grid(grid: Nodes):
 
 
 @wp.kernel
-def to_grain(x: Vectors, strains: Matrices, grid: Nodes, moved: Vectors, v: Vectors, swirls: Matrices, new: Matrices):
+def to_grain(x: Vectors, strains: Matrices, grid: Nodes, moved: Vectors, v: Vectors, swirls: Matrices, after: Matrices):
     p = wp.tid()
     first, f, w = stencil(x[p])
     velocity, swirl = wp.vec3(), wp.mat33()
@@ -84,7 +84,7 @@ def to_grain(x: Vectors, strains: Matrices, grid: Nodes, moved: Vectors, v: Vect
     moved[p] = x[p] + velocity * DT
     v[p] = velocity
     swirls[p] = swirl
-    new[p] = (wp.identity(3, float) + swirl * DT) * strains[p]
+    after[p] = (wp.identity(3, float) + swirl * DT) * strains[p]
 
 
 def report(title: str, step: Callable[[], None]) -> None:

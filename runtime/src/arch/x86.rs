@@ -168,7 +168,8 @@ macro_rules! wide {
 
         #[inline(always)]
         fn enter<O>(work: impl FnOnce() -> O) -> O {
-            #[target_feature(enable = $features)]
+            // Every processor with AVX2 has that instruction too.
+            #[target_feature(enable = $features, enable = "popcnt")]
             #[inline(never)]
             fn with_features<O>(work: impl FnOnce() -> O) -> O {
                 // LLVM aligns the stack for a variable but not for spills, which would straddle cache lines.
@@ -214,6 +215,16 @@ sse!(
     { _mm_max_pd _mm_min_pd }
 );
 
+/// For each byte, the positions of its bits that are set, a byte each.
+const fn set_bits() -> [i64; 256] {
+    let (mut table, mut byte) = ([0; 256], 1_usize);
+    while byte < 256 {
+        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as i64;
+        byte += 1;
+    }
+    table
+}
+
 impl Register for __m256 {
     type Number = f32;
     intrinsics!(_mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_sqrt_ps _mm256_shuffle_ps::<0x88>, _mm256_shuffle_ps::<0xdd>);
@@ -229,6 +240,12 @@ impl Register for __m256 {
             numbers.as_ptr(),
             _mm256_cmpgt_epi32(_mm256_set1_epi32(numbers.len().min(8) as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)),
         );
+        keep_where(bits: u32, values: &[u32], room: &mut [MaybeUninit<u32>]) -> () = each!(part < 4, {
+            let (own, at) = (bits >> (8 * part) & 255, (bits & ((1 << (8 * part)) - 1)).count_ones() as usize);
+            let places = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(const { &set_bits() }[own as usize]));
+            let kept = _mm256_permutevar8x32_epi32(_mm256_loadu_si256(values[8 * part..][..8].as_ptr().cast()), places);
+            _mm256_storeu_si256(room[at..][..8].as_mut_ptr().cast(), kept);
+        });
     }
     wide!("avx2,fma", _mm256_cmp_ps, __m128, 2);
 }

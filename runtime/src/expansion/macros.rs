@@ -49,7 +49,7 @@ pub use smallmatrix_macros::SmallMatrix;
 /// use smallmatrix::{Item, Real, Vector, kernel, vector};
 ///
 /// #[derive(Clone, Copy, Item)]
-/// struct Particle<T> { position: Vector<T, 3>, velocity: Vector<T, 3>, #[item(skip)] id: u32 }
+/// struct Particle<T> { position: Vector<T, 3>, velocity: Vector<T, 3>, #[item(skip)] id: u64 }
 ///
 /// #[kernel]
 /// fn drift<T: Real>(p: Particle<T>, #[uniform] dt: T) -> Particle<T> {
@@ -61,7 +61,7 @@ pub use smallmatrix_macros::SmallMatrix;
 /// assert_eq!((particles[42].position, particles[42].id), (vector![0.5, 0.5, 0.5], 42));
 /// ```
 ///
-/// The struct's first type parameter is its element. A field that holds anything else is marked `#[item(skip)]`, and
+/// The struct's first type parameter is its element. A field may also hold `u32`, `i32` or `bool`. Any other is marked `#[item(skip)]`, and
 /// `update` leaves it as it was. Such a field has no lanes, so the kernel runs one item at a time unless it is also a
 /// [`formula`](macro@crate::formula), which cannot read it.
 ///
@@ -90,7 +90,7 @@ pub use smallmatrix_macros::Item;
 /// assert_eq!(slopes, -hat(point));
 /// ```
 ///
-/// The signature brings the arguments in and proves the result. They are scalars, matrices, derived structs,
+/// The signature brings the arguments in and proves the result. They are scalars, integers, matrices, derived structs,
 /// quaternions, the [`geometry`](crate::geometry) types, and arrays and tuples of them. The function stays an ordinary
 /// one that plain Rust can call. On a `const` or a type alias, the attribute lets formulas use it.
 ///
@@ -116,8 +116,8 @@ pub use smallmatrix_macros::formula;
 /// ```
 ///
 /// The function has one type parameter, bounded by [`Real`](crate::Real), or by [`Scalar`](crate::Scalar) to branch
-/// freely and run one item at a time. Its arguments and result are [`Item`](crate::batch::Item)s; a `#[uniform]` argument is shared by all items and may be any
-/// `Copy` value. It stays callable, and a type of the same name gets these functions:
+/// freely and run one item at a time. Its arguments and result are [`Item`](crate::batch::Item)s; a `#[uniform]` argument is shared by all items and may be a slice
+/// of items or any `Copy` value. It stays callable, and a type of the same name gets these functions:
 ///
 /// | Function | Does |
 /// |---|---|

@@ -17,6 +17,7 @@ use crate::number::integers::Integers;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ops::Range;
+use core::slice;
 
 const MAX_STEPS: usize = 32 * WINDOWS;
 
@@ -28,23 +29,38 @@ impl Rows {
     /// Returns how many pairs each lane has, and the most. A lane that has fewer repeats a pair, its own if it has one.
     #[inline(always)]
     fn fill<R: Register>(&mut self, near: &Neighbours, first: usize, rounds: &[Round]) -> ([u32; MAX_WIDTH], usize) {
-        let (mut counts, mut list, order) =
-            ([0; MAX_WIDTH], [MaybeUninit::uninit(); MAX_STEPS + 32], near.other_order());
-        for (count, round) in counts.iter_mut().zip(rounds) {
-            *count = windows(round).map(|window| window[1].count_ones()).sum();
+        let (mut counts, order) = ([0; MAX_WIDTH], near.other_order());
+        let mut lists = [[MaybeUninit::uninit(); MAX_STEPS + 32]; MAX_WIDTH];
+        for ((count, list), round) in counts.iter_mut().zip(&mut lists).zip(rounds) {
+            for &[first, bits] in windows(round) {
+                R::keep_where(bits, &order[first as usize..][..32], &mut list[*count as usize..][..32]);
+                *count += bits.count_ones();
+            }
         }
         let fullest = (0..R::WIDTH).fold(0, |best, lane| if counts[lane] > counts[best] { lane } else { best });
         let steps = counts[fullest] as usize;
         for lane in (0..R::WIDTH).filter(|_| steps > 0) {
-            let (source, mut count) = (if counts[lane] > 0 { lane } else { fullest }, 0);
-            for &[first, bits] in windows(&rounds[source]) {
-                R::keep_where(bits, &order[first as usize..][..32], &mut list[count..][..32]);
-                count += bits.count_ones() as usize;
-            }
+            let source = if counts[lane] > 0 { lane } else { fullest };
             self.0[0][lane].write(near.own_order()[first + source]);
-            for (row, step) in self.0[1..=steps].iter_mut().zip(0..) {
-                // SAFETY: the lane has from 1 to `MAX_STEPS` pairs.
-                row[lane] = unsafe { *list.get_unchecked(step.min(count - 1)) };
+            // Most lanes are near the fullest, so a fixed count spares a branch that is hard to predict.
+            let (repeated, mut end) = (lists[source][0], counts[lane] as usize);
+            while {
+                lists[lane][end..][..32].fill(repeated);
+                end += 32;
+                end < steps.next_multiple_of(4)
+            } {}
+        }
+        for (rows, step) in self.0[1..].as_chunks_mut::<4>().0.iter_mut().zip((0..steps).step_by(4)) {
+            if const { size_of::<R::Number>() == 4 } {
+                let mut words = [Lanes::<R>::CLEAR; 4];
+                // SAFETY: these four of each list have been written, any bits make a float, and a row has room for a register.
+                unsafe {
+                    let four = |lane: usize| slice::from_raw_parts(lists[lane][step..][..4].as_ptr().cast(), 4);
+                    Lanes::gather_each::<[f32; 4]>(four, &mut words);
+                    each!(k < 4, { rows[k].as_mut_ptr().cast::<R>().write(words[k].0) });
+                }
+            } else {
+                each_of!(lane, R::WIDTH, { each!(k < 4, { rows[k][lane] = lists[lane][step + k] }) });
             }
         }
         (counts, steps)
