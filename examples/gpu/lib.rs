@@ -2,7 +2,7 @@
 
 mod film;
 
-pub use film::film;
+pub use film::{film, progress, strip};
 use smallmatrix_cuda::{Error, Gpu, Module, include_ptx};
 
 /// The first GPU, with the examples' kernels on it.
@@ -27,10 +27,10 @@ pub fn open_or_explain() -> Option<Module> {
 /// Calls a function of any device with the GPU if there is one, and otherwise with all threads.
 #[macro_export]
 macro_rules! on_any_device {
-    ($function:ident) => {
+    ($function:ident $(, $argument:expr)*) => {
         match $crate::open_or_explain() {
-            Some(module) => $function(&module),
-            None => $function(&smallmatrix::batch::Threads),
+            Some(module) => $function(&module $(, $argument)*),
+            None => $function(&smallmatrix::batch::Threads $(, $argument)*),
         }
     };
 }

@@ -57,7 +57,7 @@ const SEEDS: [(Macro, &str); 18] = [
         FUNCTION,
         "fn f(m: Matrix2x2<f64>, x: f64) -> (Matrix2x2<f64>, Matrix<f64, 1, 1>) { let k = m * x; let d = k.symmetric_eigen(); \
          let e = (d.vectors * Matrix::from_diagonal(d.values * x.detach()) * d.vectors.transpose())[1] / (1 + x.exp()); \
-         ((e + k.polar().orthogonal[0].powf(x)).gradient(k), e.hessian(x)) }",
+         ((e + k.polar().orthogonal[0].powf(x)).gradient(k), e.semidefinite_hessian(x)) }",
     ),
     (
         MATRIX,
@@ -80,7 +80,7 @@ const SEEDS: [(Macro, &str); 18] = [
 
 const WORDS: &str = "0 1 2 5 32 33 65535 99999999999999999999999999999999999999999 1e999999999999 0.0 1.5f32 - + * / , ; . : < > = ! # & \
     () [] {} _ self let I0 I2 I99 r#type 'a \"text\" matrix rows layout stride transpose inverse slice f32 Matrix Self T \
-    for in if else mut const .. += && k N x v jacobian hessian powi solve_lower set_slice_at zero rotation_z as usize";
+    for in if else mut const .. += && k N x v jacobian hessian semidefinite_hessian powi solve_lower set_slice_at zero rotation_z as usize";
 
 fn tokens(text: &str) -> TokenStream {
     text.parse().unwrap()

@@ -78,6 +78,8 @@ pub mod batch;
 
 mod gpu;
 
+pub mod sparse;
+
 mod integrations;
 
 // These two only gather names.

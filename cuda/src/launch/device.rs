@@ -3,7 +3,7 @@
 use super::call::{Bytes, Call, host_bytes};
 use super::error::Error;
 use super::gpu::downloaded;
-use super::memory::{Cuda, Lists, Neighbours};
+use super::memory::{Cuda, Lists, Neighbours, Owned};
 use super::module::Module;
 use super::parameters::bytes_of;
 use super::tasks::{Number, copy, rows};
@@ -18,6 +18,21 @@ impl Device for Module {
 
     fn upload<I: Copy>(&self, items: &[I]) -> Result<Buffer<I, Self>, Error> {
         Ok(self.gpu.own(&[items])?.0.into_buffer())
+    }
+
+    fn buffer<I: Copy>(&self, count: usize, item: I) -> Result<Buffer<I, Self>, Error> {
+        // SAFETY: it is filled before anything can read it.
+        let (memory, address) = unsafe { self.gpu.queue.allocate::<u8>(count.saturating_mul(size_of::<I>())) }?;
+        let owned = Owned { queue: self.gpu.queue.clone(), address, count, lender: None, _memory: Box::new(memory) };
+        let mut buffer = owned.into_buffer();
+        self.fill(&mut buffer, item).map(|()| buffer)
+    }
+
+    fn download_indices<const N: usize>(&self, indices: &Indices<N, Self>) -> Result<Vec<[u32; N]>, Error> {
+        let mut call = Call::new(&self.gpu.queue);
+        let address = call.read_from(&indices.lists().memory)?;
+        // SAFETY: that memory starts with the indices.
+        unsafe { downloaded(&call, address, indices.len()) }
     }
 
     fn download<I: Copy>(&self, items: &(impl Container<Cuda, I, Order = InOrder> + ?Sized)) -> Result<Vec<I>, Error> {

@@ -105,6 +105,7 @@ pub unsafe fn run<'a>(
     let (mut call, mut stores) = (Call::new(queue), Vec::new());
     let mut run = Run { code, kernel, length, arguments: Vec::new(), parts: Vec::new(), pairs: None };
     let in_place = origins.iter().filter(|origin| matches!(origin, Origin::InPlace)).count();
+    let may_fail = kernel.has_tables && !origins.iter().any(|origin| matches!(origin, Origin::Slice(.., true)));
     for Output { offset, size, action, place } in outputs {
         // SAFETY: an output's place is mutable. A table that is only partly written is never the host's.
         let to = unsafe {
@@ -112,7 +113,7 @@ pub unsafe fn run<'a>(
         }?;
         match action {
             Action::Store => stores.push(to),
-            Action::Scatter(lists) | Action::ScatterAdd(lists) => _ = call.read_from(&lists.memory)?,
+            Action::Scatter(lists) | Action::ScatterAdd(lists, _) => _ = call.read_from(&lists.memory)?,
             Action::AddToOwn | Action::Reduce(..) => {}
         }
         run.parts.push(Part { offset, size, action, to });
@@ -127,7 +128,7 @@ pub unsafe fn run<'a>(
             }
             Origin::InPlace => Given::At(if stores.len() > 1 { stores.remove(0) } else { stores[0] }),
             Origin::Count => Given::Count,
-            Origin::Slice(place, length) => Given::Slice(call.read(place)?, length),
+            Origin::Slice(place, length, _) => Given::Slice(call.read(place)?, length),
             Origin::Side { table, pairs, is_other } => {
                 run.pairs = pairs.0.as_ref();
                 Given::Side(call.read(table)?, is_other)
@@ -138,8 +139,8 @@ pub unsafe fn run<'a>(
     // SAFETY: the functions were compiled for arguments of these kinds and layouts, every buffer has `length` items, and
     // every table the length that its indices were checked against.
     unsafe {
-        if !kernel.has_tables {
-            return call.finish(&|scratch| run.plan(0, scratch).map(|stages| stages.concat()));
+        if !may_fail {
+            return call.finish(&|scratch| run.plan(scratch.take(8), scratch).map(|stages| stages.concat()));
         }
         let plan = |scratch: &mut Scratch| {
             let (Plan { launches, .. }, report) = Plan::reporting(code, scratch)?;
@@ -192,7 +193,10 @@ impl Run<'_> {
                     match *action {
                         Action::Store => vec![copy(results, to)],
                         Action::Scatter(lists) => lists.scatter(results, to),
-                        Action::ScatterAdd(lists) => lists.scatter_add(results, to, number, scratch),
+                        Action::ScatterAdd(lists, side) => {
+                            let (across, side) = (lists.corners.isqrt() as u32, side as u32);
+                            lists.scatter_add(Task { across, side, ..results }, to, number, scratch)
+                        }
                         Action::AddToOwn => {
                             let entries = self.pairs.map_or(0, |found| found.own_order);
                             vec![Task { work: Work::Add, unit: number.size as u32, to, entries, ..results }]

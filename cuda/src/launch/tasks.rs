@@ -156,7 +156,7 @@ impl Code {
                 self.shared(&["smallmatrix_add_rows_", number.name].concat(), task.threads(), Parameters::of(&[task]))
             }
             [task @ Task { work: Work::Spread, .. }] => {
-                let is_wide = matches!(number.name, "f32" | "f64") && unit(&task, &[16]) == 16;
+                let is_wide = matches!(number.name, "f32" | "f64") && unit(&task, &[16]) == 16 && task.side == 0;
                 let (task, form) = if is_wide { (Task { unit: 16, ..task }, "wide_") } else { (task, "") };
                 self.shared(
                     &["smallmatrix_spread_", form, number.name].concat(),

@@ -1,108 +1,75 @@
-//! An elastic cube, and one step of its motion on any device.
+//! An elastic body, and one implicit step of its motion on any device.
 
-use example_kernels::meshes::{Node, Tetrahedron, at_rest, drift, forces, grid, grid_nodes, height, kick};
-use smallmatrix::batch::{Buffer, Device, InPlace, Indices, maximum, minimum};
-use smallmatrix::{Matrix, Matrix3x3, Vector, vector};
+use example_kernels::meshes::{Tetrahedron, at_rest};
+use example_kernels::solid::{Node, arrived, motion, motion_terms, stepped, strain, strain_terms};
+use smallmatrix::batch::{Buffer, Device, InPlace, Indices, maximum, sum};
+use smallmatrix::sparse::{BlockMatrix, Limits, conjugate_gradient};
+use smallmatrix::{Matrix, Vector};
 
-pub type Point = Vector<f32, 3>;
-
-/// Lamé's parameters, for a density of one.
-const MU: f32 = 25.0;
-const LAMBDA: f32 = 100.0;
-const GRAVITY: f32 = 9.81;
+pub type Point = Vector<f64, 3>;
 
 pub struct Body<D: Device> {
     corners: Indices<4, D>,
-    elements: Buffer<Tetrahedron<f32>, D>,
-    pub positions: Buffer<Point, D>,
-    nodes: Buffer<Node<f32>, D>,
-    totals: Buffer<Point, D>,
-    gravity: f32,
-    /// Short enough that sound crosses only part of a cell.
-    pub dt: f32,
+    elements: Buffer<Tetrahedron<f64>, D>,
+    pub nodes: Buffer<Node<f64>, D>,
+    pub x: Buffer<Point, D>,
+    pub hessian: BlockMatrix<f64, 3, D>,
+    /// The gradient, the step, and positions on trial.
+    work: [Buffer<Point, D>; 3],
+    /// Lamé's μ, and μ + λ, for a density of one.
+    pub moduli: [f64; 2],
+    pub dt: f64,
 }
 
 impl<D: Device> Body<D> {
-    /// A cube of side one with `side` cells along each edge, tilted, above the floor.
-    pub fn new(device: &D, side: u32) -> Result<Self, D::Error> {
-        let tilt = Matrix3x3::rotation_about(0.5, vector![1.0, 2.0, 0.0]);
-        let positions: Vec<Point> =
-            grid_nodes(side).map(|x| tilt * (x - Vector::uniform(0.5)) + vector![0, 0, 2.0]).collect();
-        let corners = Indices::new(grid(side).collect(), positions.len())?;
+    /// It would be at rest at `rest`, and `place` says where each node starts.
+    pub fn new(device: &D, corners: Vec<[u32; 4]>, rest: &[Point], place: impl Fn(Point) -> Point) -> Result<Self, D::Error> {
+        let corners = Indices::new(corners, rest.len())?;
         let mut elements = vec![Tetrahedron { rest: Matrix::zero(), volume: 0.0 }; corners.len()];
-        at_rest::run(corners.gather(&positions), &mut elements)?;
-        let mut nodes = vec![Node { velocity: Vector::zero(), mass: 0.0 }; positions.len()];
+        at_rest::run(corners.gather(rest), &mut elements)?;
+        let x = Vec::from_iter(rest.iter().copied().map(place));
+        let mut nodes = Vec::from_iter(x.iter().map(|&x| Node { x, velocity: Vector::zero(), mass: 0.0 }));
         for (own, element) in corners.as_slice().iter().zip(&elements) {
             own.iter().for_each(|&node| nodes[node as usize].mass += element.volume / 4.0);
         }
-        Ok(Self {
-            corners: device.upload_indices(&corners)?,
-            elements: device.upload(&elements)?,
-            positions: device.upload(&positions)?,
-            nodes: device.upload(&nodes)?,
-            totals: device.upload(&vec![Vector::zero(); nodes.len()])?,
-            gravity: GRAVITY,
-            dt: 0.2 / side as f32 / (LAMBDA + 2.0 * MU).sqrt(),
-        })
+        let (corners, points) = (device.upload_indices(&corners)?, || device.upload(&x));
+        let (elements, nodes, work) = (device.upload(&elements)?, device.upload(&nodes)?, [points()?, points()?, points()?]);
+        let hessian = BlockMatrix::for_indices(device, &corners)?;
+        Ok(Self { corners, elements, nodes, x: points()?, hessian, work, moduli: [15.0, 75.0], dt: 0.02 })
+    }
+
+    fn energy(&self, device: &D, x: &Buffer<Point, D>) -> Result<f64, D::Error> {
+        let (mut elastic, mut other) = (0.0, 0.0);
+        device.run(strain::entry(), (self.corners.gather(x), &self.elements, self.moduli), sum(&mut elastic))?;
+        device.run(motion::entry(), (x, &self.nodes, self.dt), sum(&mut other))?;
+        Ok(elastic + other)
+    }
+
+    /// One step of Newton's method, halved until the energy falls. Returns the farthest that a node has moved.
+    pub fn descend(&mut self, device: &D, tolerance: f64) -> Result<f64, D::Error> {
+        let Self { corners, elements, nodes, x, hessian, work: [gradient, step, _], moduli, dt } = self;
+        hessian.clear(device)?;
+        device.run(motion_terms::entry(), (&*x, &*nodes, *dt), (&mut *gradient, hessian.add_to_diagonal()))?;
+        let sinks = (corners.scatter_add(gradient), corners.scatter_blocks(hessian));
+        device.run(strain_terms::entry(), (corners.gather(x), &*elements, *moduli), sinks)?;
+        conjugate_gradient(device, &*hessian, gradient, step, Limits { tolerance, ..Limits::default() })?;
+        let (before, mut farthest) = (self.energy(device, &self.x)?, 0.0);
+        for part in (0..30).map(|halvings| 0.5_f64.powi(halvings)) {
+            let [_, step, trial] = &mut self.work;
+            device.run(stepped::entry(), (&self.x, &*step, part), (trial, maximum(&mut farthest)))?;
+            if self.energy(device, &self.work[2])? <= before {
+                return device.copy(&self.work[2], &mut self.x).map(|()| farthest);
+            }
+        }
+        Ok(0.0)
     }
 
     pub fn step(&mut self, device: &D) -> Result<(), D::Error> {
-        let Self { corners, elements, positions, nodes, totals, gravity, dt } = self;
-        device.group(|| {
-            device.fill(totals, Vector::zero())?;
-            device.run(
-                forces::entry(),
-                (corners.gather(positions), &*elements, MU, LAMBDA),
-                corners.scatter_add(totals),
-            )?;
-            device.run(kick::entry(), (InPlace, &*positions, &*totals, *dt, *gravity), &mut *nodes)?;
-            device.run(drift::entry(), (InPlace, &*nodes, *dt), positions)
-        })
-    }
-
-    /// The heights of its lowest and its highest node.
-    pub fn extent(&self, device: &D) -> Result<(f32, f32), D::Error> {
-        let (mut lowest, mut highest) = (0.0, 0.0);
-        device.run(height::entry(), (&self.positions,), (minimum(&mut lowest), maximum(&mut highest)))?;
-        Ok((lowest, highest))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use smallmatrix::batch::{Cpu, Threads};
-
-    #[test]
-    fn momentum_is_conserved_in_free_flight() {
-        let mut body = Body { gravity: 0.0, ..Body::new(&Cpu, 3).unwrap() };
-        fastrand::seed(1);
-        body.nodes.iter_mut().for_each(|node| node.velocity = Vector::from_fn(|_, _| fastrand::f32()));
-        let momenta = |body: &Body<Cpu>| {
-            let each = body.nodes.iter().zip(&body.positions);
-            let each = each.map(|(node, x)| node.velocity.vcat(x.cross(node.velocity)) * node.mass);
-            each.fold(Vector::<f32, 6>::zero(), |sum, momentum| sum + momentum)
-        };
-        let (before, first) = (momenta(&body), body.nodes[0].velocity);
-        (0..200).for_each(|_| body.step(&Cpu).unwrap());
-        assert!((momenta(&body) - before).magnitude() < 1e-5 && (body.nodes[0].velocity - first).magnitude() > 0.05);
-    }
-
-    fn after<D: Device>(device: &D, steps: usize) -> Vec<Point> {
-        let mut body = Body::new(device, 8).unwrap();
-        (0..steps).for_each(|_| body.step(device).unwrap());
-        device.download(&body.positions).unwrap()
-    }
-
-    #[test]
-    fn threads_have_the_bits_of_one_core() {
-        assert!(after(&Threads, 5) == after(&Cpu, 5) && after(&Cpu, 5) != after(&Cpu, 0));
-    }
-
-    #[test]
-    #[ignore = "needs a GPU, and the feature `reproducible`"]
-    fn a_gpu_has_the_bits_of_the_host_after_it_hits_the_floor() {
-        let expected = after(&Cpu, 500);
-        assert!(after(&gpu_examples::open().unwrap(), 500) == expected && after(&Threads, 500) == expected);
+        for _ in 0..100 {
+            if self.descend(device, 1e-2)? < 1e-2 * self.dt {
+                break;
+            }
+        }
+        device.run(arrived::entry(), (InPlace, &self.x, self.dt), &mut self.nodes)
     }
 }

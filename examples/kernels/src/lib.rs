@@ -2,8 +2,10 @@
 
 #![no_std]
 
+pub mod bundle;
 pub mod meshes;
 pub mod snow;
+pub mod solid;
 pub mod splat;
 pub mod tracking;
 pub mod transforms;

@@ -11,8 +11,9 @@ pub struct Tetrahedron<T> {
     pub volume: T,
 }
 
+/// Its edges from the first corner, in columns.
 #[formula]
-fn edges<T: Real>(x: [Vector<T, 3>; 4]) -> Matrix3x3<T> {
+pub fn edges<T: Real>(x: [Vector<T, 3>; 4]) -> Matrix3x3<T> {
     matrix![x[1] - x[0], x[2] - x[0], x[3] - x[0]]
 }
 
@@ -41,44 +42,6 @@ pub fn forces<T: Real>(
     #[uniform] lambda: T,
 ) -> [Vector<T, 3>; 4] {
     (-energy(x, element, mu, lambda)).gradient(x)
-}
-
-/// A node of a body.
-#[derive(Clone, Copy, Debug, Item)]
-pub struct Node<T> {
-    /// Its velocity.
-    pub velocity: Vector<T, 3>,
-    /// Its mass.
-    pub mass: T,
-}
-
-/// Gives a node the impulse of a force, of gravity, and of a floor at a height of zero. The floor is sticky.
-#[kernel]
-#[formula]
-pub fn kick<T: Real>(
-    mut node: Node<T>,
-    position: Vector<T, 3>,
-    force: Vector<T, 3>,
-    #[uniform] dt: T,
-    #[uniform] gravity: T,
-) -> Node<T> {
-    node.velocity += (force / node.mass - vector![0, 0, gravity]) * dt;
-    if position[2] <= 0 && node.velocity[2] < 0 {
-        node.velocity = vector![0, 0, 0];
-    }
-    node
-}
-
-/// Moves a node at its velocity.
-#[kernel]
-pub fn drift<T: Real>(position: Vector<T, 3>, node: Node<T>, #[uniform] dt: T) -> Vector<T, 3> {
-    position + node.velocity * dt
-}
-
-/// A node's height, for its least and its greatest.
-#[kernel]
-pub fn height<T: Real>(position: Vector<T, 3>) -> (T, T) {
-    (position[2], position[2])
 }
 
 /// The matrix of the normal equations for a small rotation and a translation.

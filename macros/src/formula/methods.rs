@@ -171,6 +171,8 @@ const TABLE: &[Method] = &[
     method("polar_rotation", 0, Factors("Polar", POLAR, |n, _| Routine::Polar(n, true))).square(12),
     method("svd", 0, Factors("Svd", SVD, Routine::Svd)),
     method("symmetric_eigen", 0, Factors("SymmetricEigen", &["values", "vectors"], |n, _| Routine::SymmetricEigen(n))).square(12),
+    method("nearest_semidefinite", 0, Unary(|m, graph| Some(Matrix(m.nearest_semidefinite(graph))))).square(12).needing(Needs::RealFractions),
+    method("mirrored_semidefinite", 0, Unary(|m, graph| Some(Matrix(m.with_eigenvalues(graph, |graph, x| graph.call(Function::Abs, &[x])))))).square(12).needing(Needs::RealFractions),
 
     method("abs", 0, Entrywise(|x, graph| graph.call(Function::Abs, x))),
     method("floor", 0, Entrywise(|x, graph| graph.call(Function::Floor, x))),
@@ -200,6 +202,7 @@ const TABLE: &[Method] = &[
     method("jacobian", 1, Derivative),
     method("gradient", 1, Derivative),
     method("hessian", 1, Derivative),
+    method("semidefinite_hessian", 1, Derivative),
 ];
 
 /// The other methods of `Matrix`, and why a formula lacks them.

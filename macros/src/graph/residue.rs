@@ -45,6 +45,18 @@ impl Residue {
         let scale = (Self::ONE + square).reciprocal().unwrap_or(Self::ZERO);
         point.iter().map(|&x| x + x).chain([Self::ONE - square]).map(|x| x * scale).collect()
     }
+
+    /// The entries of a product of so many reflections in `n` dimensions.
+    pub fn reflections(n: usize, count: usize, seed: u64) -> Vec<Self> {
+        let mut entries = Vec::from_iter((0..n * n).map(|k| Self::integer(u64::from(k / n == k % n))));
+        for normal in (seed..).take(count).map(|seed| Self::on_unit_sphere(n, !seed)) {
+            for row in entries.chunks_mut(n) {
+                let overlap = row.iter().zip(&normal).fold(Self::ZERO, |sum, (&a, &b)| sum + a * b);
+                row.iter_mut().zip(&normal).for_each(|(entry, &b)| *entry = *entry - (overlap + overlap) * b);
+            }
+        }
+        entries
+    }
 }
 
 /// What a proof can evaluate a graph on.

@@ -44,6 +44,24 @@ impl Grid {
         })
     }
 
+    pub fn nearest_semidefinite(&self, graph: &mut Graph) -> Self {
+        self.with_eigenvalues(graph, Graph::positive_part)
+    }
+
+    pub fn with_eigenvalues(&self, graph: &mut Graph, change: fn(&mut Graph, Value) -> Value) -> Self {
+        if self.rows <= 1 {
+            return self.map(|value| change(graph, value));
+        }
+        let routine = Routine::SymmetricEigen(self.rows);
+        let factors = Self::split(&graph.routine(routine, self.values.clone()), &routine.result_shapes());
+        Self::from_diagonal(&factors[0].map(|value| change(graph, value)).values).congruent(&factors[1].transpose(), graph)
+    }
+
+    /// `otherᵀ * self * other`, for a symmetric matrix.
+    pub fn congruent(&self, other: &Self, graph: &mut Graph) -> Self {
+        Layout::symmetric(other.columns, Triangle::Upper).impose(&self.between(other, other, graph))
+    }
+
     pub fn plus(&self, other: &Self, graph: &mut Graph) -> Self {
         self.zip(other, |a, b| graph.add(a, b))
     }
@@ -63,6 +81,12 @@ impl Grid {
 }
 
 impl Graph {
+    /// Unlike a maximum, it keeps a NaN.
+    pub fn positive_part(&mut self, value: Value) -> Value {
+        let is_negative = self.compare(Operator::Less, value, Value::ZERO);
+        self.select(is_negative, Value::ZERO, value)
+    }
+
     /// The results. A product may still be a known zero, and an inverse 0 or 1.
     pub fn routine(&mut self, routine: Routine, operands: Vec<Value>) -> Vec<Value> {
         let known = routine.evaluate(&operands.iter().map(|&operand| self.residue(operand)).collect::<Vec<_>>());

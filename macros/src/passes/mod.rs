@@ -6,6 +6,7 @@ mod loops;
 mod prove;
 mod regroup;
 mod replay;
+mod semidefinite;
 #[cfg(test)]
 mod tests;
 

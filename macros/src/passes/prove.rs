@@ -41,12 +41,21 @@ impl Graph {
 
     /// Whether the values are zero wherever the given nodes are related as their residues are.
     pub fn vanish_given(&self, values: &[Value], given: &Table<NodeId, Residue>) -> bool {
+        self.residues_given(values, given).into_iter().all(|residue| residue == Residue::ZERO)
+    }
+
+    /// The residues of the values, where some nodes have other ones.
+    pub fn residues_given(&self, values: &[Value], given: &Table<NodeId, Residue>) -> Vec<Residue> {
         let (needed, mut is_changed) = (self.uses(values), vec![false; self.len()]);
         for id in (0..self.len()).filter(|&id| needed[id] > 0) {
             is_changed[id] = given.contains_key(&id) || self.node(id).operands.iter().any(|x| is_changed[x.node]);
         }
-        let found = self.evaluate_again(&is_changed, |id, _| given.get(&id).copied());
-        values.iter().all(|value| found[value.node] == Residue::ZERO)
+        let found = self.evaluate_again(&is_changed, |id, at| {
+            let Node { operator, operands } = self.node(id);
+            let sign = (*operator == Operator::Call(Function::Signum)).then(|| at(operands[0]));
+            given.get(&id).copied().or(sign.filter(|&sign| sign * sign == Residue::ONE))
+        });
+        values.iter().map(|&value| signed(&found, value)).collect()
     }
 
     /// Every node's value. Those that are changed follow from their operands, unless `special` has one for them.

@@ -146,7 +146,7 @@ where
     }
 
     fn origin(&self) -> Origin<'_, M> {
-        Origin::Slice(self.place(), C::count(self))
+        Origin::Slice(self.place(), C::count(self), C::IS_NEVER_MISSED)
     }
 }
 

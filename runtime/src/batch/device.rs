@@ -53,7 +53,7 @@ pub struct Value<I, D: Device = Cpu>(pub(super) Buffer<I, D>);
 /// # Ok::<(), smallmatrix::batch::RunError>(())
 /// ```
 pub struct Indices<const N: usize, D: Device = Cpu> {
-    pub(super) lists: Arc<<D::Memory as Memory>::Lists>,
+    pub(crate) lists: Arc<<D::Memory as Memory>::Lists>,
     /// The number of items, and the length of the table.
     pub(super) sizes: [usize; 2],
     pub(super) device: PhantomData<fn() -> D>,
@@ -140,6 +140,9 @@ pub trait Device: Sized {
     /// Copies items into a new buffer.
     fn upload<I: Copy>(&self, items: &[I]) -> Result<Buffer<I, Self>, Self::Error>;
 
+    /// A new buffer of `count` items that are all the same.
+    fn buffer<I: Copy>(&self, count: usize, item: I) -> Result<Buffer<I, Self>, Self::Error>;
+
     /// Waits for a buffer, and copies it back.
     fn download<I: Copy>(
         &self,
@@ -148,6 +151,9 @@ pub trait Device: Sized {
 
     /// Makes the host's indices this device's.
     fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<Indices<N, Self>, Self::Error>;
+
+    /// Waits for the indices of each item, and copies them back.
+    fn download_indices<const N: usize>(&self, indices: &Indices<N, Self>) -> Result<Vec<[u32; N]>, Self::Error>;
 
     /// Makes indices into a table of `table_length` entries, from a buffer of `[u32; N]`, or of `u32` for `Indices<1>`.
     /// They stay on the device, which is waited for to check them.
@@ -358,6 +364,17 @@ macro_rules! host {
                     corners,
                     table,
                 )
+            }
+
+            fn buffer<I: Copy>(&self, count: usize, item: I) -> Result<Buffer<I, Self>, RunError> {
+                let mut items = Vec::new();
+                items.try_reserve_exact(count).map_err(|_| RunError::OutOfMemory)?;
+                items.resize(count, item);
+                Ok(Buffer::from_table(items.into_boxed_slice()))
+            }
+
+            fn download_indices<const N: usize>(&self, indices: &Indices<N, Self>) -> Result<Vec<[u32; N]>, RunError> {
+                Ok((0..indices.sizes[0]).map(|item| build!(k < N, indices.lists.indices[item * N + k])).collect())
             }
 
             unsafe fn search<'a, T: Real>(

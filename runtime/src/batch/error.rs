@@ -86,6 +86,8 @@ pub enum RunError {
     },
     /// The sources and the sink of one run come from different `Pairs`.
     OtherPairs,
+    /// The indices of a `scatter_blocks` are not among those that gave the matrix its pattern.
+    Pattern,
     /// The host has no room for a buffer.
     OutOfMemory,
     /// In a kernel that takes a slice, an item had an index out of range, or panicked. It has written nothing.
@@ -153,6 +155,7 @@ impl fmt::Display for RunError {
             Self::OtherPairs => {
                 write!(formatter, "the sources and the sink come from different pairs; take all from one")
             }
+            Self::Pattern => write!(formatter, "the matrix has its pattern from other indices; `rebuild` it with these"),
             Self::OutOfMemory => write!(formatter, "there is no memory for this buffer; free some, or use fewer items"),
             Self::Table { name, found, expected } => {
                 write!(formatter, "the table for {name} has {found} entries, but its indices are for one of {expected}")

@@ -42,6 +42,12 @@ impl<const N: usize, D: Device<Memory = Host>> Indices<N, D> {
 }
 
 impl<const N: usize, D: Device> Indices<N, D> {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn lists(&self) -> &<D::Memory as Memory>::Lists {
+        &self.lists
+    }
+
     /// The number of items.
     #[must_use]
     pub const fn len(&self) -> usize {
@@ -197,7 +203,7 @@ impl<E: Item, I: Corners<E, N>, const N: usize, M: Memory> Sink<I, M> for Scatte
 
     fn outputs<'a>(&'a mut self, offset: usize, take: &mut dyn FnMut(Output<'a, M>)) {
         const { require_only_numbers::<E>() };
-        let (action, place) = (Action::ScatterAdd(self.0.lists), M::place_mut::<E>(self.0.table));
+        let (action, place) = (Action::ScatterAdd(self.0.lists, 0), M::place_mut::<E>(self.0.table));
         take(Output { offset, size: size_of::<I>(), action, place });
     }
 }

@@ -29,6 +29,8 @@ pub unsafe trait Memory: Sized + 'static {
     #[cfg(feature = "std")]
     type Neighbours: Default + Send + Sync;
 
+    const IS_HOST: bool = false;
+
     fn count<I>(table: &Self::Table<I>) -> usize;
     fn place<I>(table: &Self::Table<I>) -> Place<'_, Self>;
     fn place_mut<I>(table: &mut Self::Table<I>) -> Place<'_, Self>;
@@ -52,6 +54,8 @@ unsafe impl Memory for Host {
     type Lists = Lists;
     #[cfg(feature = "std")]
     type Neighbours = Neighbours;
+
+    const IS_HOST: bool = true;
 
     #[inline(always)]
     fn count<I>(table: &[I]) -> usize {
@@ -122,8 +126,8 @@ pub enum Origin<'a, M: Memory> {
     InPlace,
     /// Each item's own position.
     Count,
-    /// So many entries.
-    Slice(Place<'a, M>, usize),
+    /// So many entries, and whether the kernel is sure not to fail, so that nothing need wait for it.
+    Slice(Place<'a, M>, usize, bool),
     #[cfg(feature = "std")]
     Side { table: Place<'a, M>, pairs: &'a M::Neighbours, is_other: bool },
 }
@@ -142,8 +146,9 @@ pub enum Action<'a, M: Memory> {
     Store,
     #[cfg(feature = "std")]
     Scatter(&'a M::Lists),
+    /// Unless the number is zero, a result is a matrix of blocks with that side.
     #[cfg(feature = "std")]
-    ScatterAdd(&'a M::Lists),
+    ScatterAdd(&'a M::Lists, usize),
     AddToOwn,
     Reduce(Reduction, PhantomData<&'a M>),
 }
@@ -157,6 +162,10 @@ pub enum Action<'a, M: Memory> {
 pub unsafe trait Container<M: Memory, I> {
     #[doc(hidden)]
     type Order: Order;
+
+    /// Whether only kernels that cannot fail take it as a slice.
+    #[doc(hidden)]
+    const IS_NEVER_MISSED: bool = false;
 
     #[doc(hidden)]
     fn count(&self) -> usize;

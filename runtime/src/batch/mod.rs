@@ -2,6 +2,8 @@
 
 mod arguments;
 #[cfg(feature = "std")]
+mod blocks;
+#[cfg(feature = "std")]
 mod buffer;
 pub(crate) mod cells;
 mod cpu;
@@ -41,6 +43,7 @@ pub use source::{Count, Source, count};
 pub use totals::{Sum, Total, arg_maximum, arg_minimum, maximum, minimum, sum};
 #[cfg(feature = "std")]
 pub use {
+    blocks::ScatterBlocks,
     pairs::{AddToOwn, Side},
     reach::Reach,
 };

@@ -10,6 +10,8 @@ pub const CLOSED_LIMIT: usize = closed_form!(limit);
 pub const SMALL: usize = 6;
 /// Up to here, loops are unrolled, and a row fits a few registers.
 pub const UNROLLED: usize = 8;
+/// Up to here, a GPU's registers hold the eigenvectors of a symmetric matrix.
+pub const EIGEN_ON_LANES: usize = 12;
 /// The most rows or columns of [`Form::Rows`].
 pub const LIMIT: usize = 32;
 /// The largest product that is inlined. A larger one would gain little, and be slow to optimise.
@@ -91,6 +93,7 @@ pub const fn form<T: Element>(work: Work, rows: usize, columns: usize) -> Form {
         Work::Substitution if vectors && large && rows > 4 && columns >= 4 => Form::Rows,
         Work::Qr(reflections) if vectors && large && reflections > 3 => Form::Rows,
 
+        Work::Eigen if size <= EIGEN_ON_LANES => Form::Generic,
         Work::Eigen | Work::Svd if large && columns > 3 => Form::Rows,
         _ => Form::Generic,
     }

@@ -1,7 +1,8 @@
 //! Eigenvalues and eigenvectors of symmetric matrices.
 
-use super::derivatives;
-use super::jacobi::{MAX_SWEEPS, Rotation, normalised, sort};
+use super::{derivatives, tridiagonal};
+use crate::dense::choose::{EIGEN_ON_LANES, SMALL};
+use super::jacobi::{MAX_SWEEPS, Rotation, dot, normalised, sort};
 use super::pivoted::swap_if;
 use crate::dense::{each_lane, rows};
 use crate::number::Peek;
@@ -58,6 +59,47 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
             }
         })
     }
+
+    /// The nearest matrix that is positive semidefinite: this one with zero for each negative eigenvalue. Only the lower
+    /// triangle is read.
+    ///
+    /// ```
+    /// # use smallmatrix::matrix;
+    /// assert!(matrix![1.0, 3.0; 3.0, 1.0].nearest_semidefinite().distance(matrix![2.0, 2.0; 2.0, 2.0]) < 1e-14);
+    /// ```
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn nearest_semidefinite(self) -> Self
+    where
+        T: Real,
+        (): Square<R, C>,
+    {
+        self.with_eigenvalues(inlined!(|value| Real::select(Real::less(value, Element::ZERO), Element::ZERO, value)))
+    }
+
+    /// The same with each negative eigenvalue's sign changed. Newton's method then takes shorter steps along a downward curve.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn mirrored_semidefinite(self) -> Self
+    where
+        T: Real,
+        (): Square<R, C>,
+    {
+        self.with_eigenvalues(inlined!(|value| Real::abs(value)))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn with_eigenvalues(self, change: impl Fn(T::Wide) -> T::Wide) -> Self
+    where
+        T: Real,
+        (): Square<R, C>,
+    {
+        let SymmetricEigen { values, vectors } = self.widen().symmetric_eigen();
+        let (values, vectors, mut sum) = (build!(k < R, change(values[k])), vectors.0, Matrix::<T::Wide, R, C>::zero());
+        within!(i in 0..R, R, {
+            let scaled = build!(k < R, vectors[i][k] * values[k]);
+            within!(j in i..R, R, { (sum.0[i][j], sum.0[j][i]) = [dot(scaled, vectors[j]); 2].into() });
+        });
+        Matrix::narrow(sum)
+    }
 }
 
 /// The eigenvalues in no order, and the eigenvectors in rows. The largest entry must be near 1.
@@ -66,6 +108,8 @@ pub fn diagonalise<T: Real, const N: usize>(a: Matrix<T, N, N>) -> ([T; N], [[T;
     if const { N == 3 } {
         let (values, vectors) = deflate(a.with_shape());
         return (Vector::from(values).with_shape().into(), Matrix(vectors).with_shape().0);
+    } else if const { SMALL < N && N <= EIGEN_ON_LANES } {
+        return tridiagonal::diagonalise(a.0);
     }
     let (mut a, mut vectors) = (a.0, Matrix::<T, N, N>::identity().0);
     // One rotation settles a 2x2 matrix.

@@ -30,6 +30,7 @@ mod singularity;
 mod solve;
 mod svd;
 mod triangular;
+mod tridiagonal;
 mod unchecked;
 
 pub use cholesky::Cholesky;

@@ -96,6 +96,9 @@ pub struct Task {
     pub length: u64,
     /// How many slots each result has.
     pub corners: u64,
+    /// Unless they are zero, a result is a matrix of so many blocks across, of that side.
+    pub across: u32,
+    pub side: u32,
     /// The entry that each list is for, where it starts and ends among the slots, and those.
     pub entries: u64,
     pub bounds: u64,
@@ -115,6 +118,8 @@ impl Task {
         size: 0,
         length: 0,
         corners: 1,
+        across: 0,
+        side: 0,
         entries: 0,
         bounds: 0,
         slots: 0,

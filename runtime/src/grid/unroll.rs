@@ -26,17 +26,17 @@ macro_rules! steps {
     };
 }
 
-/// Calls `body` with 0 to `N - 1`. Debug builds and sizes over 8 keep the loop, to compile quickly.
+/// Calls `body` with 0 to `N - 1`. Debug builds and sizes over 8, or on a GPU 12, keep the loop, to compile quickly.
 #[inline(always)]
 pub fn unroll<const N: usize>(mut body: impl FnMut(usize)) {
-    if const { cfg!(debug_assertions) || N > 8 } {
+    if const { cfg!(debug_assertions) || N > if cfg!(target_os = "cuda") { 12 } else { 8 } } {
         let mut index = 0;
         while index < N {
             body(index);
             index += 1;
         }
     } else {
-        steps!(body, N, 0 1 2 3 4 5 6 7);
+        steps!(body, N, 0 1 2 3 4 5 6 7 8 9 10 11);
     }
 }
 
@@ -71,6 +71,29 @@ macro_rules! seldom {
     };
     ($index:ident < $count:tt, $($rest:tt)*) => {
         seldom!($index < $count, { seldom!($($rest)*) })
+    };
+}
+
+/// Calls `body` with each index of a range of at most `N`. Only a GPU unrolls it, where its bounds must then fold.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn within<const N: usize>(core::ops::Range { mut start, end }: core::ops::Range<usize>, mut body: impl FnMut(usize)) {
+    if const { cfg!(target_os = "cuda") } {
+        return each!(k < N, {
+            if start + k < end {
+                body(start + k);
+            }
+        });
+    }
+    while start < end {
+        body(start);
+        start += 1;
+    }
+}
+
+/// `within!(i in k..N, N, { .. })` is a loop through [`within`].
+macro_rules! within {
+    ($index:ident in $range:expr, $most:tt, $body:block) => {
+        $crate::grid::unroll::within::<$most>($range, #[inline(always)] |$index: usize| $body)
     };
 }
 

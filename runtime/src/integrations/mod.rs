@@ -8,6 +8,8 @@ mod bytemuck;
 mod cudarc;
 #[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032"))]
 mod glam;
+#[cfg(feature = "faer")]
+mod faer;
 #[cfg(feature = "mint")]
 mod mint;
 #[cfg(feature = "nalgebra")]

@@ -14,7 +14,7 @@ fn the_runtime_runs_one_way() {
     let algorithms = "grid arch number math dense matrix factor";
     check(
         "../../runtime/src",
-        &format!("{algorithms} element functional random expansion constants geometry item batch gpu integrations"),
+        &format!("{algorithms} element functional random expansion constants geometry item batch gpu sparse integrations"),
     );
 }
 

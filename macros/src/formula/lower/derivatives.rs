@@ -1,4 +1,4 @@
-//! `jacobian`, `gradient` and `hessian`, their variables, and `detach` and `retract`.
+//! `jacobian`, `gradient`, the Hessians, their variables, and `detach` and `retract`.
 
 use crate::formula::methods::{check_arguments, is_derivative};
 use crate::formula::state::budget::too_many_terms;
@@ -121,22 +121,34 @@ impl Evaluator<'_> {
         if outputs.len() != 1 || !y.is_single() && y.shape() != Some((1, 1)) {
             return fail!(method, "`{method}` is of a scalar, but this is {}; take its `jacobian`", y.describe());
         }
-        let slopes = self.differentiate(&outputs, &variables, Wanted::All, method)?.values;
         if method == "gradient" {
-            let mut slopes = slopes.into_iter();
+            let mut slopes = self.differentiate(&outputs, &variables, Wanted::All, method)?.values.into_iter();
             return Ok(gradient.map_reals(|old| slopes.next().unwrap_or(old)));
         }
         check_size(variables.len(), variables.len(), method.span())?;
+        if method == "hessian" {
+            return self.hessian(&outputs, &variables, method).map(Term::Matrix);
+        }
+        self.budget.spend(variables.len().pow(3), method)?;
+        let closed = self.graph.isotropic_hessian(outputs[0], &variables, &mut self.budget.terms_left);
+        Ok(Term::Matrix(match closed.map_err(|obstacle| self.explain(obstacle, method))? {
+            Some(closed) => closed,
+            None => self.hessian(&outputs, &variables, method).map(|hessian| self.graph.semidefinite(&hessian))?,
+        }))
+    }
+
+    fn hessian(&mut self, outputs: &[Value], variables: &[Variable], at: &Ident) -> Result<Grid> {
+        let slopes = self.differentiate(outputs, variables, Wanted::All, at)?.values;
         if variables.iter().all(|variable| variable.len() == 1) {
-            return self.differentiate(&slopes, &variables, Wanted::Triangle, method).map(Term::Matrix);
+            return self.differentiate(&slopes, variables, Wanted::Triangle, at);
         }
         // Two steps along a tangent depend on their order, and the Hessian of `f(x * exp(v))` is the mean of both.
-        let (steps, half) = (self.differentiate(&slopes, &variables, Wanted::All, method)?, self.graph.number(0.5));
-        Ok(Term::Matrix(Grid::from_fn(steps.rows, steps.rows, |i, j| {
+        let (steps, half) = (self.differentiate(&slopes, variables, Wanted::All, at)?, self.graph.number(0.5));
+        Ok(Grid::from_fn(steps.rows, steps.rows, |i, j| {
             let (upper, lower) = (steps[(i.min(j), i.max(j))], steps[(i.max(j), i.min(j))]);
             let sum = self.graph.add(upper, lower);
             if self.graph.residue(upper) == self.graph.residue(lower) { upper } else { self.graph.multiply(half, sum) }
-        })))
+        }))
     }
 
     fn check_variables(&self, x: &Term, at: &Expr) -> Result<()> {
@@ -199,12 +211,16 @@ impl Evaluator<'_> {
 
     fn differentiate(&mut self, outputs: &[Value], variables: &[Variable], wanted: Wanted, at: &Ident) -> Result<Grid> {
         self.budget.spend(outputs.len() * variables.len() + self.graph.len() / 16, at)?;
-        self.graph.jacobian(outputs, variables, wanted, &mut self.budget.terms_left).map_err(|obstacle| match obstacle {
+        self.graph.jacobian(outputs, variables, wanted, &mut self.budget.terms_left).map_err(|obstacle| self.explain(obstacle, at))
+    }
+
+    fn explain(&self, obstacle: Obstacle, at: &Ident) -> syn::Error {
+        match obstacle {
             Obstacle::TooLarge => too_many_terms(at),
             Obstacle::Opaque(input) => error(
                 self.border.sources.get(&input).map_or(at as &dyn quote::ToTokens, |code| code),
                 format!("`{at}` cannot see through plain Rust; write this as a formula, or call a `#[formula]` function after a `use` of it"),
             ),
-        })
+        }
     }
 }

@@ -57,14 +57,7 @@ fn with_spin(graph: &mut Graph, turned: &Grid, rotation: &Grid, stretch: &Grid, 
 /// Residues for `A`, `R` and `S` that are related as those are. `R` is a product of that many reflections.
 fn related(n: usize, reflections: usize) -> Option<[Vec<Residue>; 3]> {
     let product = |a: &[Residue], b: &[Residue]| Routine::Product(n, n, n).evaluate(&[a, b].concat());
-    let unit = |k: usize| Residue::integer(u64::from(k / n == k % n));
-    let rotation = (0..reflections as u64).try_fold(Vec::from_iter((0..n * n).map(unit)), |rotation, seed| {
-        let normal = Residue::on_unit_sphere(n, !seed);
-        product(
-            &rotation,
-            &Vec::from_iter((0..n * n).map(|k| unit(k) - Residue::integer(2) * normal[k / n] * normal[k % n])),
-        )
-    })?;
+    let rotation = Residue::reflections(n, reflections, 0);
     let stretch = Vec::from_iter((0..n * n).map(|k| Residue::unknown(!(k.min(k % n * n + k / n) as u64))));
     Some([product(&rotation, &stretch)?, rotation, stretch])
 }

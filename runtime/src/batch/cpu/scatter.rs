@@ -4,7 +4,7 @@ use super::gather::Corners;
 use super::lists::Lists;
 use super::plan::{NONE, Plan};
 use super::write::{WHOLE, Write};
-use crate::Element;
+use crate::{Element, Matrix, Real};
 use crate::item::words::{InLanes, Registers, combined, each_number, from_numbers, unpack};
 use crate::item::{Item, Number, Wide};
 use core::mem::MaybeUninit;
@@ -177,6 +177,53 @@ impl<E: Item, I: Corners<E, N>, const N: usize> Write<I> for Adding<E, N> {
                 }
             }
         }
+    }
+}
+
+/// To the scatter within it, each block is an item.
+#[derive(Clone, Copy)]
+pub struct AddingBlocks<T: Real, const B: usize, const N: usize>(pub Adding<Matrix<T, B, B>, 1>);
+
+impl<T: Real, const B: usize, const N: usize> AddingBlocks<T, B, N> {
+    #[inline(always)]
+    unsafe fn add(self, index: usize, numbers: &[T]) {
+        for a in 0..N {
+            let rows = &numbers[a * B * N * B..][..B * N * B];
+            each!(b < N, {
+                let block = Matrix(build!(i < B, j < B, rows[(i * N + b) * B + j]));
+                // SAFETY: the caller's promise; and the item has these slots.
+                unsafe { Write::<Matrix<T, B, B>>::put::<false>(self.0, &mut (), (index * N + a) * N + b, block) }
+            });
+        }
+    }
+}
+
+impl<T: Real, const B: usize, const N: usize, const K: usize> Write<Matrix<T, K, K>> for AddingBlocks<T, B, N> {
+    const SCATTERS: bool = true;
+
+    type Running = ();
+    type Partial = ();
+
+    unsafe fn open(self, piece: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { Write::<Matrix<T, B, B>>::open(self.0, piece) }
+    }
+
+    #[inline(always)]
+    unsafe fn put<const UPDATES: bool>(self, (): &mut (), index: usize, item: Matrix<T, K, K>) {
+        // SAFETY: the caller's promise.
+        unsafe { self.add(index, item.as_slice()) }
+    }
+
+    #[inline(always)]
+    unsafe fn put_lanes<R: Registers>(self, (): &mut (), index: usize, lanes: InLanes<Matrix<T, K, K>, R>) {
+        // SAFETY: the caller's promise.
+        unpack::<Matrix<T, K, K>, R>(lanes, inlined!(|lane, numbers| unsafe { self.add(index + lane, numbers) }));
+    }
+
+    unsafe fn settle(self, share: usize, shares: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { Write::<Matrix<T, B, B>>::settle(self.0, share, shares) }
     }
 }
 

@@ -82,8 +82,15 @@ pub unsafe fn spread<T: Real, const V: usize>(task: &Task, thread: usize) {
             task,
             thread,
             inlined!(|unit, Range { start: mut next, end }, mut totals| {
+                let row = unit as u32 / task.side.max(1);
+                let in_block = unit + (row * task.side * task.across.saturating_sub(1)) as usize;
                 let part = inlined!(|position: usize| {
-                    read::<T, V>(address_of(task, (task.slots as *const u32).add(position).read()), unit)
+                    let slot = (task.slots as *const u32).add(position).read();
+                    if V > 1 || task.side == 0 {
+                        return read::<T, V>(address_of(task, slot), unit);
+                    }
+                    let column = slot % task.across;
+                    read::<T, V>(address_of(task, slot - column), (column * task.side) as usize + in_block)
                 });
                 while next < end {
                     let parts = build!(k < BATCH, part((next + k).min(end - 1)));
