@@ -1,6 +1,7 @@
 //! Times the kernels on a GPU beside a device copy, and checks them against the host.
 
 mod meshes;
+mod newton;
 mod particles;
 mod solver;
 mod timing;
@@ -31,9 +32,10 @@ fn main() -> Result<(), Error> {
     let loading = start.elapsed();
     module.launch(product4::entry::<f32>(), (&[random()], &[random()]), &mut [random()])?;
     println!("loading takes {loading:.1?}, and with a first kernel {:.1?}", start.elapsed());
-    particles::print_rows(&module)?;
-    if std::env::args().any(|word| word == "particles") {
-        return Ok(());
+    match std::env::args().nth(1).as_deref() {
+        Some("particles") => return particles::print_rows(&module),
+        Some("newton") => return newton::print_rows(&module),
+        _ => particles::print_rows(&module).and_then(|()| newton::print_rows(&module))?,
     }
     let copy = copy_bandwidth(&gpu)?;
     println!("| smallmatrix | Items | ms | Share of copy bandwidth |\n|---|---|---|---|");

@@ -3,6 +3,7 @@
 #![no_std]
 
 pub mod by_hand;
+pub mod newton;
 pub mod particles;
 pub mod solver;
 

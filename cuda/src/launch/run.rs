@@ -20,6 +20,8 @@ use std::sync::Arc;
 
 /// A warp takes a whole chunk to sum in registers, so fewer items than this would leave most of the GPU idle.
 const MIN_IN_REGISTERS: usize = 1 << 18;
+/// Fewer bytes of results stay in the cache, where staging them is quicker still.
+const MIN_BYTES_IN_REGISTERS: usize = 1 << 23;
 
 /// A kernel without its types.
 #[derive(Debug)]
@@ -178,7 +180,7 @@ impl Run<'_> {
             [Part { action: Action::Reduce(Reduction::Sum, _), size, to, .. }]
                 if size == stride
                     && self.kernel.sums_in_registers
-                    && length >= MIN_IN_REGISTERS
+                    && length >= MIN_IN_REGISTERS.max(MIN_BYTES_IN_REGISTERS / size.max(1))
                     && self.pairs.is_none() =>
             {
                 let chunks = length.div_ceil(CHUNK);

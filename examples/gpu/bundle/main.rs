@@ -16,7 +16,8 @@ use std::time::Instant;
 
 fn main() -> ExitCode {
     let read = |path: std::ffi::OsString| {
-        let text = std::fs::read_to_string(&path).map_err(|cause| format!("{cause}; it must be plain text, so unpack a .bz2"));
+        let text =
+            std::fs::read_to_string(&path).map_err(|cause| format!("{cause}; it must be plain text, so unpack a .bz2"));
         text.and_then(|text| Scene::parse(&text)).map_err(|cause| format!("{}: {cause}", path.display()))
     };
     let scene = std::env::args_os().nth(1).map_or_else(|| Ok(Scene::made_up(200, 40_000)), read);
@@ -34,13 +35,20 @@ fn adjust<D: Device>(device: &D, scene: &Scene) -> Result<(), Box<dyn Error>> {
     println!("step 0: cost {:.2}", solver.cost);
     for step in steps {
         let goes_on = solver.step(device)?;
-        bar.suspend(|| println!("step {}: cost {:.2} after {:.4} s", step + 1, solver.cost, start.elapsed().as_secs_f64()));
+        bar.suspend(|| {
+            println!("step {}: cost {:.2} after {:.4} s", step + 1, solver.cost, start.elapsed().as_secs_f64())
+        });
         if !goes_on {
             break;
         }
     }
     bar.finish_and_clear();
-    gpu_examples::strip("bundle.png", [1.0; 2], 0.002, &[framed(&scene.points), framed(&device.download(&solver.points[0])?)])
+    gpu_examples::strip(
+        "bundle.png",
+        [1.0; 2],
+        0.002,
+        &[framed(&scene.points), framed(&device.download(&solver.points[0])?)],
+    )
 }
 
 /// Scales the points so that most fit a square of side one.

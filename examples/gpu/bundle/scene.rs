@@ -22,9 +22,12 @@ struct Words<I> {
 
 impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<I> {
     fn next<N: FromStr>(&mut self, what: &str, is_valid: impl Fn(&N) -> bool) -> Result<N, String> {
-        let (line, word) = self.rest.next().ok_or_else(|| format!("line {}: the file ends, but needs {what}", self.line))?;
+        let (line, word) =
+            self.rest.next().ok_or_else(|| format!("line {}: the file ends, but needs {what}", self.line))?;
         self.line = line;
-        word.parse().ok().filter(is_valid).ok_or_else(|| format!("line {line}: expected {what}, but found {:?}", String::from_iter(word.chars().take(40))))
+        word.parse().ok().filter(is_valid).ok_or_else(|| {
+            format!("line {line}: expected {what}, but found {:?}", String::from_iter(word.chars().take(40)))
+        })
     }
 
     fn vector<const N: usize>(&mut self, what: &str) -> Result<Vector<f32, N>, String> {
@@ -72,7 +75,8 @@ impl Scene {
             let point = vector![-around.sin(), height, around.cos()] * (1.0 + 0.2 * (9.0 * around).cos());
             scene.points.push(point + noise(1, k) * 0.05);
             for view in 0..5 {
-                let (nearest, spacing) = ((u64::from(k) * u64::from(cameras) / u64::from(points)) as u32, cameras.div_ceil(25));
+                let (nearest, spacing) =
+                    ((u64::from(k) * u64::from(cameras) / u64::from(points)) as u32, cameras.div_ceil(25));
                 let observer = (nearest + cameras + view * spacing + k % spacing - 2 * spacing) % cameras;
                 let spread = if (5 * k + view) % 101 == 0 { 30.0 } else { 0.5 };
                 scene.observers.push(observer);

@@ -22,7 +22,8 @@ struct Views<D: Device> {
 
 impl<D: Device> Views<D> {
     fn cost(&self, device: &D, cameras: &Cameras<D>, points: &Points<D>) -> Result<f32, D::Error> {
-        let (arguments, mut total) = ((self.observers.gather(cameras), self.observed.gather(points), &self.pixels), 0.0);
+        let (arguments, mut total) =
+            ((self.observers.gather(cameras), self.observed.gather(points), &self.pixels), 0.0);
         device.run(cost::entry(), arguments, sum(&mut total)).map(|()| total)
     }
 
@@ -49,32 +50,49 @@ pub struct Solver<D: Device> {
 
 impl<D: Device> Solver<D> {
     pub fn new(device: &D, scene: &Scene) -> Result<Self, D::Error> {
-        let (cameras, points, count) = (|| device.upload(&scene.cameras), || device.upload(&scene.points), scene.points.len());
+        let (cameras, points, count) =
+            (|| device.upload(&scene.cameras), || device.upload(&scene.points), scene.points.len());
         let views = Views {
             observers: device.indices(&scene.observers, scene.cameras.len())?,
             observed: device.indices(&scene.observed, count)?,
             pixels: device.upload(&scene.pixels)?,
-            linear: device.buffer(scene.pixels.len(), Linear { error: Vector::zero(), camera: Matrix::zero(), point: Matrix::zero() })?,
+            linear: device.buffer(
+                scene.pixels.len(),
+                Linear { error: Vector::zero(), camera: Matrix::zero(), point: Matrix::zero() },
+            )?,
             shifts: device.buffer(scene.pixels.len(), Vector::zero())?,
             inverses: device.buffer(count, Matrix::zero())?,
             followed: points()?,
         };
         let (cameras, points) = ([cameras()?, cameras()?, cameras()?, cameras()?], [points()?, points()?, points()?]);
-        let (cost, blocks) = (views.cost(device, &cameras[0], &points[0])?, BlockMatrix::for_indices(device, &views.observers)?);
+        let (cost, blocks) =
+            (views.cost(device, &cameras[0], &points[0])?, BlockMatrix::for_indices(device, &views.observers)?);
         Ok(Self { views, cameras, points, normals: device.buffer(count, Matrix::zero())?, blocks, damping: 1e-4, cost })
     }
 
     /// Raises the damping until a step lowers the cost. Returns false once that gains no more.
     pub fn step(&mut self, device: &D) -> Result<bool, D::Error> {
-        let Self { views, cameras: [cameras, other, diagonal, step], points: [points, trial, alone], normals, blocks, damping, cost } = self;
+        let Self {
+            views,
+            cameras: [cameras, other, diagonal, step],
+            points: [points, trial, alone],
+            normals,
+            blocks,
+            damping,
+            cost,
+        } = self;
         device.fill(normals, Matrix::zero())?;
         let arguments = (views.observers.gather(cameras), views.observed.gather(points), &views.pixels);
         device.run(linearise::entry(), arguments, (&mut views.linear, views.observed.scatter_add(normals)))?;
         while *damping < 1e6 {
             device.run(invert::entry(), (&*normals, *damping), (&mut views.inverses, &mut *alone))?;
-            blocks.clear(device).and_then(|()| device.fill(other, Vector::zero())).and_then(|()| device.fill(diagonal, Vector::zero()))?;
+            blocks
+                .clear(device)
+                .and_then(|()| device.fill(other, Vector::zero()))
+                .and_then(|()| device.fill(diagonal, Vector::zero()))?;
             let Views { observers, observed, linear, inverses, .. } = &*views;
-            let sinks = (observers.scatter_blocks(blocks), observers.scatter_add(other), observers.scatter_add(diagonal));
+            let sinks =
+                (observers.scatter_blocks(blocks), observers.scatter_add(other), observers.scatter_add(diagonal));
             device.run(reduce::entry(), (linear, observed.gather(inverses), observed.gather(alone)), sinks)?;
             device.run(damp::entry(), (InPlace, *damping), (&mut *diagonal, blocks.add_to_diagonal()))?;
             let system = |x: &Cameras<D>, product: &mut Cameras<D>| {

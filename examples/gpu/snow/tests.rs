@@ -8,6 +8,7 @@ fn a_collision_conserves_mass_and_momentum_and_loses_energy() {
     fastrand::seed(1);
     let mut snow = Snow::new(&Cpu, 20, 60).unwrap();
     snow.grains.iter_mut().step_by(2).for_each(|grain| (grain.x.x, grain.velocity.x) = (grain.x.x + 3.0, 5.0));
+    snow.grains.iter_mut().for_each(|grain| grain.x.x -= 1.5);
     let totals = |snow: &Snow<Cpu>| {
         snow.grains
             .iter()

@@ -23,7 +23,12 @@ pub struct Body<D: Device> {
 
 impl<D: Device> Body<D> {
     /// It would be at rest at `rest`, and `place` says where each node starts.
-    pub fn new(device: &D, corners: Vec<[u32; 4]>, rest: &[Point], place: impl Fn(Point) -> Point) -> Result<Self, D::Error> {
+    pub fn new(
+        device: &D,
+        corners: Vec<[u32; 4]>,
+        rest: &[Point],
+        place: impl Fn(Point) -> Point,
+    ) -> Result<Self, D::Error> {
         let corners = Indices::new(corners, rest.len())?;
         let mut elements = vec![Tetrahedron { rest: Matrix::zero(), volume: 0.0 }; corners.len()];
         at_rest::run(corners.gather(rest), &mut elements)?;
@@ -33,7 +38,8 @@ impl<D: Device> Body<D> {
             own.iter().for_each(|&node| nodes[node as usize].mass += element.volume / 4.0);
         }
         let (corners, points) = (device.upload_indices(&corners)?, || device.upload(&x));
-        let (elements, nodes, work) = (device.upload(&elements)?, device.upload(&nodes)?, [points()?, points()?, points()?]);
+        let (elements, nodes, work) =
+            (device.upload(&elements)?, device.upload(&nodes)?, [points()?, points()?, points()?]);
         let hessian = BlockMatrix::for_indices(device, &corners)?;
         Ok(Self { corners, elements, nodes, x: points()?, hessian, work, moduli: [15.0, 75.0], dt: 0.02 })
     }

@@ -29,6 +29,7 @@ fn draw<D: Device>(device: &D) -> Result<(), Box<dyn Error>> {
 
 /// Points along the edges of every tetrahedron.
 fn edges(x: &[Point]) -> Vec<Vector<f32, 3>> {
-    let ends = grid(SIDE).flat_map(|[a, b, c, d]| [[a, b], [b, c], [c, d]]).map(|ends| ends.map(|node| x[node as usize]));
+    let ends =
+        grid(SIDE).flat_map(|[a, b, c, d]| [[a, b], [b, c], [c, d]]).map(|ends| ends.map(|node| x[node as usize]));
     ends.flat_map(|[a, b]| (0..12).map(move |k| a.lerp(b, f64::from(k) / 12.0).cast())).collect()
 }

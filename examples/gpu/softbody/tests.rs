@@ -5,15 +5,20 @@ use smallmatrix::batch::{Cpu, Threads};
 
 #[test]
 fn a_cube_that_is_crushed_flat_recovers() {
-    let mut body = Body { dt: 0.1, ..cube(&Cpu, 2, |x| vector![x.x, x.y, 100]).unwrap() };
+    let mut body = cube(&Cpu, 2, |x| vector![x.x, x.y, 100]).unwrap();
+    body.dt = 0.1;
     (0..15).for_each(|_| body.step(&Cpu).unwrap());
     let edges = smallmatrix::Matrix::from_columns([2, 6, 18].map(|node| body.x[node] - body.x[0]));
-    assert!((edges.transpose() * edges).distance(Matrix3x3::identity()) < 0.02 && edges.determinant() > 0.98, "{edges}");
+    assert!(
+        (edges.transpose() * edges).distance(Matrix3x3::identity()) < 0.02 && edges.determinant() > 0.98,
+        "{edges}"
+    );
 }
 
 #[test]
 fn friction_stops_a_slide_where_coulomb_says() {
-    let mut body = Body { moduli: [1e4, 1e4], dt: 0.005, ..cube(&Cpu, 1, |x| x).unwrap() };
+    let mut body = cube(&Cpu, 1, |x| x).unwrap();
+    (body.moduli, body.dt) = ([1e4; 2], 0.005);
     (0..20).for_each(|_| body.step(&Cpu).unwrap());
     body.nodes.iter_mut().for_each(|node| node.velocity.x = 2.0);
     (0..120).for_each(|_| body.step(&Cpu).unwrap());
@@ -28,9 +33,10 @@ fn cantilever(cells: u32, young: f64) -> Body<Cpu> {
     let renumbered = |node: u32| place(node).dot(vector![1, long, long * across]);
     let corners = grid(6 * cells).filter(|own| own.iter().all(is_inside)).map(|own| own.map(renumbered)).collect();
     let rest = Vec::from_iter((0..long.pow(3)).filter(is_inside).map(|node| place(node).cast() / f64::from(cells)));
-    let mut body = Body::new(&Cpu, corners, &rest, |x| x + vector![0, 0, 10]).unwrap();
+    let mut body = Body::new(&Cpu, corners, &rest, |x| x + vector![0, 0, 10.0]).unwrap();
     body.hessian.hold(&Cpu, &Vec::from_iter(rest.iter().map(|x| [x.x == 0.0; 3]))).unwrap();
-    Body { moduli: [young / 2.0; 2], dt: 1e6, ..body }
+    (body.moduli, body.dt) = ([young / 2.0; 2], 1e6);
+    body
 }
 
 #[test]
@@ -41,20 +47,22 @@ fn a_cantilever_bends_as_timoshenko_says() {
         1.0 / (10.0 - body.x[6 * cells as usize].z)
     });
     // Linear elements are too stiff, by a term in the square of their size.
-    let (found, expected) = (3.0 / (4.0 * fine - coarse), 9.81 / 1e7 * (6.0_f64.powi(4) * 12.0 / 8.0 + 36.0 * 6.0 / 5.0));
+    let (found, expected) =
+        (3.0 / (4.0 * fine - coarse), 9.81 / 1e7 * (6.0_f64.powi(4) * 12.0 / 8.0 + 36.0 * 6.0 / 5.0));
     assert!((found / expected - 1.0).abs() < 0.03, "{found} {expected}");
 }
 
 #[test]
 fn newton_converges_quadratically() {
-    // Under tension the Hessian is positive as it stands.
-    let mut body = Body { moduli: [100.0, 100.0], dt: 1e6, ..cube(&Cpu, 2, |x| x * 1.2 + vector![0, 0, 10]).unwrap() };
-    let is_held = Vec::from_iter((0..27).map(|node| [node != 13; 3]));
+    // Under this much tension no projection changes a Hessian.
+    let place = |x: Point| x * 1.15 + vector![0.03 * (9.0 * x.y).sin(), 0.03 * (7.0 * x.z).sin(), 10];
+    let mut body = cube(&Cpu, 3, place).unwrap();
+    (body.moduli, body.dt) = ([10.0, 20.0], 1e6);
+    let is_held = Vec::from_iter(grid_nodes(3).map(|x| [x.iter().any(|&x| x == 0.0 || x == 1.0); 3]));
     body.hessian.hold(&Cpu, &is_held).unwrap();
-    let mut exact = cantilever(1, 3e4);
-    let steps = [0; 5].map(|_| exact.descend(&Cpu, 1e-10).unwrap());
-    assert!(steps[0] > 0.1, "{steps:?}");
-    println!("{steps:?}");
+    let steps = [0; 2].map(|_| body.descend(&Cpu, 1e-12).unwrap());
+    assert!(steps[0] > 0.01 && steps[1] > 0.0 && steps[1] < steps[0] * steps[0], "{steps:?}");
+    assert!(body.descend(&Cpu, 1e-12).unwrap() < steps[1] * steps[1]);
 }
 
 fn after<D: Device>(device: &D, steps: usize) -> Vec<Point> {

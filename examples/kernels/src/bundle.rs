@@ -52,16 +52,25 @@ pub fn linearise<T: Real>(camera: Camera<T>, point: Vector<T, 3>, pixel: Vector<
 #[formula]
 pub fn invert<T: Real>(normal: Matrix<T, 3, 4>, #[uniform] damping: T) -> (Matrix3x3<T>, Vector<T, 3>) {
     let matrix = normal.slice::<0, 0, 3, 3>().assume_symmetric();
-    let inverse = (matrix + Matrix3x3::from_diagonal(matrix.diagonal().map(|x| x.max(1e-6) * damping))).solve_symmetric(I3);
+    let inverse =
+        (matrix + Matrix3x3::from_diagonal(matrix.diagonal().map(|x| x.max(1e-6) * damping))).solve_symmetric(I3);
     (inverse, inverse * normal.column(3))
 }
 
 /// An observation's share of its camera's block, gradient and scales, once the point is eliminated.
 #[kernel]
 #[formula]
-pub fn reduce<T: Real>(own: Linear<T>, inverse: Matrix3x3<T>, step: Vector<T, 3>) -> (Matrix<T, 9, 9>, Camera<T>, Camera<T>) {
+pub fn reduce<T: Real>(
+    own: Linear<T>,
+    inverse: Matrix3x3<T>,
+    step: Vector<T, 3>,
+) -> (Matrix<T, 9, 9>, Camera<T>, Camera<T>) {
     let (across, kept) = (own.camera.transpose(), I2 - own.point * inverse * own.point.transpose());
-    ((across * kept * own.camera).assume_symmetric(), across * (own.error - own.point * step), (across * own.camera).diagonal())
+    (
+        (across * kept * own.camera).assume_symmetric(),
+        across * (own.error - own.point * step),
+        (across * own.camera).diagonal(),
+    )
 }
 
 /// A camera's damping, as a vector and as a block.

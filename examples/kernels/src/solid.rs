@@ -20,7 +20,11 @@ pub fn strain<T: Real>(x: [Vector<T, 3>; 4], element: Tetrahedron<T>, #[uniform]
 /// Its derivatives.
 #[kernel(gpu(f32, f64))]
 #[formula]
-pub fn strain_terms<T: Real>(x: [Vector<T, 3>; 4], element: Tetrahedron<T>, #[uniform] moduli: [T; 2]) -> ([Vector<T, 3>; 4], Matrix<T, 12, 12>) {
+pub fn strain_terms<T: Real>(
+    x: [Vector<T, 3>; 4],
+    element: Tetrahedron<T>,
+    #[uniform] moduli: [T; 2],
+) -> ([Vector<T, 3>; 4], Matrix<T, 12, 12>) {
     let energy = strain(x, element, moduli);
     (energy.gradient(x), energy.semidefinite_hessian(x))
 }

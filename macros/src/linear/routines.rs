@@ -54,7 +54,8 @@ impl Grid {
         }
         let routine = Routine::SymmetricEigen(self.rows);
         let factors = Self::split(&graph.routine(routine, self.values.clone()), &routine.result_shapes());
-        Self::from_diagonal(&factors[0].map(|value| change(graph, value)).values).congruent(&factors[1].transpose(), graph)
+        Self::from_diagonal(&factors[0].map(|value| change(graph, value)).values)
+            .congruent(&factors[1].transpose(), graph)
     }
 
     /// `otherᵀ * self * other`, for a symmetric matrix.

@@ -8,25 +8,28 @@ use crate::graph::{Function, Graph, NodeId, Operator, Residue, Routine, Table, V
 use crate::linear::Grid;
 
 /// The columns that are kept, and the zeros and signs with which those make up all columns.
-fn kept_columns(graph: &Graph, grid: &Grid) -> (Vec<usize>, Grid) {
-    let (rows, pivots) = echelon(graph, grid);
+fn kept_columns(graph: &Graph, entries: Vec<Residue>, columns: usize) -> (Vec<usize>, Grid) {
+    let (rows, pivots) = echelon(entries, columns);
     let signs = [Value::ZERO, Value::ONE, -Value::ONE];
     let as_sign = |entry: Residue| signs.into_iter().find(|&sign| graph.residue(sign) == entry);
     let repeats = |j: usize| !pivots.contains(&j) && rows.iter().all(|row| as_sign(row[j]).is_some());
-    let kept = Vec::from_iter((0..grid.columns).filter(|&j| !repeats(j)));
+    let kept = Vec::from_iter((0..columns).filter(|&j| !repeats(j)));
     let share = |i: usize, j: usize| match pivots.iter().position(|&pivot| pivot == kept[i]) {
         Some(row) if !kept.contains(&j) => as_sign(rows[row][j]).unwrap_or(Value::ZERO),
         _ => signs[usize::from(kept[i] == j)],
     };
-    let shares = Grid::from_fn(kept.len(), grid.columns, share);
+    let shares = Grid::from_fn(kept.len(), columns, share);
     (kept, shares)
 }
 
+fn residues(graph: &Graph, grid: &Grid) -> Vec<Residue> {
+    grid.values.iter().map(|&entry| graph.residue(entry)).collect()
+}
+
 /// The reduced rows, and the column of each one's pivot. The last columns are taken first, as edges start at the first corner.
-fn echelon(graph: &Graph, grid: &Grid) -> (Vec<Vec<Residue>>, Vec<usize>) {
-    let row = |row: &[Value]| Vec::from_iter(row.iter().map(|&entry| graph.residue(entry)));
-    let (mut rows, mut pivots) = (Vec::from_iter(grid.values.chunks(grid.columns).map(row)), Vec::new());
-    for column in (0..grid.columns).rev() {
+fn echelon(entries: Vec<Residue>, columns: usize) -> (Vec<Vec<Residue>>, Vec<usize>) {
+    let (mut rows, mut pivots) = (Vec::from_iter(entries.chunks(columns).map(<[Residue]>::to_vec)), Vec::new());
+    for column in (0..columns).rev() {
         let next = pivots.len();
         let Some((found, scale)) = (next..rows.len()).find_map(|i| Some((i, rows[i][column].reciprocal()?))) else {
             continue;
@@ -89,12 +92,14 @@ impl Graph {
             return Ok(None);
         };
         let slopes = self.jacobian(&f.values, variables, Wanted::All, budget)?;
-        if self.reaches(&slopes.values, &seeds, &[]) || echelon(self, &slopes).1.len() < f.values.len() {
+        if self.reaches(&slopes.values, &seeds, &[])
+            || echelon(residues(self, &slopes), slopes.columns).1.len() < f.values.len()
+        {
             return Ok(None);
         }
         let (n, [u, values, v]) = (f.rows, f.svd_rotations(self));
         let modes = self.modes(energy, &f, &values.values, budget)?;
-        let (kept, shares) = kept_columns(self, &slopes);
+        let (kept, shares) = kept_columns(self, residues(self, &slopes), slopes.columns);
         let turned = kept.iter().flat_map(|&j| {
             let change = Grid { values: slopes.slice(0, j, n * n, 1).values, ..f }.product(&v, self);
             u.transpose().product(&change, self).values
@@ -103,9 +108,22 @@ impl Graph {
         Ok(Some(modes.congruent(&turned, self).congruent(&shares, self)))
     }
 
-    /// For any energy, from its Hessian.
-    pub fn semidefinite(&mut self, hessian: &Grid) -> Grid {
-        let (kept, shares) = kept_columns(self, hessian);
+    /// For any energy. A relation that holds among the changes of its gradient holds among the columns of its Hessian.
+    pub fn semidefinite(&mut self, hessian: &Grid, gradient: &Grid, variables: &[Variable]) -> Grid {
+        // Steps along a tangent do not commute, so there that is false.
+        let Some(seeds) =
+            variables.iter().map(|own| (own.len() == 1).then(|| own[0].0.node)).collect::<Option<Vec<_>>>()
+        else {
+            return hessian.nearest_semidefinite(self);
+        };
+        let change = |point: u64| {
+            let moved = seeds.iter().map(|&seed| (seed, Residue::unknown(point << 32 | seed as u64))).collect();
+            self.residues_given(&gradient.values, &moved)
+                .into_iter()
+                .zip(residues(self, gradient))
+                .map(|(new, old)| new - old)
+        };
+        let (kept, shares) = kept_columns(self, (1..=seeds.len() as u64).flat_map(change).collect(), seeds.len());
         let smaller = Grid::from_fn(kept.len(), kept.len(), |i, j| hessian[(kept[i], kept[j])]);
         smaller.nearest_semidefinite(self).congruent(&shares, self)
     }
@@ -132,7 +150,9 @@ impl Graph {
                 _ => 2 * (0..operands.len()).map(at).max().unwrap_or(0),
             };
             degrees[id] = degree.min(2);
-            if let Operator::Routine(Routine::Svd(n, _) | Routine::Polar(n, _) | Routine::ClosedDeterminant(n)) = node.operator {
+            if let Operator::Routine(Routine::Svd(n, _) | Routine::Polar(n, _) | Routine::ClosedDeterminant(n)) =
+                node.operator
+            {
                 lists.push(operands[operands.len().saturating_sub(n * n)..].to_vec());
             }
             last_linear.extend(operands.iter().filter(|x| degree > 1 && degrees[x.node] == 1).map(|x| x.unsigned()));
@@ -140,7 +160,8 @@ impl Graph {
         last_linear.sort_unstable();
         last_linear.dedup();
         let square = |values: Vec<Value>| {
-            let is_free = |(k, x): (usize, &Value)| degrees[x.node] == 1 && values[..k].iter().all(|y| y.node != x.node);
+            let is_free =
+                |(k, x): (usize, &Value)| degrees[x.node] == 1 && values[..k].iter().all(|y| y.node != x.node);
             let n = (2..=3).find(|n| n * n == values.len() && values.iter().enumerate().all(is_free))?;
             Some(Grid { rows: n, columns: n, values })
         };
@@ -158,7 +179,9 @@ impl Graph {
             table.insert(entry.node, if entry.negated { -value } else { value });
         }
         for id in 0..self.len() {
-            if let Some((routine, call, k)) = self.source(id).filter(|&(_, call, _)| self.node(call).operands == f.values) {
+            if let Some((routine, call, k)) =
+                self.source(id).filter(|&(_, call, _)| self.node(call).operands == f.values)
+            {
                 let all = results.entry(call).or_insert_with(|| stand_in(self, Some(routine)));
                 table.extend(all.as_ref().and_then(|all| all.get(k)).map(|&value| (id, value)));
             }
@@ -169,7 +192,9 @@ impl Graph {
     fn is_isotropic(&mut self, energy: Value, f: &Grid) -> bool {
         let mut product = |a: &[Residue], middle: &[Residue], b: &[Residue]| {
             let n = middle.len();
-            let entry = |at: usize| (0..n).fold(Residue::ZERO, |sum, k| sum + a[at / n * n + k] * middle[k] * b[at % n * n + k]);
+            let entry = |at: usize| {
+                (0..n).fold(Residue::ZERO, |sum, k| sum + a[at / n * n + k] * middle[k] * b[at % n * n + k])
+            };
             Vec::from_iter((0..n * n).map(entry))
         };
         let mut at = |reflections: [usize; 2]| {
@@ -196,7 +221,8 @@ impl Graph {
         let factors = Factors { handedness: left[n * n - 1], left, right: Grid::identity(n).values, values };
         let given = self.replaced(f, |graph, routine| {
             factors.results(routine, Value::ONE, &mut |a, middle, b| {
-                let [a, b] = [a, b].map(|values| Grid { rows: middle.len(), columns: middle.len(), values: values.to_vec() });
+                let [a, b] =
+                    [a, b].map(|values| Grid { rows: middle.len(), columns: middle.len(), values: values.to_vec() });
                 a.product(&Grid::from_diagonal(middle), graph).product(&b.transpose(), graph).values
             })
         });

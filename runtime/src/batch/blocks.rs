@@ -21,7 +21,11 @@ pub struct ScatterBlocks<'a, T, const B: usize, const N: usize, M: Memory = Host
 impl<'a, T, const B: usize, const N: usize, M: Memory> ScatterBlocks<'a, T, B, N, M> {
     /// # Safety
     /// Each of the items has `N` times `N` places, which are in the table.
-    pub(crate) const unsafe fn new(places: Option<&'a M::Lists>, items: usize, blocks: &'a mut M::Table<Matrix<T, B, B>>) -> Self {
+    pub(crate) const unsafe fn new(
+        places: Option<&'a M::Lists>,
+        items: usize,
+        blocks: &'a mut M::Table<Matrix<T, B, B>>,
+    ) -> Self {
         Self { places, items, blocks, cells: None }
     }
 }
@@ -34,7 +38,9 @@ impl<T, const B: usize, const N: usize, M: Memory> fmt::Debug for ScatterBlocks<
 
 const COUNTED: &str = "a run counts its items first";
 
-impl<T: Real, const B: usize, const N: usize, const K: usize, M: Memory> Sink<Matrix<T, K, K>, M> for ScatterBlocks<'_, T, B, N, M> {
+impl<T: Real, const B: usize, const N: usize, const K: usize, M: Memory> Sink<Matrix<T, K, K>, M>
+    for ScatterBlocks<'_, T, B, N, M>
+{
     const SEAL: Seal = Seal;
     type OnHost = AddingBlocks<T, B, N>;
     without_containers!();
@@ -45,12 +51,14 @@ impl<T: Real, const B: usize, const N: usize, const K: usize, M: Memory> Sink<Ma
     }
 
     fn on_host(&mut self, grain: usize) -> Self::OnHost {
-        let (places, blocks) = (M::lists_on_host(self.places.expect(COUNTED)), M::place_mut::<Matrix<T, B, B>>(self.blocks));
+        let (places, blocks) =
+            (M::lists_on_host(self.places.expect(COUNTED)), M::place_mut::<Matrix<T, B, B>>(self.blocks));
         AddingBlocks(Adding::new(places, blocks.on_host(), grain, &mut self.cells))
     }
 
     fn outputs<'a>(&'a mut self, offset: usize, take: &mut dyn FnMut(Output<'a, M>)) {
-        let (action, place) = (Action::ScatterAdd(self.places.expect(COUNTED), B), M::place_mut::<Matrix<T, B, B>>(self.blocks));
+        let (action, place) =
+            (Action::ScatterAdd(self.places.expect(COUNTED), B), M::place_mut::<Matrix<T, B, B>>(self.blocks));
         take(Output { offset, size: size_of::<Matrix<T, K, K>>(), action, place });
     }
 }

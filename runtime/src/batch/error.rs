@@ -155,7 +155,9 @@ impl fmt::Display for RunError {
             Self::OtherPairs => {
                 write!(formatter, "the sources and the sink come from different pairs; take all from one")
             }
-            Self::Pattern => write!(formatter, "the matrix has its pattern from other indices; `rebuild` it with these"),
+            Self::Pattern => {
+                write!(formatter, "the matrix has its pattern from other indices; `rebuild` it with these")
+            }
             Self::OutOfMemory => write!(formatter, "there is no memory for this buffer; free some, or use fewer items"),
             Self::Table { name, found, expected } => {
                 write!(formatter, "the table for {name} has {found} entries, but its indices are for one of {expected}")

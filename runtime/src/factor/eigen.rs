@@ -1,9 +1,9 @@
 //! Eigenvalues and eigenvectors of symmetric matrices.
 
-use super::{derivatives, tridiagonal};
-use crate::dense::choose::{EIGEN_ON_LANES, SMALL};
 use super::jacobi::{MAX_SWEEPS, Rotation, dot, normalised, sort};
 use super::pivoted::swap_if;
+use super::{derivatives, tridiagonal};
+use crate::dense::choose::{EIGEN_ON_LANES, SMALL};
 use crate::dense::{each_lane, rows};
 use crate::number::Peek;
 use crate::number::parts::constant;

@@ -76,7 +76,10 @@ macro_rules! seldom {
 
 /// Calls `body` with each index of a range of at most `N`. Only a GPU unrolls it, where its bounds must then fold.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn within<const N: usize>(core::ops::Range { mut start, end }: core::ops::Range<usize>, mut body: impl FnMut(usize)) {
+pub fn within<const N: usize>(
+    core::ops::Range { mut start, end }: core::ops::Range<usize>,
+    mut body: impl FnMut(usize),
+) {
     if const { cfg!(target_os = "cuda") } {
         return each!(k < N, {
             if start + k < end {
@@ -93,7 +96,11 @@ pub fn within<const N: usize>(core::ops::Range { mut start, end }: core::ops::Ra
 /// `within!(i in k..N, N, { .. })` is a loop through [`within`].
 macro_rules! within {
     ($index:ident in $range:expr, $most:tt, $body:block) => {
-        $crate::grid::unroll::within::<$most>($range, #[inline(always)] |$index: usize| $body)
+        $crate::grid::unroll::within::<$most>(
+            $range,
+            #[inline(always)]
+            |$index: usize| $body,
+        )
     };
 }
 

@@ -6,10 +6,10 @@ mod approx;
 mod bytemuck;
 #[cfg(feature = "cudarc")]
 mod cudarc;
-#[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032"))]
-mod glam;
 #[cfg(feature = "faer")]
 mod faer;
+#[cfg(any(feature = "glam", feature = "glam-033", feature = "glam-032"))]
+mod glam;
 #[cfg(feature = "mint")]
 mod mint;
 #[cfg(feature = "nalgebra")]

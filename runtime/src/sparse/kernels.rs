@@ -1,7 +1,12 @@
 //! The kernels of this module. An item is one number, and the side of a block is a uniform, so a GPU's code for them serves
 //! every size.
 
-#![allow(dead_code, unused_imports, reason = "each kernel has runners that no call needs")]
+#![allow(
+    dead_code,
+    unused_imports,
+    unused_unsafe,
+    reason = "within this crate, those of a kernel's expansion are reported"
+)]
 
 use crate::{Item, Real, Scalar, kernel};
 
@@ -48,19 +53,38 @@ pub fn sparse_product<T: Scalar>(
     #[uniform] x: &[T],
     #[uniform] side: u32,
 ) -> T {
-    with_side(side, inlined!(|side| {
-        let (node, within, mut sum) = ((row / side as u32) as usize, (row % side as u32) as usize, T::ZERO);
-        let first = starts[node] as usize;
-        for (&column, block) in columns[first..starts[node + 1] as usize].iter().zip(first..) {
-            sum += along(&blocks[(block * side + within) * side..], &x[column as usize * side..], side);
-        }
-        sum
-    }))
+    with_side(
+        side,
+        inlined!(|side| {
+            let (node, within, mut sum) = ((row / side as u32) as usize, (row % side as u32) as usize, T::ZERO);
+            let (mut block, area) = (starts[node] as usize, side * side);
+            let (fours, rest) = columns[block..starts[node + 1] as usize].as_chunks::<4>();
+            // With its checks before its loads, a GPU waits for four blocks at once.
+            for four in fours {
+                let rows = &blocks[block * area + within * side..][..3 * area + side];
+                let parts = build!(k < 4, &x[four[k] as usize * side..][..side]);
+                each!(k < 4, { sum += along(&rows[k * area..], parts[k], side) });
+                block += 4;
+            }
+            for (&column, block) in rest.iter().zip(block..) {
+                sum += along(&blocks[block * area + within * side..], &x[column as usize * side..], side);
+            }
+            sum
+        }),
+    )
 }
 
 #[kernel(crate = crate, gpu(f32, f64))]
-pub fn sparse_diagonal_product<T: Scalar>(row: u32, #[uniform] blocks: &[T], #[uniform] x: &[T], #[uniform] side: u32) -> T {
-    with_side(side, inlined!(|side| along(&blocks[row as usize * side..], &x[(row - row % side as u32) as usize..], side)))
+pub fn sparse_diagonal_product<T: Scalar>(
+    row: u32,
+    #[uniform] blocks: &[T],
+    #[uniform] x: &[T],
+    #[uniform] side: u32,
+) -> T {
+    with_side(
+        side,
+        inlined!(|side| along(&blocks[row as usize * side..], &x[(row - row % side as u32) as usize..], side)),
+    )
 }
 
 /// An entry of a block on the diagonal, or where a coordinate is held of the identity.
@@ -82,7 +106,13 @@ pub fn sparse_diagonal<T: Scalar>(
 /// One step of Gauss-Jordan elimination. It replaces a pivot that is not clearly positive, so any block gets an inverse
 /// that is positive definite.
 #[kernel(crate = crate, gpu(f32, f64))]
-pub fn sparse_eliminate<T: Scalar>(entry: u32, #[uniform] blocks: &[T], #[uniform] given: &[T], #[uniform] side: u32, #[uniform] k: u32) -> T {
+pub fn sparse_eliminate<T: Scalar>(
+    entry: u32,
+    #[uniform] blocks: &[T],
+    #[uniform] given: &[T],
+    #[uniform] side: u32,
+    #[uniform] k: u32,
+) -> T {
     let (i, j) = (entry / side % side, entry % side);
     let at = |row: u32, column: u32| (entry - i * side - j + row * side + column) as usize;
     let (found, size) = (blocks[at(k, k)], given[at(k, k)].abs());

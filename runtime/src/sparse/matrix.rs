@@ -39,7 +39,9 @@ impl<T: Scalar + Send + Sync, const B: usize, D: Device> BlockMatrix<T, B, D> {
         let mut sets = Vec::new();
         for (set, places) in listed.into_iter().zip(places) {
             // SAFETY: there are that many, and fewer than 2³¹.
-            sets.push((set.lists, unsafe { device.lists(places.place(), places.len(), set.corners.pow(2), columns.len()) }?));
+            sets.push((set.lists, unsafe {
+                device.lists(places.place(), places.len(), set.corners.pow(2), columns.len())
+            }?));
         }
         Ok(Self {
             blocks: device.buffer(columns.len(), Matrix::zero())?,
@@ -88,11 +90,20 @@ impl<T: Scalar + Send + Sync, const B: usize, D: Device> BlockMatrix<T, B, D> {
     /// Sets a vector to zero in the coordinates that are held.
     pub fn clear_held(&self, device: &D, x: &mut Buffer<Vector<T, B>, D>) -> Result<(), D::Error> {
         RunError::check_table("`x`", x.len(), self.nodes())?;
-        device.run(sparse_combine::entry(), (InPlace, InPlace, numbers(&self.is_held), [T::ONE, T::ZERO]), numbers_mut(x))
+        device.run(
+            sparse_combine::entry(),
+            (InPlace, InPlace, numbers(&self.is_held), [T::ONE, T::ZERO]),
+            numbers_mut(x),
+        )
     }
 
     /// Stores the product with `x`. Coordinates that are held take part like any others.
-    pub fn multiply(&self, device: &D, x: &Buffer<Vector<T, B>, D>, product: &mut Buffer<Vector<T, B>, D>) -> Result<(), D::Error> {
+    pub fn multiply(
+        &self,
+        device: &D,
+        x: &Buffer<Vector<T, B>, D>,
+        product: &mut Buffer<Vector<T, B>, D>,
+    ) -> Result<(), D::Error> {
         RunError::check_table("`x`", x.len(), self.nodes())?;
         RunError::check_table("`product`", product.len(), self.nodes())?;
         let arguments = (count(x.len() * B), numbers(&self.blocks), &self.starts, &self.columns, numbers(x), B as u32);
@@ -122,14 +133,21 @@ impl<T: Scalar + Send + Sync, const B: usize, D: Device> BlockMatrix<T, B, D> {
 
 impl<T, const B: usize, D: Device> fmt::Debug for BlockMatrix<T, B, D> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("BlockMatrix").field("nodes", &self.places.len()).field("blocks", &self.blocks.len()).finish_non_exhaustive()
+        formatter
+            .debug_struct("BlockMatrix")
+            .field("nodes", &self.places.len())
+            .field("blocks", &self.blocks.len())
+            .finish_non_exhaustive()
     }
 }
 
 impl<const N: usize, D: Device> Indices<N, D> {
     /// A sink that adds each item's matrix, of `N` by `N` blocks, to the blocks of its nodes. The matrix is not cleared
     /// first, and its pattern must have come from these indices.
-    pub fn scatter_blocks<'a, T, const B: usize>(&self, matrix: &'a mut BlockMatrix<T, B, D>) -> ScatterBlocks<'a, T, B, N, D::Memory> {
+    pub fn scatter_blocks<'a, T, const B: usize>(
+        &self,
+        matrix: &'a mut BlockMatrix<T, B, D>,
+    ) -> ScatterBlocks<'a, T, B, N, D::Memory> {
         let places = matrix.sets.iter().find(|(lists, _)| Arc::ptr_eq(lists, &self.lists)).map(|(_, places)| places);
         // SAFETY: the places were checked against these blocks, and each item has `N` times `N`.
         unsafe { ScatterBlocks::new(places, self.len(), &mut *matrix.blocks) }

@@ -7,12 +7,16 @@ use crate::batch::{Buffer, Container, ContainerMut, Device};
 #[repr(transparent)]
 pub struct Numbers<T, const R: usize, const C: usize, D: Device>(Buffer<Matrix<T, R, C>, D>);
 
-pub const fn numbers<T, const R: usize, const C: usize, D: Device>(buffer: &Buffer<Matrix<T, R, C>, D>) -> &Numbers<T, R, C, D> {
+pub const fn numbers<T, const R: usize, const C: usize, D: Device>(
+    buffer: &Buffer<Matrix<T, R, C>, D>,
+) -> &Numbers<T, R, C, D> {
     // SAFETY: the wrapper is transparent.
     unsafe { &*core::ptr::from_ref(buffer).cast() }
 }
 
-pub const fn numbers_mut<T, const R: usize, const C: usize, D: Device>(buffer: &mut Buffer<Matrix<T, R, C>, D>) -> &mut Numbers<T, R, C, D> {
+pub const fn numbers_mut<T, const R: usize, const C: usize, D: Device>(
+    buffer: &mut Buffer<Matrix<T, R, C>, D>,
+) -> &mut Numbers<T, R, C, D> {
     // SAFETY: as above.
     unsafe { &mut *core::ptr::from_mut(buffer).cast() }
 }

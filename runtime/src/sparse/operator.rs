@@ -17,7 +17,12 @@ pub trait Operator<T, const B: usize, D: Device> {
     ///
     /// # Errors
     /// If the device has one.
-    fn apply(&mut self, device: &D, x: &Buffer<Vector<T, B>, D>, product: &mut Buffer<Vector<T, B>, D>) -> Result<(), D::Error>;
+    fn apply(
+        &mut self,
+        device: &D,
+        x: &Buffer<Vector<T, B>, D>,
+        product: &mut Buffer<Vector<T, B>, D>,
+    ) -> Result<(), D::Error>;
 
     /// The matrix whose blocks on the diagonal are the preconditioner, and whose held coordinates are left out.
     fn preconditioner(&self) -> Option<&BlockMatrix<T, B, D>> {
@@ -26,7 +31,12 @@ pub trait Operator<T, const B: usize, D: Device> {
 }
 
 impl<T: Scalar + Send + Sync, const B: usize, D: Device> Operator<T, B, D> for &BlockMatrix<T, B, D> {
-    fn apply(&mut self, device: &D, x: &Buffer<Vector<T, B>, D>, product: &mut Buffer<Vector<T, B>, D>) -> Result<(), D::Error> {
+    fn apply(
+        &mut self,
+        device: &D,
+        x: &Buffer<Vector<T, B>, D>,
+        product: &mut Buffer<Vector<T, B>, D>,
+    ) -> Result<(), D::Error> {
         self.multiply(device, x, product)
     }
 
@@ -39,13 +49,23 @@ impl<T, const B: usize, D: Device, F> Operator<T, B, D> for F
 where
     F: FnMut(&Buffer<Vector<T, B>, D>, &mut Buffer<Vector<T, B>, D>) -> Result<(), D::Error>,
 {
-    fn apply(&mut self, _: &D, x: &Buffer<Vector<T, B>, D>, product: &mut Buffer<Vector<T, B>, D>) -> Result<(), D::Error> {
+    fn apply(
+        &mut self,
+        _: &D,
+        x: &Buffer<Vector<T, B>, D>,
+        product: &mut Buffer<Vector<T, B>, D>,
+    ) -> Result<(), D::Error> {
         self(x, product)
     }
 }
 
 impl<T, const B: usize, D: Device, F: Operator<T, B, D>> Operator<T, B, D> for (F, &BlockMatrix<T, B, D>) {
-    fn apply(&mut self, device: &D, x: &Buffer<Vector<T, B>, D>, product: &mut Buffer<Vector<T, B>, D>) -> Result<(), D::Error> {
+    fn apply(
+        &mut self,
+        device: &D,
+        x: &Buffer<Vector<T, B>, D>,
+        product: &mut Buffer<Vector<T, B>, D>,
+    ) -> Result<(), D::Error> {
         self.0.apply(device, x, product)
     }
 

@@ -93,7 +93,8 @@ impl Pattern {
         let (mut marks, mut columns) = (zeros(nodes)?, Vec::new());
         let (mut starts, mut diagonal) = (zeros(nodes + 1)?, zeros(nodes)?);
         for row in 0..nodes {
-            let (start, elements) = (starts[row], sets.iter().zip(&inverses).flat_map(|(set, inverse)| inverse.around(row, set)));
+            let (start, elements) =
+                (starts[row], sets.iter().zip(&inverses).flat_map(|(set, inverse)| inverse.around(row, set)));
             elements.flat_map(|(_, corners)| corners).chain(&[row as u32]).for_each(|&column| {
                 if marks[column as usize] <= start {
                     marks[column as usize] = start + 1;

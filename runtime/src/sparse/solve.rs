@@ -1,6 +1,9 @@
 //! Conjugate gradients.
 
-use super::kernels::{Outcome, Progress, RUNNING, is_finite, sparse_combine, sparse_diagonal_product, sparse_dots, sparse_size, sparse_stride, sparse_turn};
+use super::kernels::{
+    Outcome, Progress, RUNNING, is_finite, sparse_combine, sparse_diagonal_product, sparse_dots, sparse_size,
+    sparse_stride, sparse_turn,
+};
 use super::numbers::{numbers, numbers_mut};
 use super::operator::Operator;
 use crate::batch::backend::Memory;
@@ -106,9 +109,11 @@ impl<T: Scalar + Send + Sync, const B: usize, D: Device, A: Operator<T, B, D>> S
         // The residual that the iterations carry along drifts from the true one, so they start again while that helps.
         let outcome = loop {
             let goal = limits.tolerance.maximum(T::EPSILON * residual).powi(2) * whole;
-            let (before, ended) = (residual, self.iterate(Progress { overlap: T::ZERO, goal, iterations_left, outcome: RUNNING })?);
+            let (before, ended) =
+                (residual, self.iterate(Progress { overlap: T::ZERO, goal, iterations_left, outcome: RUNNING })?);
             self.matrix.apply(device, self.x, &mut self.residual)?;
-            (residual, iterations_left) = ((self.restart(b, [-T::ONE, unit.recip()])? / whole).sqrt(), ended.iterations_left);
+            (residual, iterations_left) =
+                ((self.restart(b, [-T::ONE, unit.recip()])? / whole).sqrt(), ended.iterations_left);
             let early = [Outcome::RanOut, Outcome::NotPositive, Outcome::NotFinite];
             match early.into_iter().find(|&outcome| outcome as u32 == ended.outcome) {
                 _ if residual <= limits.tolerance => break Outcome::Converged,

@@ -84,7 +84,15 @@ type Corners = [Vector<f64, 3>; 4];
 
 fn deformations() -> impl Iterator<Item = Matrix3x3<f64>> {
     fastrand::seed(7);
-    let stretches = [[1.0, 1.0, 1.0], [1.5, 1.5, 0.5], [2.0, 0.5, 0.5], [0.4, 0.4, 0.4], [1.0, 1.2, 0.0], [1.3, 1.1, -0.6], [1.2, 1.3, 1.4]];
+    let stretches = [
+        [1.0, 1.0, 1.0],
+        [1.5, 1.5, 0.5],
+        [2.0, 0.5, 0.5],
+        [0.4, 0.4, 0.4],
+        [1.0, 1.2, 0.0],
+        [1.3, 1.1, -0.6],
+        [1.2, 1.3, 1.4],
+    ];
     let rotation = || Some(orthogonal::<3>()).map(|q| q * q.determinant()).unwrap();
     let special = stretches.map(|values| rotation() * Matrix3x3::from_diagonal(Vector::from(values)) * rotation());
     special.into_iter().chain([Matrix::identity()]).chain((0..40).map(|_| random() * 1.5))
@@ -184,4 +192,16 @@ fn the_closed_form_takes_few_operations() {
     }
     let cost = cost([Vector::zero(); 4], Matrix::zero()).1;
     assert!(cost.multiplications < 1000, "{cost:?}");
+}
+
+#[test]
+fn a_hessian_of_low_rank_still_loses_its_first_corner() {
+    #[formula]
+    fn spring(x: [Vector<f64, 3>; 2]) -> (Matrix<f64, 6, 6>, Matrix3x3<f64>, Cost) {
+        let energy = x[0].distance(x[1]);
+        (energy.semidefinite_hessian(x), energy.hessian(x[1]), cost!())
+    }
+    let (projected, corner, cost) = spring([Vector::zero(), Vector::from([1.0, 2.0, 2.0])]);
+    assert_close(projected, corner.hcat(-corner).vcat((-corner).hcat(corner)), 1e-15);
+    assert!(cost.multiplications < 60, "{cost:?}");
 }

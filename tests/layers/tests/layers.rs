@@ -14,7 +14,9 @@ fn the_runtime_runs_one_way() {
     let algorithms = "grid arch number math dense matrix factor";
     check(
         "../../runtime/src",
-        &format!("{algorithms} element functional random expansion constants geometry item batch gpu sparse integrations"),
+        &format!(
+            "{algorithms} element functional random expansion constants geometry item batch gpu sparse integrations"
+        ),
     );
 }
 

@@ -13,6 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for ((camera, point), pixel) in scene.observers.iter().zip(&scene.observed).zip(&scene.pixels) {
         writeln!(out, "{camera} {point} {} {}", pixel.x, pixel.y)?;
     }
-    let mut numbers = scene.cameras.iter().flat_map(|camera| camera.iter()).chain(scene.points.iter().flat_map(|point| point.iter()));
+    let mut numbers =
+        scene.cameras.iter().flat_map(|camera| camera.iter()).chain(scene.points.iter().flat_map(|point| point.iter()));
     Ok(numbers.try_for_each(|number| writeln!(out, "{number}"))?)
 }

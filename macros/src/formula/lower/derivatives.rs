@@ -127,28 +127,35 @@ impl Evaluator<'_> {
         }
         check_size(variables.len(), variables.len(), method.span())?;
         if method == "hessian" {
-            return self.hessian(&outputs, &variables, method).map(Term::Matrix);
+            return self.hessian(&outputs, &variables, method).map(|[_, hessian]| Term::Matrix(hessian));
         }
         self.budget.spend(variables.len().pow(3), method)?;
         let closed = self.graph.isotropic_hessian(outputs[0], &variables, &mut self.budget.terms_left);
         Ok(Term::Matrix(match closed.map_err(|obstacle| self.explain(obstacle, method))? {
             Some(closed) => closed,
-            None => self.hessian(&outputs, &variables, method).map(|hessian| self.graph.semidefinite(&hessian))?,
+            None => {
+                let [gradient, hessian] = self.hessian(&outputs, &variables, method)?;
+                self.graph.semidefinite(&hessian, &gradient, &variables)
+            }
         }))
     }
 
-    fn hessian(&mut self, outputs: &[Value], variables: &[Variable], at: &Ident) -> Result<Grid> {
-        let slopes = self.differentiate(outputs, variables, Wanted::All, at)?.values;
+    /// The gradient comes first.
+    fn hessian(&mut self, outputs: &[Value], variables: &[Variable], at: &Ident) -> Result<[Grid; 2]> {
+        let slopes = self.differentiate(outputs, variables, Wanted::All, at)?;
         if variables.iter().all(|variable| variable.len() == 1) {
-            return self.differentiate(&slopes, variables, Wanted::Triangle, at);
+            return self
+                .differentiate(&slopes.values, variables, Wanted::Triangle, at)
+                .map(|hessian| [slopes, hessian]);
         }
         // Two steps along a tangent depend on their order, and the Hessian of `f(x * exp(v))` is the mean of both.
-        let (steps, half) = (self.differentiate(&slopes, variables, Wanted::All, at)?, self.graph.number(0.5));
-        Ok(Grid::from_fn(steps.rows, steps.rows, |i, j| {
+        let (steps, half) = (self.differentiate(&slopes.values, variables, Wanted::All, at)?, self.graph.number(0.5));
+        let mean = Grid::from_fn(steps.rows, steps.rows, |i, j| {
             let (upper, lower) = (steps[(i.min(j), i.max(j))], steps[(i.max(j), i.min(j))]);
             let sum = self.graph.add(upper, lower);
             if self.graph.residue(upper) == self.graph.residue(lower) { upper } else { self.graph.multiply(half, sum) }
-        }))
+        });
+        Ok([slopes, mean])
     }
 
     fn check_variables(&self, x: &Term, at: &Expr) -> Result<()> {
@@ -211,7 +218,9 @@ impl Evaluator<'_> {
 
     fn differentiate(&mut self, outputs: &[Value], variables: &[Variable], wanted: Wanted, at: &Ident) -> Result<Grid> {
         self.budget.spend(outputs.len() * variables.len() + self.graph.len() / 16, at)?;
-        self.graph.jacobian(outputs, variables, wanted, &mut self.budget.terms_left).map_err(|obstacle| self.explain(obstacle, at))
+        self.graph
+            .jacobian(outputs, variables, wanted, &mut self.budget.terms_left)
+            .map_err(|obstacle| self.explain(obstacle, at))
     }
 
     fn explain(&self, obstacle: Obstacle, at: &Ident) -> syn::Error {
@@ -219,7 +228,9 @@ impl Evaluator<'_> {
             Obstacle::TooLarge => too_many_terms(at),
             Obstacle::Opaque(input) => error(
                 self.border.sources.get(&input).map_or(at as &dyn quote::ToTokens, |code| code),
-                format!("`{at}` cannot see through plain Rust; write this as a formula, or call a `#[formula]` function after a `use` of it"),
+                format!(
+                    "`{at}` cannot see through plain Rust; write this as a formula, or call a `#[formula]` function after a `use` of it"
+                ),
             ),
         }
     }

@@ -6,6 +6,7 @@
 mod algebra;
 mod edges;
 mod functors;
+pub mod newton;
 pub mod particles;
 pub mod runs;
 pub mod staging;

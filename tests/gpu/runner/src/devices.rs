@@ -1,6 +1,7 @@
 //! Runs programs that are written on `Device` on the GPU and on the host, and compares all that they leave.
 
 use crate::Outcome;
+use crate::newton::{projections, solves};
 use crate::particles::{indices as built, loops, pairs, tables};
 use crate::runs::{indices, random};
 use conformance_kernels::runs::*;
@@ -109,8 +110,11 @@ pub fn check_programs(module: &Module) -> Outcome<usize> {
     for length in [0, 1, 33, 1025, 4096, 4097, 70_001] {
         check!(length, extremes[f16] extremes[f32] extremes[f64] steered[f16] steered[f32] steered[f64] stores[]);
         check!(length, loops[f16] loops[f32] loops[f64] tables[f32] tables[f64] built[] pairs[f32] pairs[f64]);
+        if crate::IS_REPRODUCIBLE {
+            check!(length, projections[] solves[]);
+        }
     }
-    check!((1 << 20) + 1025, extremes[f32] built[]);
+    check!((1 << 21) + 1025, extremes[f32] built[]);
     Ok(count)
 }
 

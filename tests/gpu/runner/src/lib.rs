@@ -3,6 +3,7 @@
 pub mod batched;
 pub mod devices;
 pub mod launches;
+mod newton;
 pub mod operations;
 mod particles;
 pub mod runs;
