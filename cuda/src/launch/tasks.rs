@@ -156,8 +156,11 @@ impl Code {
                 self.shared(&["smallmatrix_add_rows_", number.name].concat(), task.threads(), Parameters::of(&[task]))
             }
             [task @ Task { work: Work::Spread, .. }] => {
-                let is_wide = matches!(number.name, "f32" | "f64") && unit(&task, &[16]) == 16 && task.side == 0;
-                let (task, form) = if is_wide { (Task { unit: 16, ..task }, "wide_") } else { (task, "") };
+                let (task, form) = match (number.name, task.side) {
+                    ("f32" | "f64", 0) if unit(&task, &[16]) == 16 => (Task { unit: 16, ..task }, "wide_"),
+                    ("f32" | "f64", 3 | 6 | 9 | 12) => (Task { unit: 3 * task.unit, ..task }, "threes_"),
+                    _ => (task, ""),
+                };
                 self.shared(
                     &["smallmatrix_spread_", form, number.name].concat(),
                     task.threads(),

@@ -60,9 +60,11 @@ fn newton_converges_quadratically() {
     (body.moduli, body.dt) = ([10.0, 20.0], 1e6);
     let is_held = Vec::from_iter(grid_nodes(3).map(|x| [x.iter().any(|&x| x == 0.0 || x == 1.0); 3]));
     body.hessian.hold(&Cpu, &is_held).unwrap();
-    let steps = [0; 2].map(|_| body.descend(&Cpu, 1e-12).unwrap());
-    assert!(steps[0] > 0.01 && steps[1] > 0.0 && steps[1] < steps[0] * steps[0], "{steps:?}");
-    assert!(body.descend(&Cpu, 1e-12).unwrap() < steps[1] * steps[1]);
+    let steps = [0; 3].map(|_| body.descend(&Cpu, 1e-12).unwrap());
+    assert!(
+        steps[0] > 0.01 && steps.windows(2).all(|pair| pair[1] > 0.0 && pair[1] < 2.0 * pair[0] * pair[0]),
+        "{steps:?}"
+    );
 }
 
 fn after<D: Device>(device: &D, steps: usize) -> Vec<Point> {

@@ -3,13 +3,23 @@
 use crate::{Edge, Graph};
 use example_formulas::pose_graph::linearise;
 use faer::linalg::solvers::Solve;
-use faer::sparse::{SparseColMat, Triplet};
 use faer::{Col, Side};
-use smallmatrix::{Matrix, Vector};
+use smallmatrix::batch::{Cpu, Device, Indices};
+use smallmatrix::sparse::BlockMatrix;
+use smallmatrix::{Matrix, Real, Vector, kernel};
+use std::error::Error;
 
 const MAX_STEPS: usize = 100;
 /// A step that changes the cost by less than this share of it is the last.
 const TOLERANCE: f64 = 1e-9;
+
+#[kernel]
+fn normal_equations<T: Real>(
+    (error, jacobian): (Vector<T, 6>, Matrix<T, 6, 12>),
+) -> ([Vector<T, 6>; 2], Matrix<T, 12, 12>) {
+    let gradient = jacobian.transpose() * error;
+    ([gradient.slice::<0, 0, 6, 1>(), gradient.slice::<6, 0, 6, 1>()], jacobian.transpose() * jacobian)
+}
 
 impl Graph {
     /// An edge's weighted error, and its Jacobian.
@@ -32,11 +42,11 @@ impl Graph {
         let mut cost = self.cost();
         report(0, cost);
         for number in 1..=MAX_STEPS {
-            let (step, before, start) = (self.step()?, cost, self.poses.clone());
+            let (step, before, start) = (self.step().map_err(|error| error.to_string())?, cost, self.poses.clone());
             // Far from the optimum a whole step may overshoot.
             for scale in (0..30).map(|halvings| 0.5_f64.powi(halvings)).chain([0.0]) {
                 for (k, pose) in self.poses.iter_mut().enumerate().skip(1) {
-                    *pose = start[k].retract(Vector::from_fn(|i, _| scale * step[6 * (k - 1) + i]));
+                    *pose = start[k].retract(Vector::from_fn(|i, _| -scale * step[6 * k + i]));
                 }
                 cost = self.cost();
                 if cost <= before {
@@ -51,27 +61,18 @@ impl Graph {
         Ok(())
     }
 
-    fn step(&self) -> Result<Col<f64>, String> {
-        let unknowns = 6 * (self.poses.len() - 1);
-        let (mut entries, mut descent) = (Vec::new(), Col::zeros(unknowns));
-        for edge in &self.edges {
-            let (error, jacobian) = self.linearise(edge);
-            let (hessian, gradient) = (jacobian.transpose() * jacobian, jacobian.transpose() * error);
-            // The first pose has no unknowns.
-            let free = || (0..12).filter_map(|k| Some((k, 6 * edge.ends[k / 6].checked_sub(1)? + k % 6)));
-            for (i, row) in free() {
-                descent[row] -= gradient[i];
-                entries.extend(
-                    free()
-                        .filter(|&(_, column)| column <= row)
-                        .map(|(j, column)| Triplet::new(row, column, hessian[(i, j)])),
-                );
-            }
-        }
-        let hessian =
-            SparseColMat::try_new_from_triplets(unknowns, unknowns, &entries).map_err(|error| error.to_string())?;
-        let factor =
-            hessian.sp_cholesky(Side::Lower).map_err(|_| "the edges do not tie every pose to the one that is held")?;
-        Ok(factor.solve(descent))
+    /// The first pose is held.
+    fn step(&self) -> Result<Col<f64>, Box<dyn Error>> {
+        let (ends, count) = (self.edges.iter().map(|edge| edge.ends.map(|end| end as u32)), self.poses.len());
+        let (ends, linear) =
+            (Indices::new(ends.collect(), count)?, Vec::from_iter(self.edges.iter().map(|edge| self.linearise(edge))));
+        let (mut hessian, mut gradient) =
+            (BlockMatrix::<f64, 6>::for_indices(&Cpu, &ends)?, Cpu.buffer(count, Vector::zero())?);
+        normal_equations::run(&linear, (ends.scatter_add(&mut gradient), ends.scatter_blocks(&mut hessian)))?;
+        hessian.hold(&Cpu, &Vec::from_iter((0..count).map(|pose| [pose == 0; 6])))?;
+        hessian.clear_held(&Cpu, &mut gradient)?;
+        let factor = hessian.to_faer(&Cpu)?.sp_cholesky(Side::Lower);
+        let factor = factor.map_err(|_| "the edges do not tie every pose to the one that is held")?;
+        Ok(factor.solve(Col::from_fn(6 * count, |k| gradient[k / 6][k % 6])))
     }
 }

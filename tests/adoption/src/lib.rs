@@ -18,6 +18,7 @@ pages! {
     graphics "docs/graphics.md"
     integrations "docs/integrations.md"
     kernels "docs/kernels.md"
+    newton "docs/newton.md"
     performance "docs/performance.md"
     structure "docs/structure.md"
     tutorial "docs/tutorial.md"

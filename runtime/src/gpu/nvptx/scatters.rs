@@ -5,7 +5,7 @@ use crate::gpu::tasks::Task;
 use crate::{Element, Real};
 use core::ops::Range;
 
-/// Several numbers fill 16 bytes, and are moved by one instruction.
+/// An even count of numbers fills 16 bytes, and is moved by one instruction.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
 struct Aligned<A>(A);
@@ -15,7 +15,7 @@ struct Aligned<A>(A);
 unsafe fn read<T: Real, const V: usize>(start: usize, index: usize) -> [T::Wide; V] {
     // SAFETY: the launch's promises.
     let numbers = unsafe {
-        if V == 1 {
+        if V % 2 == 1 {
             (start as *const [T; V]).add(index).read()
         } else {
             (start as *const Aligned<[T; V]>).add(index).read().0
@@ -28,7 +28,7 @@ unsafe fn read<T: Real, const V: usize>(start: usize, index: usize) -> [T::Wide;
 unsafe fn write<T, const V: usize>(start: u64, index: usize, numbers: [T; V]) {
     // SAFETY: the launch's promises.
     unsafe {
-        if V == 1 {
+        if V % 2 == 1 {
             (start as *mut [T; V]).add(index).write(numbers)
         } else {
             (start as *mut Aligned<[T; V]>).add(index).write(Aligned(numbers))
@@ -82,15 +82,15 @@ pub unsafe fn spread<T: Real, const V: usize>(task: &Task, thread: usize) {
             task,
             thread,
             inlined!(|unit, Range { start: mut next, end }, mut totals| {
-                let row = unit as u32 / task.side.max(1);
-                let in_block = unit + (row * task.side * task.across.saturating_sub(1)) as usize;
+                let side = task.side / V as u32;
+                let in_block = unit + (unit as u32 / side.max(1) * side * task.across.saturating_sub(1)) as usize;
                 let part = inlined!(|position: usize| {
                     let slot = (task.slots as *const u32).add(position).read();
-                    if V > 1 || task.side == 0 {
+                    if V.is_multiple_of(2) || side == 0 {
                         return read::<T, V>(address_of(task, slot), unit);
                     }
                     let column = slot % task.across;
-                    read::<T, V>(address_of(task, slot - column), (column * task.side) as usize + in_block)
+                    read::<T, V>(address_of(task, slot - column), (column * side) as usize + in_block)
                 });
                 while next < end {
                     let parts = build!(k < BATCH, part((next + k).min(end - 1)));

@@ -71,6 +71,12 @@ macro_rules! entry_points {
                     unsafe { scatters::add_rows::<$number>(&task, thread_index()) }
                 }
 
+                #[unsafe(export_name = concat!("smallmatrix_spread_threes_", $name))]
+                unsafe extern "ptx-kernel" fn spread_threes(task: Task) {
+                    // SAFETY: the launch's promises.
+                    unsafe { scatters::spread::<$number, 3>(&task, thread_index()) }
+                }
+
                 #[unsafe(export_name = concat!("smallmatrix_spread_wide_", $name))]
                 unsafe extern "ptx-kernel" fn spread_wide(task: Task) {
                     // SAFETY: the launch's promises.
