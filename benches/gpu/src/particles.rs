@@ -6,10 +6,13 @@ use smallmatrix::batch::{Cpu, Device};
 use smallmatrix_cuda::cudarc::driver::result::mem_get_info;
 use smallmatrix_cuda::{Error, Gpu, Module};
 
+/// It gives its times, and the memory that is free while it holds its buffers.
+type Work<'a> = &'a dyn Fn(&Module) -> Result<(String, usize), Error>;
+
 pub fn print_rows(module: &Module) -> Result<(), Error> {
     for count in [1_000_000, 10_000_000] {
         // A queue of its own starts without scratch space, so all its memory is counted.
-        let measure = |title: &str, work: &dyn Fn(&Module) -> Result<(String, usize), Error>| {
+        let measure = |title: &str, work: Work<'_>| {
             let module = module.on(&Gpu::from(module.gpu().stream().clone()))?;
             module.gpu().stream().synchronize()?;
             let (free, (times, left)) = (mem_get_info()?.0, work(&module)?);

@@ -161,10 +161,13 @@ fn define(item: &Item, options: &Options, annotations: &mut Annotations) -> Resu
                         if names(&function.block).iter().any(|name| name == "f32") { "f32" } else { "f64" },
                         Span::call_site(),
                     );
-                    let spellings = Vec::from_iter(types.iter().map(|ty| evaluator.element_of(ty)));
+                    let words = Vec::from_iter(types.iter().flat_map(names));
+                    let kinds = ["u32", "i32", "usize", "bool"]
+                        .into_iter()
+                        .filter(|kind| words.iter().any(|word| word == kind));
                     match (outcome, run(Some(&real))) {
                         // One type of integer could be the element, but not two.
-                        (_, apart) if spellings.iter().any(|spelling| *spelling != spellings[0]) => apart?,
+                        (_, apart) if kinds.count() > 1 => apart?,
                         (Ok((tokens, callee)), apart) => {
                             (tokens, Callee { among_reals: apart.ok().map(|apart| apart.1.into()), ..callee })
                         }
@@ -341,10 +344,6 @@ impl Evaluator<'_> {
         self.graph.is_field = bounds.iter().any(|bound| FIELD_BOUNDS.iter().any(|name| bound == name));
         self.note_element(&parse_quote!(#element), false);
         Ok(if bounds.contains(element) { "T".into() } else { element.to_string() })
-    }
-
-    fn element_of(&self, ty: &Type) -> String {
-        text(self.annotations.declared_element(ty).0.as_ref().unwrap_or(ty))
     }
 
     fn is_discrete(&self, ty: &Type) -> bool {

@@ -199,7 +199,8 @@ impl Graph {
         };
         let mut at = |reflections: [usize; 2]| {
             let [left, right] = [0, 1].map(|side| Residue::reflections(f.rows, reflections[side], 16 * side as u64));
-            let handedness = if (reflections[0] + reflections[1]) % 2 == 0 { Residue::ONE } else { -Residue::ONE };
+            let handedness =
+                if (reflections[0] + reflections[1]).is_multiple_of(2) { Residue::ONE } else { -Residue::ONE };
             let values = Vec::from_iter((0..f.rows as u64).map(|k| Residue::unknown(!k ^ 0x5eed)));
             let factors = Factors { left, right, values, handedness };
             let given = self.replaced(f, |_, routine| factors.results(routine, Residue::ONE, &mut product));

@@ -165,11 +165,8 @@ pub trait Device: Sized {
         let (sizes, slots) = ([items.count(), table_length], items.count().saturating_mul(N));
         u32::try_from(slots).map_err(|_| RunError::TooManyIndices)?;
         // SAFETY: an item is `N` indices.
-        Ok(Indices {
-            lists: Arc::new(unsafe { self.lists(items.place(), slots, N, table_length) }?),
-            sizes,
-            device: PhantomData,
-        })
+        let lists = unsafe { self.lists(items.place(), slots, N, table_length) }?;
+        Ok(Indices { lists: Arc::new(lists), sizes, device: PhantomData })
     }
 
     /// Finds every `(i, j)` with `i != j` whose points are closer than a radius, or than a [`Reach`]. A GPU is waited for, to
@@ -359,11 +356,8 @@ macro_rules! host {
                 table: usize,
             ) -> Result<Lists, RunError> {
                 // SAFETY: the caller's promise.
-                Lists::new(
-                    self.download(unsafe { core::slice::from_raw_parts(indices.on_host::<u32>(), slots) })?,
-                    corners,
-                    table,
-                )
+                let given = unsafe { core::slice::from_raw_parts(indices.on_host::<u32>(), slots) };
+                Lists::new(self.download(given)?, corners, table)
             }
 
             fn buffer<I: Copy>(&self, count: usize, item: I) -> Result<Buffer<I, Self>, RunError> {

@@ -83,7 +83,7 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
         T: Real,
         (): Square<R, C>,
     {
-        self.with_eigenvalues(inlined!(|value| Real::abs(value)))
+        self.with_eigenvalues(Real::abs)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -9,6 +9,8 @@ use core::fmt;
 use std::sync::Arc;
 use std::vec::Vec;
 
+type Placed<T, const B: usize> = ([u32; 2], Matrix<T, B, B>);
+
 /// A square sparse matrix on a device, with a `B`x`B` block for each two nodes that share an element, and for each node with
 /// itself. `T` is `f32` or `f64`.
 ///
@@ -111,7 +113,7 @@ impl<T: Scalar + Send + Sync, const B: usize, D: Device> BlockMatrix<T, B, D> {
     }
 
     /// Waits for the blocks, and lists each after its row and its column, in reading order.
-    pub fn download(&self, device: &D) -> Result<Vec<([u32; 2], Matrix<T, B, B>)>, D::Error> {
+    pub fn download(&self, device: &D) -> Result<Vec<Placed<T, B>>, D::Error> {
         let starts = device.download(&self.starts)?;
         let rows = starts.windows(2).zip(0..).flat_map(|(ends, row)| (ends[0]..ends[1]).map(move |_| row));
         Ok(rows.zip(device.download(&self.columns)?).map(Into::into).zip(device.download(&self.blocks)?).collect())

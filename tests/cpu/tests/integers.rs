@@ -116,7 +116,7 @@ fn bounce<T: Real>(mut ball: Ball<T>, #[uniform] most: u32, #[uniform] has_floor
 #[test]
 fn fields_and_uniforms_may_be_integers() {
     let ball = |k: u32| Ball {
-        is_live: k % 3 > 0,
+        is_live: !k.is_multiple_of(3),
         x: vector![k as f32 - 9.5, (k as f32).sin()],
         bounces: k % 4,
         cell: Vector::zero(),

@@ -25,6 +25,8 @@ struct Sorted {
     starts: Vec<u32>,
 }
 
+type Find = fn(&Neighbours, usize, Cursor, &mut [Round]);
+
 #[derive(Default)]
 pub struct Neighbours {
     cells: Cells,
@@ -32,7 +34,7 @@ pub struct Neighbours {
     /// Not used if the others are the own points too.
     owns: Sorted,
     pub rounds: Vec<Round>,
-    find: Option<fn(&Self, usize, Cursor, &mut [Round])>,
+    find: Option<Find>,
 }
 
 fn make_room<V: Clone>(list: &mut Vec<V>, length: usize, blank: V) -> Result<(), RunError> {
