@@ -24,11 +24,22 @@ pub fn open_or_explain() -> Option<Module> {
         .ok()
 }
 
+/// The GPU that the simulations run on, if there is one.
+#[cfg(feature = "wgpu")]
+#[must_use]
+pub fn preferred() -> Option<smallmatrix_wgpu::WebGpu> {
+    let gpu = smallmatrix_wgpu::WebGpu::open().inspect_err(|reason| println!("running on the CPU: {reason}"));
+    gpu.inspect(|gpu| println!("running on {}, through wgpu", gpu.name())).ok()
+}
+
+#[cfg(not(feature = "wgpu"))]
+pub use open_or_explain as preferred;
+
 /// Calls a function of any device with the GPU if there is one, and otherwise with all threads.
 #[macro_export]
 macro_rules! on_any_device {
     ($function:ident $(, $argument:expr)*) => {
-        match $crate::open_or_explain() {
+        match $crate::preferred() {
             Some(module) => $function(&module $(, $argument)*),
             None => $function(&smallmatrix::batch::Threads $(, $argument)*),
         }

@@ -80,6 +80,9 @@ mod gpu;
 
 pub mod sparse;
 
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
+
 mod integrations;
 
 // These two only gather names.

@@ -134,6 +134,7 @@ impl Parts<'_> {
         });
         let kept: Vec<bool> = skipped.collect();
         let (has_skipped, keeps) = (!kept.is_empty(), kept.contains(&true));
+        let outline = (!has_skipped).then(|| self.outline());
         let lifted = self.literal(
             |item, path| quote!(#item::lift(#value.#path, #at + #private::offset_of!(Self, #path), #visit)),
             |member, _| quote!(#value.#member),
@@ -199,7 +200,23 @@ impl Parts<'_> {
             }
             #moved
             #integers
+            #outline
         }
+    }
+
+    fn outline(&self) -> TokenStream {
+        let (private, name) = (self.private(), self.input.ident.to_string());
+        let field = |name: String, path: TokenStream, ty: &dyn ToTokens| {
+            let item = self.as_item(ty);
+            quote!((#name, #private::offset_of!(Self, #path), #item::OUTLINE))
+        };
+        let fields = self.fields.iter().flat_map(|Part { member, ty, content }| match content {
+            Content::Numbers(_, inner) => Vec::from_iter(inner.iter().map(|inner| {
+                field(format!("{}_{}", text(member), text(inner)), quote!(#member.#inner), self.element)
+            })),
+            _ => vec![field(text(member), quote!(#member), ty)],
+        });
+        quote!(const OUTLINE: #private::Outline = #private::Outline::Record { name: #name, fields: &[#(#fields),*] };)
     }
 
     fn fingerprint(&self) -> TokenStream {

@@ -177,6 +177,7 @@ fn check_argument<'a>(
     let role = match (is_uniform, element.is_some_and(|element| names(&argument.ty).contains(element))) {
         (false, _) => Role::Item,
         (true, true) => Role::Uniform,
+        (true, false) if element.is_some() && is_made_of_integers(&argument.ty) => Role::Uniform,
         (true, false) => Role::Fixed,
     };
     if role != Role::Fixed || matches!(bare_type(&argument.ty), Type::Reference(_) | Type::Ptr(_) | Type::ImplTrait(_))

@@ -30,6 +30,8 @@ pub unsafe trait Memory: Sized + 'static {
     type Neighbours: Default + Send + Sync;
 
     const IS_HOST: bool = false;
+    /// Whether it runs only kernels that can be recorded.
+    const RECORDS: bool = false;
 
     fn count<I>(table: &Self::Table<I>) -> usize;
     fn place<I>(table: &Self::Table<I>) -> Place<'_, Self>;

@@ -3,7 +3,8 @@
 use crate::Real;
 use crate::arch::Level;
 use crate::expansion::{Panics, Watch};
-use crate::item::{Fingerprint, Item, Number, Over, has_others};
+use crate::item::words::{lifted, zero};
+use crate::item::{Fingerprint, Item, Number, Outline, Over, has_others};
 use crate::number::IntegersOf;
 use core::marker::PhantomData;
 
@@ -67,6 +68,15 @@ impl Layout {
     }
 }
 
+/// What one argument has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Role {
+    Each,
+    Uniform,
+    Slice,
+}
+
 /// One argument of a kernel over `T`, or a tuple of them.
 #[allow(missing_docs)]
 pub trait Signature<T: Real> {
@@ -82,6 +92,22 @@ pub trait Signature<T: Real> {
     const WORDS: usize = 0;
 
     fn layouts(take: &mut dyn FnMut(Layout));
+    /// Each with its size.
+    fn outlines(take: &mut dyn FnMut(Role, Outline, usize));
+    /// `word` is given the position of the argument, for each of its numbers. Every outline must be known.
+    fn filled<U: Real>(position: usize, word: &mut impl FnMut(usize) -> U) -> Option<Self::With<U>>;
+}
+
+macro_rules! of_an_item {
+    ($role:ident, |$position:pat_param, $word:pat_param| $filled:expr) => {
+        fn outlines(take: &mut dyn FnMut(Role, Outline, usize)) {
+            take(Role::$role, I::OUTLINE, size_of::<I>());
+        }
+
+        fn filled<U: Real>($position: usize, $word: &mut impl FnMut(usize) -> U) -> Option<Self::With<U>> {
+            Some($filled)
+        }
+    };
 }
 
 impl<T: Real, I: Over<T>> Signature<T> for Each<I> {
@@ -95,6 +121,8 @@ impl<T: Real, I: Over<T>> Signature<T> for Each<I> {
     fn layouts(take: &mut dyn FnMut(Layout)) {
         take(const { Layout::of::<I>() });
     }
+
+    of_an_item!(Each, |position, word| lifted(zero::<I>(), |_, _| word(position)));
 }
 
 impl<T: Real, I: Over<T>> Signature<T> for Uniform<I> {
@@ -106,6 +134,8 @@ impl<T: Real, I: Over<T>> Signature<T> for Uniform<I> {
     fn layouts(take: &mut dyn FnMut(Layout)) {
         take(const { Layout::new::<I>(true, I::FINGERPRINT) });
     }
+
+    of_an_item!(Uniform, |position, word| lifted(zero::<I>(), |_, _| word(position)));
 }
 
 impl<T: Real, I: Over<T>> Signature<T> for Slice<I> {
@@ -119,6 +149,8 @@ impl<T: Real, I: Over<T>> Signature<T> for Slice<I> {
     fn layouts(take: &mut dyn FnMut(Layout)) {
         take(const { Layout::new::<I>(true, I::FINGERPRINT.and(SLICE_MARK)) });
     }
+
+    of_an_item!(Slice, |_, _| Lent::EMPTY);
 }
 
 impl<T: Real, V: Copy> Signature<T> for Fixed<V> {
@@ -127,6 +159,14 @@ impl<T: Real, V: Copy> Signature<T> for Fixed<V> {
 
     fn layouts(take: &mut dyn FnMut(Layout)) {
         take(Layout::new::<V>(true, Fingerprint::new(0)));
+    }
+
+    fn outlines(take: &mut dyn FnMut(Role, Outline, usize)) {
+        take(Role::Uniform, Outline::Opaque, size_of::<V>());
+    }
+
+    fn filled<U: Real>(_: usize, _: &mut impl FnMut(usize) -> U) -> Option<V> {
+        None
     }
 }
 
@@ -159,6 +199,14 @@ macro_rules! tuple {
             fn layouts(take: &mut dyn FnMut(Layout)) {
                 $($kind::layouts(take);)*
             }
+
+            fn outlines(take: &mut dyn FnMut(Role, Outline, usize)) {
+                $($kind::outlines(take);)*
+            }
+
+            fn filled<U: Real>(_: usize, word: &mut impl FnMut(usize) -> U) -> Option<Self::With<U>> {
+                Some(($($kind::filled($index, word)?,)*))
+            }
         }
     };
 }
@@ -173,8 +221,9 @@ pub trait Outside<U: Real>: Watch {
         None
     }
 
+    /// That of a slice, times `each`.
     #[inline(always)]
-    fn length(&self, _argument: usize) -> Option<usize> {
+    fn length(&self, _argument: usize, _each: usize) -> Option<IntegersOf<U>> {
         None
     }
 

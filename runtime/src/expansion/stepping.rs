@@ -88,7 +88,9 @@ impl<T: Real> Arithmetic<T> {
     #[inline(always)]
     #[track_caller]
     pub fn unless(self, watch: &impl Watch, value: IntegersOf<T>, is_bad: T::Mask, why: &'static str) -> IntegersOf<T> {
-        if is_bad.anywhere() {
+        if const { T::IS_RECORDED } {
+            T::record_failure(is_bad);
+        } else if is_bad.anywhere() {
             core::hint::cold_path();
             watch.fail(why);
         }
@@ -106,8 +108,8 @@ impl<T: Real> Arithmetic<T> {
 
     /// A slice, as its length and what reads one entry.
     #[inline(always)]
-    pub fn reader<F: Fn(IntegersOf<T>) -> O, O>(self, length: usize, read: F) -> (IntegersOf<T>, F) {
-        (self.table_length(length), read)
+    pub fn reader<F: Fn(IntegersOf<T>) -> O, O>(self, length: IntegersOf<T>, read: F) -> (IntegersOf<T>, F) {
+        (length, read)
     }
 
     /// An index that is out of range is that of a step which has failed, or which Rust would skip.
@@ -132,6 +134,15 @@ impl<T: Real> Arithmetic<T> {
         (mut numbers, mut integers): State<T, N, K>,
         step: impl Fn(T::Mask, State<T, N, K>) -> (T::Mask, State<T, N, K>),
     ) -> State<T, N, K> {
+        if const { T::IS_RECORDED } {
+            Real::record_loop(is_running, &mut numbers, &mut integers, |numbers, integers| {
+                let (goes_on, next) = step(Mask::uniform(true), (build!(k < N, numbers[k]), build!(k < K, integers[k])));
+                numbers.copy_from_slice(&next.0);
+                integers.copy_from_slice(&next.1);
+                goes_on
+            });
+            return (numbers, integers);
+        }
         while is_running.anywhere() && !watch.has_failed() {
             let (goes_on, next) = step(is_running, (numbers, integers));
             each_of!(k, N, { numbers[k] = Real::select(is_running, next.0[k], numbers[k]) });

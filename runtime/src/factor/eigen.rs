@@ -5,7 +5,7 @@ use super::pivoted::swap_if;
 use super::{derivatives, tridiagonal};
 use crate::dense::choose::{EIGEN_ON_LANES, SMALL};
 use crate::dense::{each_lane, rows};
-use crate::number::Peek;
+use crate::number::{Peek, sweeps};
 use crate::number::parts::constant;
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, Vector};
@@ -111,14 +111,14 @@ pub fn diagonalise<T: Real, const N: usize>(a: Matrix<T, N, N>) -> ([T; N], [[T;
     } else if const { SMALL < N && N <= EIGEN_ON_LANES } {
         return tridiagonal::diagonalise(a.0);
     }
-    let (mut a, mut vectors) = (a.0, Matrix::<T, N, N>::identity().0);
+    let mut state = (a.0, Matrix::<T, N, N>::identity().0);
     // One rotation settles a 2x2 matrix.
-    for _ in 0..if N <= 2 { 1 } else { MAX_SWEEPS } {
-        let mut has_changed = false;
+    sweeps::<T, _>(if N <= 2 { 1 } else { MAX_SWEEPS }, &mut state, inlined!(|(a, vectors)| {
+        let mut has_changed = Mask::uniform(false);
         each!(p < N, q < N, {
             if p < q && matters(a[q][p]).anywhere() {
-                has_changed = true;
                 let active = matters(a[q][p]);
+                has_changed = has_changed | active;
                 let rotation = Rotation::new(a[p][p], a[q][q], a[q][p], active);
                 (a[p][p], a[q][q]) = rotation.diagonal(a[p][p], a[q][q]);
                 a[q][p] = T::select(active, T::ZERO, a[q][p]);
@@ -129,14 +129,12 @@ pub fn diagonalise<T: Real, const N: usize>(a: Matrix<T, N, N>) -> ([T; N], [[T;
                             rotation.apply(a[k.max(p)][k.min(p)], a[k.max(q)][k.min(q)]);
                     }
                 });
-                rotation.apply_to_rows(&mut vectors, p, q);
+                rotation.apply_to_rows(vectors, p, q);
             }
         });
-        if !has_changed {
-            break;
-        }
-    }
-    (build!(k < N, a[k][k]), vectors)
+        has_changed
+    }));
+    (build!(k < N, state.0[k][k]), state.1)
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]

@@ -1,17 +1,19 @@
 //! The matrix exponential, by a Taylor series with scaling and squaring.
 
-use crate::number::Peek;
+use crate::number::{Peek, Selectable, sweeps};
 use crate::number::parts::{
     all_finite, binade, binade_of, constant, from_real, larger, peak, scaled, scaled_twice, size,
 };
 use crate::shape::Square;
-use crate::{Element, Matrix, Real, RealOrComplex};
+use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
 /// Up to this norm, the terms after the sixteenth are below the rounding error of `f64`.
 const REACH: f64 = 0.75;
 /// An entry above this may come from its units, which would cost squarings, and the smallest entries.
 const BALANCED: f64 = 1024.0;
 const MAX_SWEEPS: usize = 32;
+/// More than any `f64` takes.
+const MAX_HALVINGS: usize = 4096;
 
 impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     /// The matrix exponential, `I + A + A²/2 + ..`. Input that is not finite gives NaN.
@@ -32,13 +34,24 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 }
 
+/// What a loop carries: a matrix, a number for each row, and a count.
+#[derive(Clone, Copy)]
+struct State<T: RealOrComplex, const N: usize>(Matrix<T, N, N>, [T::Part; N], T::Part);
+
+impl<T: RealOrComplex, const N: usize> Selectable<T::Condition> for State<T, N> {
+    fn selected(mask: T::Condition, yes: Self, no: Self) -> Self {
+        Self(Matrix::select(mask, yes.0, no.0), Selectable::selected(mask, yes.1, no.1), Real::select(mask, yes.2, no.2))
+    }
+}
+
 #[cfg_attr(not(unoptimised), inline(always))]
 fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T, N, N> {
     let (one, is_large) = (<T::Part>::ONE, <T::Part>::from_f64(BALANCED).less(binade_of(&a.0)));
-    let (mut a, mut units) = (a, [one; N]);
+    let mut balanced = State(a, [one; N], one);
     if is_large.anywhere() {
-        balance(&mut a.0, &mut units, is_large);
+        sweeps::<T::Part, _>(MAX_SWEEPS, &mut balanced, inlined!(|State(a, units, _)| balance(&mut a.0, units, is_large)));
     }
+    let State(a, units, _) = balanced;
     let mut result = by_squaring(a);
     if is_large.anywhere() {
         seldom!(i < N, j < N, { result.0[i][j] = scaled_twice(result.0[i][j], units[i], one / units[j]) });
@@ -46,12 +59,11 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
     result
 }
 
-/// Changes the units by powers of two, until each row is about as large as its column, or is small.
+/// Changes the units by powers of two, towards each row being about as large as its column, or small. Tells whether any changed.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn balance<T: RealOrComplex, const N: usize>(a: &mut [[T; N]; N], units: &mut [T::Part; N], is_wanted: T::Condition) {
+fn balance<T: RealOrComplex, const N: usize>(a: &mut [[T; N]; N], units: &mut [T::Part; N], is_wanted: T::Condition) -> T::Condition {
     let (one, two) = (<T::Part>::ONE, <T::Part>::TWO);
-    for _ in 0..MAX_SWEEPS {
-        let mut has_changed = false;
+        let mut has_changed = Mask::uniform(false);
         seldom!(k < N, {
             let (mut row, mut column) = (one, one);
             seldom!(j < N, {
@@ -63,30 +75,29 @@ fn balance<T: RealOrComplex, const N: usize>(a: &mut [[T; N]; N], units: &mut [T
             let is_uneven = is_wanted & (two.less(ratio) | (two * ratio).less(one));
             let unit = Real::select(is_uneven, binade(units[k] * ratio), units[k]);
             let (up, down) = (unit / units[k], units[k] / unit);
-            (units[k], has_changed) = (unit, has_changed | is_uneven.anywhere());
+            (units[k], has_changed) = (unit, has_changed | is_uneven);
             seldom!(j < N, {
                 if j != k {
                     (a[k][j], a[j][k]) = (scaled(a[k][j], down), scaled(a[j][k], up));
                 }
             });
         });
-        if !has_changed {
-            break;
-        }
-    }
+    has_changed
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
 fn by_squaring<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T, N, N> {
     let (one, number) = (<T::Part>::ONE, <T::Part>::from_f64);
     let times = |m: Matrix<T, N, N>, factor: T::Part| m.map(inlined!(|entry| scaled(entry, factor)));
-    let (mut step, is_finite) = (larger(binade_of(&a.0), one), all_finite(&a.0));
-    let (first, mut halvings) = (times(a, one / step), <T::Part>::ZERO);
+    let (step, is_finite) = (larger(binade_of(&a.0), one), all_finite(&a.0));
+    let (first, mut scaling) = (times(a, one / step), (step, <T::Part>::ZERO));
     let limit = Real::select(is_finite, number(REACH) / norm(first), step);
-    while limit.less(step).anywhere() {
-        halvings = Real::select(limit.less(step), halvings + one, halvings);
-        step = Real::select(limit.less(step), step * number(0.5), step);
-    }
+    sweeps::<T::Part, _>(MAX_HALVINGS, &mut scaling, inlined!(|(step, halvings)| {
+        *halvings = Real::select(limit.less(*step), *halvings + one, *halvings);
+        *step = Real::select(limit.less(*step), *step * number(0.5), *step);
+        limit.less(*step)
+    }));
+    let (step, halvings) = scaling;
     let first = times(first, Real::select(is_finite, step, number(f64::NAN)));
     let second = first * first;
     let (third, fourth) = (second * first, second * second);
@@ -103,19 +114,20 @@ fn by_squaring<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
         excess = times(first, weights[0]) + rest;
     }
     // Adding a diagonal's one would round a slow rate away. So each stays apart, until its entry has fallen to a half.
-    let mut ones = [one; N];
-    loop {
-        let is_due = <T::Part>::ZERO.less(halvings);
+    let mut state = State(excess, [one; N], halvings);
+    sweeps::<T::Part, _>(MAX_HALVINGS, &mut state, inlined!(|State(excess, ones, halvings)| {
+        let is_due = <T::Part>::ZERO.less(*halvings);
         each!(k < N, {
             let joining = Real::select(!is_due | T::part(excess.0[k][k], 0).less(number(-0.5)), ones[k], Element::ZERO);
             (excess.0[k][k], ones[k]) = (excess.0[k][k] + from_real(joining), ones[k] - joining);
         });
-        if !is_due.anywhere() {
-            return excess;
+        if is_due.anywhere() {
+            let mixed = Matrix(build!(i < N, j < N, scaled(excess.0[i][j], ones[i] + ones[j])));
+            (*excess, *halvings) = (Matrix::select(is_due, *excess * *excess + mixed, *excess), *halvings - one);
         }
-        let mixed = Matrix(build!(i < N, j < N, scaled(excess.0[i][j], ones[i] + ones[j])));
-        (excess, halvings) = (Matrix::select(is_due, excess * excess + mixed, excess), halvings - one);
-    }
+        is_due
+    }));
+    state.0
 }
 
 /// The largest sum of a row.

@@ -1,7 +1,7 @@
 //! The library's own types as items.
 
 use super::words::added;
-use super::{Fingerprint, Item, OnlyNumbers, Retract};
+use super::{Fingerprint, Item, Kind, OnlyNumbers, Outline, Retract};
 use crate::expansion::Record;
 use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3, Transform};
 use crate::{Matrix, Orthographic, Perspective, Quaternion, Real, Vector};
@@ -18,6 +18,10 @@ macro_rules! like_array {
             // SAFETY: its only fields are those numbers.
             const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(true) };
             const FINGERPRINT: Fingerprint = <$array>::FINGERPRINT;
+            const OUTLINE: Outline = {
+                let [rows, columns] = if let Some(axes) = Self::TENSOR_AXES { axes } else { [Self::WORDS, 1] };
+                Outline::Matrix { rows, columns, kind: Kind::Number, stride: size_of::<T>() }
+            };
             const HAS_LANES: bool = true;
 
             #[inline(always)]

@@ -1,16 +1,17 @@
 //! Integers and `bool` as items, alone and in matrices.
 
-use super::{Fingerprint, Item, NoNumber};
+use super::{Fingerprint, Item, Kind, NoNumber, Outline};
 use crate::{Matrix, Real};
 
 macro_rules! without_numbers {
-    ([$($generics:tt)*] $type:ty, $count:expr, $fingerprint:expr, $zero:expr, |$item:ident, $bits:ident| $replaced:expr) => {
+    ([$($generics:tt)*] $type:ty, $count:expr, $fingerprint:expr, $outline:expr, $zero:expr, |$item:ident, $bits:ident| $replaced:expr) => {
         impl<$($generics)*> Item for $type {
             type Number = NoNumber;
             type With<U: Real> = Self;
 
             const INTEGERS: usize = $count;
             const FINGERPRINT: Fingerprint = $fingerprint;
+            const OUTLINE: Outline = $outline;
             const HAS_LANES: bool = true;
 
             #[inline(always)]
@@ -40,8 +41,8 @@ macro_rules! without_numbers {
 }
 
 macro_rules! integers {
-    ($($type:ident $tag:literal $zero:literal |$bits:ident| $value:expr;)*) => {$(
-        without_numbers!([] $type, 1, Fingerprint::new($tag), $zero, |item, replace| {
+    ($($type:ident $kind:ident $tag:literal $zero:literal |$bits:ident| $value:expr;)*) => {$(
+        without_numbers!([] $type, 1, Fingerprint::new($tag), Outline::Scalar(Kind::$kind), $zero, |item, replace| {
             let $bits = replace(item as u32);
             $value
         });
@@ -49,6 +50,7 @@ macro_rules! integers {
             [const R: usize, const C: usize] Matrix<$type, R, C>,
             R * C,
             <[[$type; C]; R]>::FINGERPRINT,
+            Outline::Matrix { rows: R, columns: C, kind: Kind::$kind, stride: size_of::<$type>() },
             Matrix([[$zero; C]; R]),
             |item, replace| Matrix(Item::integers(item.0, replace))
         );
@@ -56,7 +58,7 @@ macro_rules! integers {
 }
 
 integers! {
-    u32 3 0 |bits| bits;
-    i32 4 0 |bits| bits as i32;
-    bool 5 false |bits| bits != 0;
+    u32 Unsigned 3 0 |bits| bits;
+    i32 Signed 4 0 |bits| bits as i32;
+    bool Flag 5 false |bits| bits != 0;
 }

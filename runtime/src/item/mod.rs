@@ -4,11 +4,13 @@ mod arrays;
 mod fingerprint;
 mod integers;
 pub mod order;
+mod outline;
 mod retract;
 mod traits;
 pub mod words;
 
 pub use fingerprint::Fingerprint;
+pub use outline::{Kind, Outline};
 pub use retract::Retract;
 pub(crate) use traits::common;
 pub use traits::{

@@ -1,6 +1,6 @@
 //! Values that can be rebuilt with vector lanes in place of their numbers.
 
-use super::Fingerprint;
+use super::{Fingerprint, Kind, Outline};
 use crate::arch::Words;
 use crate::{Element, Real};
 use core::marker::PhantomData;
@@ -39,6 +39,9 @@ pub trait Item: Copy {
 
     #[doc(hidden)]
     const FINGERPRINT: Fingerprint = Fingerprint::new(0);
+
+    #[doc(hidden)]
+    const OUTLINE: Outline = Outline::Opaque;
 
     /// Whether `lift`, `lower` and `rebuild` are implemented.
     #[doc(hidden)]
@@ -233,6 +236,7 @@ impl<T: Real> Item for T {
     // SAFETY: it is its one number.
     const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(true) };
     const FINGERPRINT: Fingerprint = Fingerprint::new(1).and(size_of::<T>());
+    const OUTLINE: Outline = Outline::Scalar(Kind::Number);
     const HAS_LANES: bool = true;
 
     #[inline(always)]
@@ -264,6 +268,7 @@ impl<I: Item, const N: usize> Item for [I; N] {
     // SAFETY: an array is its elements.
     const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when(has_only_numbers::<I>()) };
     const FINGERPRINT: Fingerprint = I::FINGERPRINT.and(N);
+    const OUTLINE: Outline = Outline::Array { length: N, part: &I::OUTLINE, stride: size_of::<I>() };
     const HAS_LANES: bool = I::HAS_LANES;
     const HAS_SKIPPED: bool = I::HAS_SKIPPED;
     const KEEPS_SKIPPED: bool = I::KEEPS_SKIPPED;
@@ -322,6 +327,7 @@ macro_rules! tuples {
             // SAFETY: a tuple is its parts, and a part that is only numbers has those of the whole.
             const ONLY_NUMBERS: OnlyNumbers<Self> = unsafe { OnlyNumbers::when($(has_only_numbers::<$name>())&&*) };
             const FINGERPRINT: Fingerprint = Fingerprint::new(2)$(.and_part($name::FINGERPRINT).and(offset_of!(Self, $index)))*;
+            const OUTLINE: Outline = Outline::Record { name: "", fields: &[$((stringify!($index), offset_of!(Self, $index), $name::OUTLINE)),*] };
             const HAS_LANES: bool = $($name::HAS_LANES)&&*;
             const HAS_SKIPPED: bool = $($name::HAS_SKIPPED)||*;
             const KEEPS_SKIPPED: bool = $($name::KEEPS_SKIPPED)||*;

@@ -23,7 +23,7 @@ pub mod carried;
 mod exponential;
 mod inverse;
 mod length;
-mod polynomials;
+pub(crate) mod polynomials;
 mod power;
 mod reduction;
 mod trigonometric;

@@ -11,7 +11,7 @@ pub struct Polynomial<const SINGLE: usize, const DOUBLE: usize>([f32; SINGLE], [
 impl<const SINGLE: usize, const DOUBLE: usize> Polynomial<SINGLE, DOUBLE> {
     #[inline(always)]
     pub fn at<T: Real>(&self, x: T) -> T {
-        if const { T::FLOATS.count() == 0 || size_of::<T::Float>() == 8 } {
+        if const { T::FLOATS.count() == 0 && !T::IS_RECORDED || size_of::<T::Float>() == 8 } {
             in_pairs(self.1, x)
         } else {
             in_pairs(self.0, x)

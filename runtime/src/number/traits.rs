@@ -253,6 +253,18 @@ pub trait Real:
     #[doc(hidden)]
     const MIN_SCALE: Self = Self::MIN_POSITIVE;
 
+    /// True for a symbol, on which a mask that is not a constant holds somewhere. So a loop must be recorded as one.
+    #[doc(hidden)]
+    const IS_RECORDED: bool = false;
+
+    #[doc(hidden)]
+    fn record_loop(_starts: Self::Mask, _: &mut [Self], _: &mut [IntegersOf<Self>], _step: impl FnOnce(&mut [Self], &mut [IntegersOf<Self>]) -> Self::Mask) {
+        unreachable!("only a symbol is recorded")
+    }
+
+    #[doc(hidden)]
+    fn record_failure(_: Self::Mask) {}
+
     /// True for a user's type, which may be a dual number.
     #[doc(hidden)]
     const MAY_CARRY_DERIVATIVES: bool = false;
@@ -495,6 +507,36 @@ pub trait Real:
         }
         halves[0] + halves[1]
     }
+}
+
+/// Takes up to `most` steps, while some lane needs another. A further step must change nothing in a lane that needs none.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn sweeps<P: Real, S: Selectable<P::Mask>>(most: usize, state: &mut S, step: impl Fn(&mut S) -> P::Mask) {
+    if const { P::IS_RECORDED } {
+        return recorded_sweeps::<P, S>(most, state, step);
+    }
+    for _ in 0..most {
+        if !step(state).anywhere() {
+            break;
+        }
+    }
+}
+
+fn recorded_sweeps<P: Real, S: Selectable<P::Mask>>(most: usize, state: &mut S, step: impl Fn(&mut S) -> P::Mask) {
+    #[derive(Clone, Copy)]
+    struct Counted<S, P>(S, P);
+
+    impl<P: Real, S: Selectable<P::Mask>> Selectable<P::Mask> for Counted<S, P> {
+        fn selected(mask: P::Mask, yes: Self, no: Self) -> Self {
+            Self(S::selected(mask, yes.0, no.0), P::select(mask, yes.1, no.1))
+        }
+    }
+
+    let counted = |Counted(mut state, taken): Counted<S, P>| {
+        let goes_on = step(&mut state) & taken.less(P::from_f64(most as f64));
+        (Counted(state, taken + P::ONE), goes_on)
+    };
+    *state = P::repeat(Counted(*state, P::ONE), counted).0;
 }
 
 /// An integer for each lane of `T`.

@@ -8,7 +8,7 @@
     reason = "within this crate, those of a kernel's expansion are reported"
 )]
 
-use crate::{Item, Real, Scalar, kernel};
+use crate::{Item, Real, Scalar, formula, kernel};
 
 /// How a solve ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,56 +74,54 @@ pub fn sparse_product<T: Scalar>(
     )
 }
 
+/// The same for a device that cannot run plain Rust.
+#[kernel(crate = crate, gpu())]
+#[formula(crate = crate)]
+pub fn sparse_recorded_product<T: Real>(row: u32, #[uniform] blocks: &[T], #[uniform] starts: &[u32], #[uniform] columns: &[u32], #[uniform] x: &[T], #[uniform] side: u32) -> T {
+    let mut sum: T = 0;
+    for block in starts[row / side]..starts[row / side + 1] {
+        let (first, column) = ((block * side + row % side) * side, columns[block] * side);
+        for k in 0..side {
+            sum += blocks[first + k] * x[column + k];
+        }
+    }
+    sum
+}
+
 #[kernel(crate = crate, gpu(f32, f64))]
-pub fn sparse_diagonal_product<T: Scalar>(
-    row: u32,
-    #[uniform] blocks: &[T],
-    #[uniform] x: &[T],
-    #[uniform] side: u32,
-) -> T {
-    with_side(
-        side,
-        inlined!(|side| along(&blocks[row as usize * side..], &x[(row - row % side as u32) as usize..], side)),
-    )
+#[formula(crate = crate)]
+pub fn sparse_diagonal_product<T: Real>(row: u32, #[uniform] blocks: &[T], #[uniform] x: &[T], #[uniform] side: u32) -> T {
+    let (mut sum, first): (T, u32) = (0, row - row % side);
+    for k in 0..side {
+        sum += blocks[row * side + k] * x[first + k];
+    }
+    sum
 }
 
 /// An entry of a block on the diagonal, or where a coordinate is held of the identity.
 #[kernel(crate = crate, gpu(f32, f64))]
-pub fn sparse_diagonal<T: Scalar>(
-    entry: u32,
-    #[uniform] blocks: &[T],
-    #[uniform] places: &[u32],
-    #[uniform] is_held: &[bool],
-    #[uniform] side: u32,
-) -> T {
-    let [node, i, j, side] = [entry / side / side, entry / side % side, entry % side, side].map(|k| k as usize);
+#[formula(crate = crate)]
+pub fn sparse_diagonal<T: Real>(entry: u32, #[uniform] blocks: &[T], #[uniform] places: &[u32], #[uniform] is_held: &[bool], #[uniform] side: u32) -> T {
+    let (node, i, j) = (entry / side / side, entry / side % side, entry % side);
     if is_held[node * side + i] || is_held[node * side + j] {
-        return if i == j { T::ONE } else { T::ZERO };
+        if i == j { 1 } else { 0 }
+    } else {
+        blocks[(places[node] * side + i) * side + j]
     }
-    blocks[(places[node] as usize * side + i) * side + j]
 }
 
 /// One step of Gauss-Jordan elimination. It replaces a pivot that is not clearly positive, so any block gets an inverse
 /// that is positive definite.
 #[kernel(crate = crate, gpu(f32, f64))]
-pub fn sparse_eliminate<T: Scalar>(
-    entry: u32,
-    #[uniform] blocks: &[T],
-    #[uniform] given: &[T],
-    #[uniform] side: u32,
-    #[uniform] k: u32,
-) -> T {
+#[formula(crate = crate)]
+pub fn sparse_eliminate<T: Real>(entry: u32, #[uniform] blocks: &[T], #[uniform] given: &[T], #[uniform] side: u32, #[uniform] k: u32) -> T {
     let (i, j) = (entry / side % side, entry % side);
-    let at = |row: u32, column: u32| (entry - i * side - j + row * side + column) as usize;
-    let (found, size) = (blocks[at(k, k)], given[at(k, k)].abs());
-    let fallback = if size >= T::MIN_POSITIVE { size } else { T::ONE };
-    let pivot = if found > T::from_f64(64.0) * T::EPSILON * size + T::MIN_POSITIVE { found } else { fallback };
-    match (i == k, j == k) {
-        (true, true) => T::ONE / pivot,
-        (true, false) => blocks[at(k, j)] / pivot,
-        (false, true) => -blocks[at(i, k)] / pivot,
-        (false, false) => blocks[at(i, j)] - blocks[at(i, k)] / pivot * blocks[at(k, j)],
-    }
+    let row = entry - i * side - j + k * side;
+    let (found, size) = (blocks[row + k], given[row + k].abs());
+    let fallback = if size >= T::MIN_POSITIVE { size } else { 1 };
+    let pivot = if found > 64 * T::EPSILON * size + T::MIN_POSITIVE { found } else { fallback };
+    let (factor, above) = (if i == k { 1 } else { -blocks[entry - j + k] }, if j == k { 1 } else { blocks[row + j] });
+    factor / pivot * above + if i == k || j == k { 0 } else { blocks[entry] }
 }
 
 #[kernel(crate = crate, gpu(f32, f64))]
@@ -138,7 +136,7 @@ pub fn sparse_dots<T: Real>(a: T, b: T) -> [T; 2] {
 
 /// A factor of zero leaves out even a NaN.
 #[kernel(crate = crate, gpu(f32, f64))]
-#[crate::formula(crate = crate)]
+#[formula(crate = crate)]
 pub fn sparse_combine<T: Real>(a: T, b: T, is_held: bool, #[uniform] factors: [T; 2]) -> T {
     let first = if is_held || factors[0] == 0 { 0 } else { a * factors[0] };
     if is_held || factors[1] == 0 { first } else { first + b * factors[1] }
@@ -153,47 +151,66 @@ pub struct Progress<T> {
     /// The square of a residual that is small enough.
     pub goal: T,
     pub iterations_left: u32,
-    /// An `Outcome`, or `RUNNING`. From then on, no factor changes the solution or the residual.
+    /// Once it is not `RUNNING`, no factor changes the solution or the residual.
     pub outcome: u32,
 }
 
-pub const RUNNING: u32 = u32::MAX;
+#[formula(crate = crate)]
+pub const RUNNING: u32 = 0;
+#[formula(crate = crate)]
+const CONVERGED: u32 = 1;
+#[formula(crate = crate)]
+const RAN_OUT: u32 = 2;
+#[formula(crate = crate)]
+const NOT_POSITIVE: u32 = 3;
+#[formula(crate = crate)]
+const NOT_FINITE: u32 = 4;
 
-#[inline(always)]
-pub fn is_finite<T: Scalar>(x: T) -> bool {
-    x * T::ZERO == T::ZERO
+impl<T> Progress<T> {
+    pub const fn early_end(&self) -> Option<Outcome> {
+        match self.outcome {
+            RAN_OUT => Some(Outcome::RanOut),
+            NOT_POSITIVE => Some(Outcome::NotPositive),
+            NOT_FINITE => Some(Outcome::NotFinite),
+            _ => None,
+        }
+    }
 }
 
-#[inline(always)]
-fn judged<T: Scalar>(overlap: T, quotient: T) -> u32 {
-    if overlap <= T::ZERO && is_finite(overlap) {
-        Outcome::NotPositive as u32
+/// Half of a finite number is nearer to zero than the whole, and a zero is below one.
+#[formula(crate = crate)]
+pub fn is_finite<T: Real>(x: T) -> bool {
+    x.abs() / 2 < x.abs() + 1
+}
+
+#[formula(crate = crate)]
+fn judged<T: Real>(overlap: T, quotient: T) -> u32 {
+    if overlap <= 0 && is_finite(overlap) {
+        NOT_POSITIVE
     } else if is_finite(overlap) && is_finite(quotient) {
         RUNNING
     } else {
-        Outcome::NotFinite as u32
+        NOT_FINITE
     }
 }
 
 /// Gives the factors of the old direction and of the preconditioned residual.
 #[kernel(crate = crate, gpu(f32, f64))]
-pub fn sparse_turn<T: Scalar>(old: Progress<T>, #[uniform] dots: [T; 2]) -> (Progress<T>, [T; 2]) {
-    let ([overlap, square], is_first) = (dots, old.overlap == T::ZERO);
-    let kept = if is_first { T::ZERO } else { overlap / old.overlap };
-    let outcome = match old.outcome {
-        RUNNING if square <= old.goal => Outcome::Converged as u32,
-        RUNNING if old.iterations_left == 0 => Outcome::RanOut as u32,
-        RUNNING => judged(overlap, kept),
-        outcome => outcome,
-    };
-    (Progress { overlap, outcome, ..old }, if outcome == RUNNING { [kept, T::ONE] } else { [T::ZERO; 2] })
+#[formula(crate = crate)]
+pub fn sparse_turn<T: Real>(old: Progress<T>, #[uniform] dots: [T; 2]) -> (Progress<T>, [T; 2]) {
+    let ([overlap, square], mut outcome) = (dots, old.outcome);
+    let kept = if old.overlap == 0 { 0 } else { overlap / old.overlap };
+    if outcome == RUNNING {
+        outcome = if square <= old.goal { CONVERGED } else if old.iterations_left == 0 { RAN_OUT } else { judged(overlap, kept) };
+    }
+    (Progress { overlap, outcome, ..old }, if outcome == RUNNING { [kept, 1] } else { [0, 0] })
 }
 
 /// Gives the factors for the solution and the direction, and for the residual and the direction's image.
 #[kernel(crate = crate, gpu(f32, f64))]
-pub fn sparse_stride<T: Scalar>(old: Progress<T>, #[uniform] dots: [T; 2]) -> (Progress<T>, [T; 2], [T; 2]) {
-    let length = old.overlap / dots[0];
-    let outcome = if old.outcome == RUNNING { judged(dots[0], length) } else { old.outcome };
-    let (length, taken) = if outcome == RUNNING { (length, 1) } else { (T::ZERO, 0) };
-    (Progress { outcome, iterations_left: old.iterations_left - taken, ..old }, [T::ONE, length], [T::ONE, -length])
+#[formula(crate = crate)]
+pub fn sparse_stride<T: Real>(old: Progress<T>, #[uniform] dots: [T; 2]) -> (Progress<T>, [T; 2], [T; 2]) {
+    let outcome = if old.outcome == RUNNING { judged(dots[0], old.overlap / dots[0]) } else { old.outcome };
+    let (length, taken) = if outcome == RUNNING { (old.overlap / dots[0], 1_u32) } else { (0, 0) };
+    (Progress { outcome, iterations_left: old.iterations_left - taken, ..old }, [1, length], [1, -length])
 }

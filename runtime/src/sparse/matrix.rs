@@ -1,6 +1,7 @@
 //! A sparse matrix of blocks, its assembly and its product.
 
-use super::kernels::{sparse_combine, sparse_diagonal, sparse_eliminate, sparse_product};
+use super::kernels::{sparse_combine, sparse_diagonal, sparse_eliminate, sparse_product, sparse_recorded_product};
+use crate::batch::backend::Memory;
 use super::numbers::{numbers, numbers_mut};
 use super::pattern::{Elements, Lists, Pattern};
 use crate::batch::{Buffer, Container, Cpu, Device, InPlace, Indices, RunError, ScatterAdd, ScatterBlocks, count};
@@ -109,6 +110,9 @@ impl<T: Scalar + Send + Sync, const B: usize, D: Device> BlockMatrix<T, B, D> {
         RunError::check_table("`x`", x.len(), self.nodes())?;
         RunError::check_table("`product`", product.len(), self.nodes())?;
         let arguments = (count(x.len() * B), numbers(&self.blocks), &self.starts, &self.columns, numbers(x), B as u32);
+        if const { D::Memory::RECORDS } {
+            return device.run(sparse_recorded_product::entry(), arguments, numbers_mut(product));
+        }
         device.run(sparse_product::entry(), arguments, numbers_mut(product))
     }
 

@@ -114,8 +114,7 @@ impl<T: Scalar + Send + Sync, const B: usize, D: Device, A: Operator<T, B, D>> S
             self.matrix.apply(device, self.x, &mut self.residual)?;
             (residual, iterations_left) =
                 ((self.restart(b, [-T::ONE, unit.recip()])? / whole).sqrt(), ended.iterations_left);
-            let early = [Outcome::RanOut, Outcome::NotPositive, Outcome::NotFinite];
-            match early.into_iter().find(|&outcome| outcome as u32 == ended.outcome) {
+            match ended.early_end() {
                 _ if residual <= limits.tolerance => break Outcome::Converged,
                 Some(outcome) => break outcome,
                 None if residual < before * T::HALF => {}

@@ -15,7 +15,7 @@ fn the_runtime_runs_one_way() {
     check(
         "../../runtime/src",
         &format!(
-            "{algorithms} element functional random expansion constants geometry item batch gpu sparse integrations"
+            "{algorithms} element functional random expansion constants geometry item batch gpu sparse wgsl integrations"
         ),
     );
 }

@@ -54,18 +54,23 @@ impl Evaluator<'_> {
     ) -> Vec<Load> {
         let ([arithmetic, outside, index, entry], private) =
             (["arithmetic", "outside", "index", "entry"].map(local), self.private());
-        let (mut length, mut place, mut each) = (quote!(#place.len()), place.clone(), 1);
+        let whole = place;
+        let length = |each: usize| {
+            let own = quote!(#arithmetic.table_length(#whole.len() * #each));
+            argument.map_or(own.clone(), |argument| quote!(#private::Outside::length(#outside, #argument, #each).unwrap_or(#own)))
+        };
+        let (mut place, mut each) = (place.clone(), 1);
         while let Some(parts) = template.parts_read_apart() {
             (template, place, each) = (&parts[0], quote!(#place.as_flattened()), each * parts.len());
         }
         let mut read = quote!(#place[#arithmetic.first_lane(#index) as #private::usize]);
         if let Some(argument) = argument {
-            length = quote!(#private::Outside::length(#outside, #argument).unwrap_or(#length));
             read = quote!(match #private::Outside::entry(#outside, #argument, &#place, #index) {
                 #private::Option::Some(#entry) => #entry,
                 _ => #read,
             });
         }
+        let [length, parts] = [1, each].map(length);
         self.require_one_lane();
 
         let (outer, origins) = (replace(&mut self.graph, Graph::new(true)), self.border.origins.len());
@@ -80,8 +85,8 @@ impl Evaluator<'_> {
         let (body, [count, reader]) =
             (emitter.finish(numbers), inputs.map(|input| name(&self.graph, input).into_token_stream()));
         let closure =
-            quote!(&#arithmetic.reader(#length * #each, #[inline(always)] |#index| { let #entry = #read; #body }));
-        vec![(count, quote!(#arithmetic.table_length(#length))), (reader, closure)]
+            quote!(&#arithmetic.reader(#parts, #[inline(always)] |#index| { let #entry = #read; #body }));
+        vec![(count, length), (reader, closure)]
     }
 
     /// A plain integer has room for one lane.

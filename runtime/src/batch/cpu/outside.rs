@@ -4,7 +4,7 @@ use super::read::Read;
 use crate::Real;
 use crate::arch::Lanes;
 use crate::batch::signature::{Outside, Signature};
-use crate::expansion::{Panics, Watch};
+use crate::expansion::{Arithmetic, Panics, Watch};
 use crate::item::Over;
 use crate::item::words::{Registers, from_words, with_words};
 use crate::number::IntegersOf;
@@ -71,8 +71,8 @@ impl<R: Registers, P: Signature<R::Number>, In: Read<R::Number, P>> Outside<Lane
     }
 
     #[inline(always)]
-    fn length(&self, argument: usize) -> Option<usize> {
-        self.input.length(argument)
+    fn length(&self, argument: usize, each: usize) -> Option<IntegersOf<Lanes<R>>> {
+        Some(Arithmetic::<Lanes<R>>::NEW.table_length(self.input.length(argument)? * each))
     }
 
     #[inline(always)]

@@ -155,7 +155,7 @@ pub unsafe fn load<V>(address: usize) -> V {
     let (mut value, bytes) = (MaybeUninit::<V>::uninit(), piece(align_of::<V>()));
     // SAFETY: the caller's promise; and the pieces are exactly the bytes of the value.
     unsafe {
-        each_of!(k, size_of::<V>() / piece(align_of::<V>()), {
+        each_of_many!(k, size_of::<V>() / piece(align_of::<V>()), {
             let unit = load_global(address + k * bytes, bytes);
             copy_piece::<V>(unit.as_ptr().cast(), value.as_mut_ptr().cast::<u8>().add(k * bytes), bytes);
         });

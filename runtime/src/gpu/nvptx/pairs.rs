@@ -105,22 +105,12 @@ impl Walk {
                 }
                 let result = kernel(first + bits.trailing_zeros());
                 bits &= bits - 1;
-                let words = I::lift(result, 0, &mut inlined!(|_, number: Number<I>| number));
+                // SAFETY: the item is flat.
+                let word = inlined!(|k: usize| unsafe { (&raw const result).cast::<Number<I>>().add(k).read() });
                 if are_sums {
-                    I::lower(
-                        words,
-                        0,
-                        &mut inlined!(|at: usize, word: Number<I>| sums[at / size_of::<Number<I>>()] += word),
-                    );
+                    each_of_many!(k, I::WORDS, { sums[k] += word(k) });
                 } else {
-                    I::lower(
-                        words,
-                        0,
-                        &mut inlined!(|at: usize, word: Number<I>| {
-                            let k = at / size_of::<Number<I>>();
-                            sums[k] = self.join(k, sums[k], word);
-                        }),
-                    );
+                    each_of_many!(k, I::WORDS, { sums[k] = self.join(k, sums[k], word(k)) });
                 }
             }
             // SAFETY: the launch's promises; and the item is flat.

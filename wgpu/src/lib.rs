@@ -1,0 +1,16 @@
+//! [`WebGpu`] is a `smallmatrix::batch::Device` on any GPU that wgpu reaches. It writes each kernel as WGSL when that first runs.
+
+mod cells;
+mod device;
+mod error;
+mod gpu;
+mod lists;
+mod memory;
+mod run;
+mod shader;
+mod tasks;
+
+pub use error::Error;
+pub use gpu::WebGpu;
+pub use memory::{Storage, Wgpu};
+pub use wgpu;
