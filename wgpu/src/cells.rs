@@ -60,6 +60,16 @@ impl Cells {
         if self.is_packed() { format!("(({array}[{byte} / 4u] >> ({byte} % 4u * 8u)) & 1u)") } else { self.read(&format!("{array}[{index}]."), leaf) }
     }
 
+    /// The cell, or the word of one, that starts at this byte.
+    pub fn word(&self, start: usize, values: &[String]) -> String {
+            let parts = Vec::from_iter(self.leaves.iter().zip(values).filter(|(leaf, _)| leaf.offset & !3 == start).map(|(leaf, value)| match leaf.kind {
+                Kind::Number if !self.is_double => format!("bitcast<u32>({value})"),
+                Kind::Flag => format!("({value} << {}u)", leaf.offset % 4 * 8),
+                _ => value.clone(),
+            }));
+            if parts.is_empty() { "0u".into() } else { parts.join(" | ") }
+    }
+
     /// Statements that store a value for each leaf. The array's items have the type `{array}_item`.
     pub fn write_at(&self, array: &str, index: &str, values: &[String]) -> String {
         let leaves = || self.leaves.iter().zip(values);
@@ -70,14 +80,7 @@ impl Cells {
             };
             return leaves().map(store).collect();
         }
-        let word = |start: usize| {
-            let parts = Vec::from_iter(leaves().filter(|(leaf, _)| leaf.offset & !3 == start).map(|(leaf, value)| match leaf.kind {
-                Kind::Number if !self.is_double => format!("bitcast<u32>({value})"),
-                Kind::Flag => format!("({value} << {}u)", leaf.offset % 4 * 8),
-                _ => value.clone(),
-            }));
-            if parts.is_empty() { "0u".into() } else { parts.join(" | ") }
-        };
+        let word = |start: usize| self.word(start, values);
         let cell = |[start, size]: [usize; 2]| if size == 16 { format!("vec4({})", [0, 4, 8, 12].map(|k| word(start + k)).join(", ")) } else { word(start) };
         format!("{array}[{index}] = {array}_item({});\n", Vec::from_iter(self.cells().into_iter().map(cell)).join(", "))
     }

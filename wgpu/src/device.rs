@@ -2,10 +2,10 @@
 
 use crate::error::Error;
 use crate::gpu::WebGpu;
-use crate::memory::{Bytes, Lists, Neighbours, Wgpu, bytes_of};
+use crate::memory::{Bytes, Found, Lists, Wgpu, bytes_of};
 use smallmatrix::Real;
 use smallmatrix::batch::backend::{InOrder, Kernel, Over, Place, Search, Signature, checked_count};
-use smallmatrix::batch::{Arguments, Buffer, Container, ContainerMut, Cpu, Device, Indices, RunError, Sink};
+use smallmatrix::batch::{Arguments, Buffer, Container, ContainerMut, Device, Indices, RunError, Sink};
 use smallmatrix::device::EntryPoint;
 use smallmatrix::wgsl::backend::Traced;
 use std::collections::hash_map::Entry;
@@ -33,7 +33,8 @@ impl Device for WebGpu {
     }
 
     fn upload_indices<const N: usize>(&self, indices: &Indices<N>) -> Result<Indices<N, Self>, Error> {
-        let lists = self.call(|call| call.lists(indices.as_slice().as_flattened(), N, indices.table_length()))?;
+        let sizes = [N * indices.len(), N, indices.table_length()];
+        let lists = self.call(|call| call.lists(&call.upload(bytes_of(indices.as_slice()))?, sizes))?;
         // SAFETY: they are these indices.
         Ok(unsafe { indices.copied_to(lists) })
     }
@@ -44,18 +45,23 @@ impl Device for WebGpu {
     }
 
     unsafe fn lists<'a>(&'a self, indices: Place<'a, Wgpu>, slots: usize, corners: usize, table: usize) -> Result<Lists, Error> {
-        // SAFETY: the caller's promise.
-        self.call(|call| unsafe { call.download(&call.span_of(&indices)?, slots) }.and_then(|indices| call.lists(&indices, corners, table)))
+        self.call(|call| call.lists(&call.span_of(&indices)?, [slots, corners, table]))
     }
 
-    unsafe fn search<'a, T: Real>(&'a self, neighbours: &mut Neighbours, search: Search<Place<'a, Wgpu>>) -> Result<(), Error> {
-        *neighbours = Neighbours::default();
-        // SAFETY: the caller's promise.
-        self.call(|call| unsafe { call.search::<T>(search) }).map(|found| *neighbours = found)
+    unsafe fn search<'a, T: Real>(&'a self, found: &mut Option<Found>, search: Search<Place<'a, Wgpu>>) -> Result<(), Error> {
+        let earlier = found.take();
+        *found = Some(self.call(|call| match search.cells.dimensions {
+            0 => call.listed(&call.span_of(&search.others)?, search.cells.others as usize, search.lengths),
+            _ => call.search::<T>(search, earlier),
+        })?);
+        Ok(())
     }
 
-    fn list_of(&self, neighbours: &Neighbours) -> Result<Vec<[u32; 2]>, Error> {
-        Ok(Cpu.list_of(&neighbours.on_host)?)
+    fn list_of(&self, found: &Option<Found>) -> Result<Vec<[u32; 2]>, Error> {
+        let Some(Found { owns, starts, others }) = found else { return Ok(Vec::new()) };
+        let (owns, starts, others) = self.call(|call| Ok((call.words(owns)?, call.words(starts)?, call.words(others)?)))?;
+        let owns = starts.windows(2).zip(owns).flat_map(|(ends, own)| (ends[0]..ends[1]).map(move |_| own));
+        Ok(owns.zip(others).map(Into::into).collect())
     }
 
     fn fill<I: Copy>(&self, items: &mut (impl ContainerMut<Wgpu, I, Order = InOrder> + ?Sized), item: I) -> Result<(), Error> {
@@ -76,7 +82,7 @@ impl Device for WebGpu {
     ) -> Result<(), Error> {
         RunError::check_length("`to`", to.count(), from.count())?;
         self.call(|call| match (call.span_of(&from.place())?, to.place_mut()) {
-            (from, Place::Device(to)) => call.own(to).map(|to| call.copy(&from, to)),
+            (from, Place::Device(to)) => call.own(to).map(|to| call.copy_from(&from, 0, to)),
             // SAFETY: the place is mutable, and both have the same number of items of one type.
             (from, Place::Host(bytes, _)) => call.read(&from, unsafe { &mut *(bytes as *mut Bytes) }),
         })

@@ -12,6 +12,8 @@ pub enum Error {
     NoAdapter(String),
     /// The device is lost, and so are its buffers.
     Lost,
+    /// A software adapter has ended a loop early, so its buffers cannot be trusted.
+    CutShort,
     /// The device has no room.
     OutOfMemory,
     /// The kernel needs `f64`, which the device lacks.
@@ -42,6 +44,7 @@ impl fmt::Display for Error {
         match self {
             Self::NoAdapter(cause) => write!(formatter, "no GPU was found ({cause}); install a Vulkan driver, or run on the CPU"),
             Self::Lost => write!(formatter, "the device is lost; open another, and upload again"),
+            Self::CutShort => write!(formatter, "this software adapter has ended a loop after 65,535 steps; run on a GPU, or on `Threads`"),
             Self::OutOfMemory => write!(formatter, "the GPU has no room for this; free some buffers, or use fewer items"),
             Self::NoDoubles => write!(formatter, "this device has no `f64`; use `f32`, or a device with wgpu's `SHADER_F64`"),
             Self::Limit { name, needed, allowed } => write!(formatter, "this needs {needed} of `{name}`, and the device has {allowed}; split the work"),

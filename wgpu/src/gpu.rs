@@ -1,5 +1,6 @@
 //! A device and its queue, with the work that is not yet submitted.
 
+use crate::canary::Canary;
 use crate::error::Error;
 use crate::memory::{Bytes, Span, Storage, Wgpu};
 use crate::shader::Form;
@@ -24,6 +25,7 @@ pub const THREADS: usize = 128;
 pub struct WebGpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
+    canary: Option<Canary>,
     identity: Arc<()>,
     is_lost: Arc<AtomicBool>,
     state: Mutex<State>,
@@ -75,7 +77,7 @@ impl WebGpu {
     /// Works on your device and its queue, within its limits and features. Outside a group, each call submits its work.
     #[must_use]
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, identity: Arc::new(()), is_lost: Arc::default(), state: Mutex::default() }
+        Self { canary: Canary::new(&device), device, queue, identity: Arc::new(()), is_lost: Arc::default(), state: Mutex::default() }
     }
 
     /// The adapter's name.
@@ -159,8 +161,9 @@ fn within(name: &'static str, needed: usize, allowed: impl Into<u64>) -> Result<
 impl Call<'_> {
     fn allocate(&self, size: usize, usage: BufferUsages, mapped_at_creation: bool) -> Result<Span, Error> {
         let WebGpu { device, identity, .. } = self.gpu;
-        // A shader's indices have 32 bits.
-        within("max_buffer_size", size, device.limits().max_buffer_size.min(u32::MAX.into()) & !3)?;
+        // A shader's indices have 32 bits, and a read takes a word more.
+        let spare = if usage.contains(BufferUsages::MAP_READ) { 0 } else { 4 };
+        within("max_buffer_size", size, (device.limits().max_buffer_size.min(u32::MAX.into()) & !3) - spare)?;
         let wanted = wgpu::BufferDescriptor { label: None, size: size.next_multiple_of(4).max(4) as u64, usage, mapped_at_creation };
         self.gpu.checked(|| Ok(Span { buffer: device.create_buffer(&wanted), size, owner: identity.clone() }))
     }
@@ -219,14 +222,27 @@ impl Call<'_> {
         self.state.encoder.take().into_iter().for_each(|encoder| _ = self.gpu.queue.submit([encoder.finish()]));
     }
 
-    pub fn copy(&mut self, from: &Span, to: &Span) {
-        self.encoder().copy_buffer_to_buffer(&from.buffer, 0, &to.buffer, 0, from.padded());
+    /// As much as `to` has room for, from this byte on.
+    pub fn copy_from(&mut self, from: &Span, start: usize, to: &Span) {
+        self.encoder().copy_buffer_to_buffer(&from.buffer, start as u64, &to.buffer, 0, to.padded());
+    }
+
+    /// A copy, which outlasts scratch space.
+    pub fn kept(&mut self, from: &Span) -> Result<Span, Error> {
+        self.new_span(from.size).inspect(|to| self.copy_from(from, 0, to))
+    }
+
+    /// Waits.
+    pub fn words(&mut self, from: &Span) -> Result<Vec<u32>, Error> {
+        // SAFETY: any bits make a `u32`.
+        unsafe { self.download(self.own(from)?, from.size / 4) }
     }
 
     /// Waits. It writes nothing unless all has gone well.
     pub fn read(&mut self, from: &Span, to: &mut Bytes) -> Result<(), Error> {
-        let (room, (sender, receiver)) = (self.allocate(from.size, BufferUsages::MAP_READ | BufferUsages::COPY_DST, false)?, mpsc::channel());
-        self.copy(from, &room);
+        let (room, (sender, receiver)) = (self.allocate(from.size + 4, BufferUsages::MAP_READ | BufferUsages::COPY_DST, false)?, mpsc::channel());
+        self.copy_from(from, 0, &Span { size: from.size, ..room.clone() });
+        self.gpu.canary.iter().for_each(|canary| canary.copy_to(self.encoder(), &room.buffer, from.padded()));
         self.gpu.checked(|| {
             self.submit();
             room.buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
@@ -234,6 +250,9 @@ impl Call<'_> {
         })?;
         receiver.recv().ok().and_then(Result::ok).ok_or(Error::Lost)?;
         let view = room.buffer.get_mapped_range(..).map_err(|_| Error::Lost)?;
+        if view[from.padded() as usize] != 0 {
+            return Err(Error::CutShort);
+        }
         to.copy_from_slice(crate::memory::bytes_of(&view[..to.len()]));
         Ok(())
     }
@@ -262,8 +281,8 @@ impl Call<'_> {
             let ty = if k == 0 { wgpu::BufferBindingType::Uniform } else { wgpu::BufferBindingType::Storage { read_only: k <= read_only } };
             let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
             wgpu::BindGroupLayoutEntry { binding: k as u32, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
-        }));
-        let text = if is_double { format!("enable wgpu_f64;\n{text}") } else { text.into() };
+        }).chain(self.gpu.canary.iter().map(Canary::layout)));
+        let text = [if is_double { "enable wgpu_f64;\n" } else { "" }, text, &Canary::text(self.gpu.canary.as_ref())].concat();
         let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) };
         let mut messages = Vec::new();
         let module = self.gpu.checked(|| {
@@ -280,7 +299,8 @@ impl Call<'_> {
                 layout: Some(&device.create_pipeline_layout(&layout)),
                 module,
                 entry_point: None,
-                compilation_options: Default::default(),
+                // The shaders write a workgroup's memory before they read it.
+                compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() },
                 cache: None,
             }))
         })
@@ -300,7 +320,7 @@ impl Call<'_> {
         let entries = Vec::from_iter([&uniform].iter().chain(spans).zip(0..).map(|(span, binding)| {
             let own = wgpu::BufferBinding { buffer: &span.buffer, offset: 0, size: wgpu::BufferSize::new(span.padded()) };
             wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(own) }
-        }));
+        }).chain(self.gpu.canary.iter().map(Canary::entry)));
         let wanted = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries };
         let group = self.gpu.checked(|| Ok(device.create_bind_group(&wanted)))?;
         let mut pass = self.encoder().begin_compute_pass(&Default::default());

@@ -1,13 +1,16 @@
 //! [`WebGpu`] is a `smallmatrix::batch::Device` on any GPU that wgpu reaches. It writes each kernel as WGSL when that first runs.
 
+mod canary;
 mod cells;
 mod device;
 mod error;
 mod gpu;
 mod lists;
 mod memory;
+mod pairs;
 mod run;
 mod shader;
+mod sort;
 mod tasks;
 
 pub use error::Error;

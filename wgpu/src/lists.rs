@@ -1,82 +1,88 @@
-//! The lists of a scatter, and pairs. The host builds both.
+//! For each entry of a table, the list of slots that name it; and the scatter that adds along those lists.
 
 use crate::error::Error;
 use crate::gpu::Call;
-use crate::memory::{Level, Lists, Neighbours, Span, Wgpu, bytes_of};
-use smallmatrix::Real;
-use smallmatrix::batch::backend::{Memory, Place, Search};
-use smallmatrix::batch::{Cpu, Device, Host, RunError};
-use std::marker::PhantomData;
+use crate::memory::{Lists, Span, bytes_of};
+use crate::sort::Sorted;
+use crate::tasks::number_size;
+use smallmatrix::batch::RunError;
 
-/// The most that one thread adds up.
-const MAX_LIST: usize = 64;
+/// Reports the first slot past the table, and the highest level of which some list is as long as a part.
+const SURVEY: &str = "
+@ read> indices: array<u32>;
+@ read> keys: array<u32>;
+@ read> slots: array<u32>;
+@ read_write> lasts: array<u32>;
+@ read_write> report: array<atomic<u32>, 2>;
+MAIN
+if item >= given.x { return; }
+if indices[item] >= given.y { atomicMin(&report[0], item); }
+let key = keys[item];
+lasts[slots[item]] = select(0xffffffffu, key, item + 1u == given.x || keys[item + 1u] != key);
+var level = 0u;
+while level < 5u && (64u << (6u * level)) < given.x - item && keys[item + (64u << (6u * level))] == key { level++; }
+if level > 0u { atomicMax(&report[1], level); }";
 
-/// A stable sort by keys below `limit`: where each key's values start, and then the end; and the values.
-fn grouped(pairs: impl DoubleEndedIterator<Item = [u32; 2]> + Clone, limit: usize) -> [Vec<u32>; 2] {
-    let mut starts = vec![0_u32; limit + 1];
-    pairs.clone().for_each(|[key, _]| starts[key as usize] += 1);
-    (0..limit).for_each(|key| starts[key + 1] += starts[key]);
-    let mut values = vec![0; starts[limit] as usize];
-    for [key, value] in pairs.rev() {
-        starts[key as usize] -= 1;
-        values[starts[key as usize] as usize] = value;
-    }
-    [starts, values]
+/// A thread adds up one number of one list. A long list takes whole *parts*, which at each level are the sums of 64 of the
+/// level below. With a level in `w` it makes those parts instead.
+const SPREAD: &str = "
+@ read> results: array<{T}>;
+@ read> starts: array<u32>;
+@ read> slots: array<u32>;
+@ read_write> parts: array<{T}>;
+@ read_write> sums: array<{T}>;
+fn first_of(level: u32) -> u32 {
+    var first = 0u;
+    for (var below = 1u; below < level; below++) { first += arrayLength(&slots) >> (6u * below); }
+    return first;
 }
+fn term(level: u32, k: u32, word: u32) -> {T} {
+    if level == 0u { return results[slots[k] * given.y + word]; }
+    return parts[(first_of(level) + k) * given.y + word];
+}
+MAIN
+let list = item / given.y;
+let word = item % given.y;
+if list >= given.x { return; }
+var sum = {T}(0);
+if given.w > 0u {
+    for (var k = 0u; k < 64u; k++) { sum += term(given.w - 1u, 64u * list + k, word); }
+    parts[(first_of(given.w) + list) * given.y + word] = sum;
+    return;
+}
+var k = starts[list];
+let end = starts[list + 1u];
+if k == end { return; }
+if end - k < 64u { for (; k < end; k++) { sum += term(0u, k, word); } }
+while k < end {
+    let level = min(given.z, min(countTrailingZeros(k), firstLeadingBit(end - k)) / 6u);
+    sum += term(level, k >> (6u * level), word);
+    k += 1u << (6u * level);
+}
+sums[item] += sum;";
 
 impl Call<'_> {
-    fn words(&self, words: &[u32]) -> Result<Span, Error> {
-        self.upload(bytes_of(if words.is_empty() { &[0][..] } else { words }))
-    }
-
-    pub fn lists(&self, indices: &[u32], corners: usize, table: usize) -> Result<Lists, Error> {
-        if let Some(slot) = indices.iter().position(|&index| index as usize >= table) {
-            return Err(RunError::index(slot / corners, indices[slot], table).into());
+    /// The span has so many indices, and may have more.
+    pub fn lists(&mut self, given: &Span, [count, corners, table]: [usize; 3]) -> Result<Lists, Error> {
+        let indices = self.kept(&Span { size: 4 * count, ..given.clone() })?;
+        let (Sorted { keys, order, starts }, lasts) = (self.sort(&indices, count, table, 1)?, self.new_span(4 * count)?);
+        let report = self.upload(bytes_of(&[u32::MAX, 0]))?;
+        self.task(SURVEY, false, [count, table.min(u32::MAX as usize), 0, 0], &[&indices, &keys, &order, &lasts, &report], count)?;
+        let (slots, starts, report) = (self.kept(&order)?, self.kept(&starts)?, self.words(&report)?);
+        if report[0] != u32::MAX {
+            return Err(RunError::index(report[0] as usize / corners, self.words(&indices)?[report[0] as usize], table).into());
         }
-        let reach = indices.iter().max().map_or(0, |&largest| largest as usize + 1);
-        let [mut starts, slots] = grouped(indices.iter().enumerate().map(|(slot, &index)| [index, slot as u32]), reach);
-        let entries = Vec::from_iter((0..reach as u32).filter(|&entry| starts[entry as usize] < starts[entry as usize + 1]));
-        let (mut lasts, mut levels) = (vec![u32::MAX; indices.len()], Vec::new());
-        entries.iter().for_each(|&entry| lasts[slots[starts[entry as usize + 1] as usize - 1] as usize] = entry);
-        starts.dedup();
-        while starts.windows(2).any(|ends| (ends[1] - ends[0]) as usize > MAX_LIST) {
-            let (mut parts, mut joined) = (Vec::new(), vec![0]);
-            for ends in starts.windows(2) {
-                parts.extend((ends[0]..ends[1]).step_by(MAX_LIST));
-                joined.push(parts.len() as u32);
-            }
-            parts.extend(starts.last());
-            levels.push(Level { count: parts.len() - 1, starts: self.words(&parts)? });
-            starts = joined;
+        Ok(Lists { corners, indices, lasts, starts, slots, levels: report[1] as usize })
+    }
+
+    /// Each slot has a result of `words` numbers.
+    pub fn scatter_add(&mut self, from: &Span, lists: &Lists, to: &Span, words: usize, is_double: bool) -> Result<(), Error> {
+        let (slots, each) = (lists.slots.size / 4, words * number_size(is_double));
+        let parts = self.scratch(if lists.levels > 0 { slots / 63 * each } else { 8 })?;
+        for level in (1..=lists.levels).chain([0]).filter(|_| slots > 0) {
+            let count = if level > 0 { slots >> (6 * level) } else { lists.starts.size / 4 - 1 };
+            self.task(SPREAD, is_double, [count, words, lists.levels, level], &[from, &lists.starts, &lists.slots, &parts, to], count * words)?;
         }
-        levels.push(Level { count: entries.len(), starts: self.words(&starts)? });
-        let [indices, lasts, entries, slots] = [indices, &lasts, &entries, &slots].map(|words| self.words(words));
-        Ok(Lists { corners, indices: indices?, lasts: lasts?, entries: entries?, slots: slots?, levels })
-    }
-
-    /// Eight bytes align any number.
-    fn on_host(&mut self, place: Place<'_, Wgpu>, room: &mut Vec<u64>) -> Result<*mut [u8], Error> {
-        let span = match place {
-            Place::Host(bytes, _) => return Ok(bytes),
-            Place::Device(span) => self.own(span)?,
-        };
-        room.resize(span.size.div_ceil(8), 0);
-        let bytes = std::ptr::slice_from_raw_parts_mut(room.as_mut_ptr().cast::<u8>(), span.size);
-        // SAFETY: there is room for those bytes.
-        self.read(span, unsafe { &mut *(bytes as *mut _) }).map(|()| bytes)
-    }
-
-    /// # Safety
-    /// As for the device's `search`.
-    pub unsafe fn search<T: Real>(&mut self, Search { cells, lengths, others, owns }: Search<Place<'_, Wgpu>>) -> Result<Neighbours, Error> {
-        let ([first, second], mut found) = (&mut [Vec::new(), Vec::new()], <Host as Memory>::Neighbours::default());
-        let (others, owns) = (self.on_host(others, first)?, owns.map(|owns| self.on_host(owns, second)).transpose()?);
-        let place = |bytes: *mut [u8]| Place::Host(bytes, PhantomData);
-        // SAFETY: the caller's promise, since these are the same items.
-        unsafe { Cpu.search::<T>(&mut found, Search { cells, lengths, others: place(others), owns: owns.map(place) }) }?;
-        let pairs = Cpu.list_of(&found)?;
-        u32::try_from(pairs.len()).map_err(|_| RunError::TooManyIndices)?;
-        let [starts, others] = grouped(pairs.iter().copied(), lengths[0]);
-        Ok(Neighbours { spans: Some([self.words(&starts)?, self.words(&others)?]), on_host: found })
+        Ok(())
     }
 }

@@ -1,6 +1,5 @@
 //! A device's memory, as the runtime's sources and sinks see it.
 
-use smallmatrix::batch::Host;
 use smallmatrix::batch::backend::{Memory, Place};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -34,13 +33,6 @@ pub struct Storage<I> {
     pub(crate) items: PhantomData<I>,
 }
 
-/// One round of a scatter: so many lists, and where each starts and ends.
-#[derive(Debug)]
-pub struct Level {
-    pub count: usize,
-    pub starts: Span,
-}
-
 /// What `Indices` hold. A *slot* is a position among the indices.
 #[derive(Debug)]
 pub struct Lists {
@@ -48,20 +40,19 @@ pub struct Lists {
     pub indices: Span,
     /// For each slot, its index if it is the last to have that, and otherwise `u32::MAX`.
     pub lasts: Span,
-    /// The entries that have a list, and the slots of those lists.
-    pub entries: Span,
+    /// Where each entry's list starts, and the slots of those lists.
+    pub starts: Span,
     pub slots: Span,
-    /// The first adds up slots, and each further one the sums of the one before.
-    pub levels: Vec<Level>,
+    /// How many levels of parts the longest list takes.
+    pub levels: usize,
 }
 
-/// What `Pairs` hold.
-#[derive(Default)]
-pub struct Neighbours {
-    /// Where each own point's others start, and those.
-    pub spans: Option<[Span; 2]>,
-    /// The same, in the order that every device lists them in.
-    pub on_host: <Host as Memory>::Neighbours,
+/// What `Pairs` hold: the own points in the order of their lists, where each list starts, and the other points in those.
+#[derive(Debug)]
+pub struct Found {
+    pub owns: Span,
+    pub starts: Span,
+    pub others: Span,
 }
 
 // SAFETY: a storage's span has its count of items.
@@ -69,7 +60,7 @@ unsafe impl Memory for Wgpu {
     type Table<I> = Storage<I>;
     type Span<'a> = &'a Span;
     type Lists = Lists;
-    type Neighbours = Neighbours;
+    type Neighbours = Option<Found>;
 
     const RECORDS: bool = true;
 

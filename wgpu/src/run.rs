@@ -60,7 +60,7 @@ impl Call<'_> {
                     (Source::Slice, Some(place), None)
                 }
                 Origin::Side { table, pairs: own, is_other } => {
-                    pairs = own.spans.as_ref();
+                    pairs = own.as_ref().map(|found| [&found.owns, &found.starts, &found.others]);
                     (Source::Side { is_other: *is_other }, Some(table), None)
                 }
             };
@@ -104,15 +104,14 @@ impl Call<'_> {
             self.dispatch(&self.state.runs[&key].clone(), &uniforms, &all, length)?;
         }
         if let Some(report) = report.filter(|_| !is_trusted) {
-            // SAFETY: any bits make a `u32`.
-            failed = unsafe { self.download(&report, 1) }?[0];
+            failed = self.words(&report)?[0];
         }
         for ((output, sink), staged) in outputs.iter().zip(&sinks).zip(written) {
             let (is_double, words) = (kernel.is_double, output.size / number_size(kernel.is_double));
             match output.action {
                 // An item that has failed has staged nothing.
                 _ if failed != u32::MAX => {}
-                Action::ScatterAdd(lists, _) => self.scatter_add(staged, lists, sink, words / lists.corners.max(1), is_double)?,
+                Action::ScatterAdd(lists, _) => self.scatter_add(&staged, lists, sink, words / lists.corners.max(1), is_double)?,
                 Action::Reduce(reduction, _) => self.reduce(staged, [length, words], reduction, sink, is_double)?,
                 Action::Store | Action::Scatter(_) | Action::AddToOwn => {}
             }

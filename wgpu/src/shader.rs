@@ -5,6 +5,9 @@ use crate::gpu::THREADS;
 use smallmatrix::batch::backend::Reduction;
 use smallmatrix::wgsl::backend::{Body, Leaf, Port, Read, Traced, helpers};
 
+/// The words for each thread that fit WebGPU's least memory for a workgroup.
+const MAX_STAGED: usize = (16 << 10) / 4 / THREADS;
+
 /// Each but the first two and `InPlace` binds its buffer, and `Gather` then its indices.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -53,7 +56,10 @@ pub fn entry_point() -> String {
     format!(
         "@compute @workgroup_size({THREADS})
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) lane: u32) {{
-let item = (group.y * groups.x + group.x) * {THREADS}u + lane;
+work((group.y * groups.x + group.x) * {THREADS}u + lane, lane);
+finish(groups.z);
+}}
+fn work(item: u32, lane: u32) {{
 "
     )
 }
@@ -106,7 +112,7 @@ impl Form {
             entries.push(own);
         }
         if self.is_over_pairs() {
-            ["starts", "others"].into_iter().for_each(|name| declared.bind(name, "read", "array<u32>"));
+            ["owns", "starts", "others"].into_iter().for_each(|name| declared.bind(name, "read", "array<u32>"));
         }
         let read = |argument: usize, leaf: Leaf, index: Option<&str>| {
             let (own, name) = (&entries[argument], format!("a{argument}"));
@@ -135,17 +141,19 @@ impl Form {
         });
         let failing = has_failed.map(|has_failed| format!("if {has_failed} {{ atomicMin(&report, item); return; }}\n"));
         let body = format!("{loads}{statements}{}", failing.as_deref().unwrap_or_default());
-        let work = self.with_sinks(kernel, &body, results, &mut declared);
+        let [work, flushes] = self.with_sinks(kernel, &body, results, &mut declared);
         failing.iter().for_each(|_| declared.bind("report", "read_write", "atomic<u32>"));
         let head = format!("struct Given {{ {uniforms} }}\n@group(0) @binding(0) var<uniform> given: Given;\n");
-        helpers(&format!("{head}{}{}if item >= given.length.x {{ return; }}\n{work}}}\n", declared.text, entry_point()), "helper_", kernel.is_double)
+        helpers(&format!("{head}{}{}if item < given.length.x {{\n{work}}}\n{flushes}}}\n", declared.text, entry_point()), "helper_", kernel.is_double)
     }
 
-    fn with_sinks(&self, kernel: &Traced, body: &str, results: Vec<String>, declared: &mut Declarations) -> String {
+    /// What a thread with an item does, and then what all threads do.
+    fn with_sinks(&self, kernel: &Traced, body: &str, results: Vec<String>, declared: &mut Declarations) -> [String; 2] {
         let (leaves, element) = (&kernel.result.leaves, if kernel.is_double { "f64" } else { "f32" });
         let scatters = self.parts.iter().enumerate().filter(|(_, (_, target))| matches!(target, Target::Scatter { .. }));
         scatters.for_each(|(k, _)| declared.bind(&format!("lasts{k}"), "read", "array<u32>"));
-        let [mut starts, mut steps, mut stores] = [const { String::new() }; 3];
+        let [mut starts, mut steps, mut stores, mut flushes] = [const { String::new() }; 4];
+        let mut room = if self.is_over_pairs() || kernel.may_fail() || kernel.is_double || std::env::var("PLAIN").is_ok() { 0 } else { MAX_STAGED };
         for (k, &([offset, size], target)) in self.parts.iter().enumerate() {
             let (name, mut cells) = (format!("out{k}"), Cells::new(leaves, offset, size, kernel.is_double));
             let of = |start: usize, size: usize| {
@@ -175,14 +183,30 @@ impl Form {
                     let store = cells.write_at(&name, "entry", &of(offset + corner * each, each));
                     stores += &format!("{{ let entry = lasts{k}[item * {corners}u + {corner}u]; if entry != 0xffffffffu {{ {store} }} }}\n");
                 }
+            } else if let words @ 5.. = size / 4 && words | 1 <= room && !cells.is_packed() && !self.sources.contains(&Source::InPlace(k)) {
+                // Neighbouring threads then store neighbouring words. An odd stride spreads them over the banks.
+                let stride = words | 1;
+                room -= stride;
+                declared.text += &format!("var<workgroup> staged{k}: array<u32, {}>;\n", stride * THREADS);
+                declared.bind(&name, "read_write", "array<u32>");
+                stores.extend((0..words).map(|word| format!("staged{k}[lane * {stride}u + {word}u] = {};\n", cells.word(4 * word, &values))));
+                flushes += &format!(
+                    "workgroupBarrier();\nfor (var k = 0u; k < {words}u; k++) {{\nlet at = k * {THREADS}u + lane;\n\
+                    if item - lane + at / {words}u < given.length.x {{ {name}[(item - lane) * {words}u + at] = staged{k}[at / {words}u * {stride}u + at % {words}u]; }}\n}}\n"
+                );
+                continue;
             } else {
                 stores += &cells.write_at(&name, "item", &values);
             }
             declared.items(&name, "read_write", &cells);
         }
-        match self.is_over_pairs() {
-            true => format!("{starts}for (var slot = starts[item]; slot < starts[item + 1u]; slot++) {{\nlet other = others[slot];\n{body}{steps}}}\n{stores}"),
+        let work = match self.is_over_pairs() {
+            true => format!(
+                "let list = item;\n{{\nlet item = owns[list];\nlet end = starts[list + 1u];\n{starts}\
+                for (var slot = starts[list]; slot < end; slot++) {{\nlet other = others[slot];\n{body}{steps}}}\n{stores}}}\n"
+),
             false => format!("{body}{stores}"),
-        }
+        };
+        [work, flushes]
     }
 }

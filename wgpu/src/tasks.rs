@@ -1,8 +1,8 @@
-//! The shaders that all kernels share: fills, and those that take staged results to their sinks.
+//! Runs *tasks*, which are the shaders that all kernels share; and has those that fill and reduce.
 
 use crate::error::Error;
 use crate::gpu::{Call, THREADS};
-use crate::memory::{Bytes, Lists, Span, bytes_of};
+use crate::memory::{Bytes, Span, bytes_of};
 use crate::shader::entry_point;
 use smallmatrix::batch::backend::Reduction;
 use smallmatrix::wgsl::backend::helpers;
@@ -16,25 +16,6 @@ const FILL: &str = "
 @ read_write> words: array<u32>;
 MAIN
 if item < given.x { words[item] = pattern[item % given.y]; }";
-
-/// A thread adds up one number of one list. The last level adds that to its entry.
-const SPREAD: &str = "
-@ read> results: array<{T}>;
-@ read> starts: array<u32>;
-@ read> slots: array<u32>;
-@ read> entries: array<u32>;
-@ read_write> sums: array<{T}>;
-MAIN
-let list = item / given.y;
-let word = item % given.y;
-if list >= given.x { return; }
-var sum = {T}(0);
-for (var k = starts[list]; k < starts[list + 1u]; k++) {
-    var slot = k;
-    if given.z == 1u { slot = slots[k]; }
-    sum += results[slot * given.y + word];
-}
-if given.w == 1u { sums[entries[list] * given.y + word] += sum; } else { sums[item] = sum; }";
 
 /// A workgroup reduces one number of its rows. Beside an extreme goes the position of its item; that of none is the largest.
 const REDUCE: &str = "
@@ -72,9 +53,12 @@ if lane == 0u && whole < arrayLength(&totals) {
 }";
 
 impl Call<'_> {
-    fn task(&mut self, task: &'static str, is_double: bool, given: [usize; 4], spans: &[&Span], threads: usize) -> Result<(), Error> {
+    pub fn task(&mut self, task: &'static str, is_double: bool, given: [usize; 4], spans: &[&Span], threads: usize) -> Result<(), Error> {
+        if threads == 0 {
+            return Ok(());
+        }
         if !self.state.tasks.contains_key(&(task, is_double)) {
-            let mut text = String::from("@group(0) @binding(0) var<uniform> given: vec4<u32>;");
+            let mut text = format!("@group(0) @binding(0) var<uniform> given: vec4<u32>;{}", task.split('@').next().unwrap_or_default());
             text.extend(task.split('@').skip(1).zip(1..).map(|(rest, k)| format!("\n@group(0) @binding({k}) var<storage,{rest}")));
             let text = text.replace("MAIN", &entry_point()).replace("{T}", if is_double { "f64" } else { "f32" }).replace("{THREADS}", &THREADS.to_string());
             let pipeline = self.compile(&helpers(&(text + "\n}\n"), "helper_", is_double), is_double, [task.matches("@ read>").count(), spans.len()])?;
@@ -87,18 +71,6 @@ impl Call<'_> {
         // Four of any item fill whole words.
         let (pattern, words) = (self.upload(&item.repeat(4))?, to.size.div_ceil(4));
         self.task(FILL, false, [words, item.len(), 0, 0], &[&pattern, to], words)
-    }
-
-    /// Each slot has a result of `words` numbers.
-    pub fn scatter_add(&mut self, mut from: Span, lists: &Lists, to: &Span, words: usize, is_double: bool) -> Result<(), Error> {
-        for (k, level) in lists.levels.iter().enumerate() {
-            let is_last = k + 1 == lists.levels.len();
-            let sums = if is_last { to.clone() } else { self.scratch(level.count * words * number_size(is_double))? };
-            let given = [level.count, words, (k == 0).into(), is_last.into()];
-            self.task(SPREAD, is_double, given, &[&from, &level.starts, &lists.slots, &lists.entries, &sums], level.count * words)?;
-            from = sums;
-        }
-        Ok(())
     }
 
     pub fn reduce(&mut self, mut from: Span, [mut rows, words]: [usize; 2], reduction: Reduction, to: &Span, is_double: bool) -> Result<(), Error> {

@@ -21,6 +21,7 @@ pub type Cursor = [u32; 2];
 pub const START: Cursor = [0, 0];
 pub const END: Cursor = [u32::MAX, 0];
 /// Its windows, up to one without bits if there is room, and last the cursor of the next round.
+#[cfg(feature = "std")]
 pub type Round = [[u32; 2]; WINDOWS + 1];
 /// Beyond this many cells from the origin, rounding could move a point by more than the cells' margin.
 const FARTHEST: f64 = (1_u64 << 45) as f64;

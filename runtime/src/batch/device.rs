@@ -228,7 +228,7 @@ pub trait Device: Sized {
             .map(|()| pairs)
     }
 
-    /// Waits for the pairs, and lists each as `[own, other]`. Every device gives the same order.
+    /// Waits for the pairs, and lists each as `[own, other]`. The host and CUDA give the same order.
     fn download_pairs(&self, pairs: &Pairs<Self>) -> Result<Vec<[u32; 2]>, Self::Error> {
         if pairs.lengths[0] == 0 { Ok(Vec::new()) } else { self.list_of(&pairs.neighbours) }
     }

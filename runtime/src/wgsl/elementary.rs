@@ -81,7 +81,8 @@ impl<F: Float> Symbol<F> {
     }
 
     fn logarithm(self) -> Self {
-        let (fraction, exponent) = (self.by("frexp({0}).fract"), self.by("{T}(frexp({0}).exp)"));
+        let exponent = self.by("{T}($exponent_{T}({0}))");
+        let fraction = Self::of(text("ldexp({0}, -i32({1}))", &[self.0, exponent.0]));
         let is_low = fraction.less(Self::from_f64(FRAC_1_SQRT_2));
         let (fraction, exponent) = (Self::select(is_low, fraction + fraction, fraction), Self::select(is_low, exponent - Self::ONE, exponent));
         let usual = (fraction - Self::ONE).near_one().reduced(-exponent, &[Self::LN_TWO[1], Self::LN_TWO[0]]);

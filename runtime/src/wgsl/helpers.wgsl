@@ -44,8 +44,29 @@ fn $doubled(x: {T}, times: {T}) -> {T} {
     return x * ldexp({T}(1), i32(times));
 }
 
-fn $exponent_part(x: {T}) -> {T} {
-    return {exponent};
+fn $exponent_part_f32(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) & 0x7f800000u);
+}
+
+fn $exponent_part_f64(x: f64) -> f64 {
+    return select($from_bits(0x7f800000u), select(ldexp(0.5lf, $exponent_f64(x)), 0.0lf, x == 0.0lf), $is_finite(x));
+}
+
+fn $exponent_f32(x: f32) -> i32 {
+    return frexp(x).exp;
+}
+
+fn $exponent_f64(x: f64) -> i32 {
+    // naga's `frexp` is wrong for this type.
+    var size = abs(x);
+    var exponent = 0;
+    for (var k = 0; k < 11; k++) {
+        let shift = select(select(0, -100, size < 0x1p-100lf), 100, size > 0x1p100lf);
+        size = ldexp(size, -shift);
+        exponent += shift;
+    }
+    let rest = frexp(f32(size)).exp;
+    return exponent + rest - i32(size < ldexp(0.5lf, rest));
 }
 
 fn $signed(bits: u32) -> i32 {

@@ -16,11 +16,7 @@ fn definition<F: Float>(name: &str) -> Option<String> {
     let (is_double, element) = (Symbol::<F>::IS_DOUBLE, element_name(Symbol::<F>::IS_DOUBLE));
     let mut written = WRITTEN.split_inclusive("\n}").filter_map(|text| text.find("fn ").map(|start| &text[start..]));
     if let Some(text) = written.find(|text| text.starts_with(&format!("fn ${name}("))) {
-        let (down, exponent) = match is_double {
-            true => (" * 1e-280lf", "select($from_bits(0x7f800000u), select(ldexp(0.5lf, frexp(x).exp), 0.0lf, x == 0.0lf), $is_finite(x))"),
-            false => ("", "bitcast<f32>(bitcast<u32>(x) & 0x7f800000u)"),
-        };
-        return Some(text.replace("{T}", element).replace("{down}", down).replace("{exponent}", exponent) + "\n");
+        return Some(text.replace("{T}", element).replace("{down}", if is_double { " * 1e-280lf" } else { "" }) + "\n");
     }
     let read = |argument: usize| Symbol::<F>::of(node(Operation::Read(argument, Word { is_integer: false, position: 0 }), &[]));
     let (graph, found) = record(|| by_name(name, read(0), read(1)));

@@ -307,7 +307,7 @@ impl<F: Float> Real for Symbol<F> {
     }
 
     fn exponent_part(value: Self) -> Self {
-        Self::apply("$exponent_part({0})", value, value, |a, _| F::exponent_part(a))
+        Self::apply("$exponent_part_{T}({0})", value, value, |a, _| F::exponent_part(a))
     }
 
     fn to_integer(value: Self, is_signed: bool) -> Bits {

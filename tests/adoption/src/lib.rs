@@ -22,4 +22,5 @@ pages! {
     performance "docs/performance.md"
     structure "docs/structure.md"
     tutorial "docs/tutorial.md"
+    webgpu "docs/webgpu.md"
 }

@@ -3,7 +3,7 @@
 use crate::GPU;
 use conformance_kernels::runs::{exchanged, halvings, swapped, Tagged};
 use smallmatrix::batch::{Buffer, Device, InPlace, sum};
-use smallmatrix::{Real, Vector, f16, kernel, wgsl};
+use smallmatrix::{Real, Vector, f16, formula, kernel, wgsl};
 use smallmatrix_wgpu::{Error, WebGpu, wgpu};
 
 /// With WebGPU's default limits and no features.
@@ -83,4 +83,20 @@ fn wgpus_buffers_go_both_ways() {
     queue.write_buffer(x.as_wgpu(), 4, &3_f32.to_le_bytes());
     GPU.run(exchanged::entry(), (InPlace, &[Vector::ones(); 2], Vector::zero()), (&mut x, sum(&mut total))).unwrap();
     assert_eq!(GPU.download(&x).unwrap(), [1.0, 4.0]);
+}
+
+#[test]
+fn a_long_loop_is_right_or_an_error() {
+    #[kernel]
+    #[formula]
+    fn counted<T: Real>(end: T) -> T {
+        let mut x = 0.0;
+        while x < end {
+            x += 1.0;
+        }
+        x
+    }
+    let mut x = [100_000.0_f32];
+    let outcome = WebGpu::open().unwrap().run(counted::entry(), (InPlace,), &mut x);
+    assert!(matches!(outcome, Ok(()) | Err(Error::CutShort)) && x == [100_000.0], "{outcome:?}, {x:?}");
 }

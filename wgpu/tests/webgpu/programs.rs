@@ -92,6 +92,11 @@ fn integers<T: Real + Debug + Send + Sync, D: Device>(device: &D, length: usize)
     Ok(record)
 }
 
+fn sorted(mut pairs: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
+    pairs.sort();
+    pairs
+}
+
 fn neighbours<T: Real + Debug + Send + Sync, D: Device>(device: &D, length: usize) -> Result<Record, D::Error> {
     let (mut record, length) = (Record::new(), length.min(3000));
     let mut points = Vec::from_iter((0..length).map(|_| Vector::<T, 3>::from_fn(|_, _| T::from_f64(fastrand::i8(-9..9).into()))));
@@ -99,7 +104,22 @@ fn neighbours<T: Real + Debug + Send + Sync, D: Device>(device: &D, length: usiz
     let (near, [mut total, mut least, mut most]) = (device.pairs(&x, T::from_f64(3.0))?, [T::ONE; 3]);
     let sinks = (near.add_to_own(&mut forces), sum(&mut total), minimum(&mut least), maximum(&mut most));
     device.run(pull::entry(), (near.own(&x), near.other(&x), near.other(&weights), T::ONE), sinks)?;
-    note(&mut record, (device.download(&forces)?, total, least, most, device.download_pairs(&near)?));
+    note(&mut record, (device.download(&forces)?, total, least, most, sorted(device.download_pairs(&near)?)));
+    let (mut near, number) = (near, T::from_f64);
+    for (scale, shift) in [(1.0, 0.0), (64.0, 1e9), (1.0 / 1024.0, -3.0)] {
+        let moved = Vec::from_iter(points.iter().zip([shift, 0.0].into_iter().cycle()).map(|(&x, shift)| x * number(scale) + Vector::uniform(number(shift))));
+        device.rebuild_pairs(&mut near, &moved, number(2.0 * scale))?;
+        note(&mut record, sorted(device.download_pairs(&near)?));
+    }
+    device.rebuild_pairs(&mut near, &points, Reach::periodic(number(2.5), Vector::uniform(number(-8.0)), Vector::uniform(number(8.0))))?;
+    note(&mut record, sorted(device.download_pairs(&near)?));
+    let flat = Vec::from_iter(points.iter().map(|x| Vector::new([[x.x], [x.y]])));
+    for (owns, others) in [(length / 3, length), (length, 0)] {
+        device.rebuild_pairs_between(&mut near, &flat[..owns], &flat[..others], number(1.5))?;
+        note(&mut record, sorted(device.download_pairs(&near)?));
+    }
+    note(&mut record, device.listed_pairs(&skewed::<2>(length, 50), [49, 45]).err().map(|error| error.to_string()));
+    note(&mut record, device.indices(&skewed::<2>(length, 300), 290).err().map(|error| error.to_string()));
     points.iter_mut().skip(length / 2).for_each(|point| point.z = T::from_f64(f64::NAN));
     note(&mut record, device.pairs(&points, T::ONE).err().map(|error| error.to_string()));
 

@@ -44,6 +44,8 @@ fn sample<T: Real>(x: T, #[uniform] table: &[Vector<T, 2>]) -> T {
     table[cell].lerp(table[cell + 1], x - cell as T).y * (x - x).exp()
 }
 
+const TABLE: &str = "fn sample_table(k: u32) -> vec2f { return vec2f(0, f32(k * k)); } fn sample_table_length() -> u32 { return 4; }";
+
 #[kernel]
 fn values<T: Real>(m: Matrix3x3<T>) -> Vector<T, 3> {
     m.svd().values * smallmatrix::math::exp(m[1])
@@ -52,9 +54,8 @@ fn values<T: Real>(m: Matrix3x3<T>) -> Vector<T, 3> {
 #[test]
 fn functions_stand_side_by_side_with_wgsls_types() {
     let texts = [wgsl::function(filter::entry::<f32>()), wgsl::function(sample::entry::<f32>()), wgsl::function(values::entry::<f32>()), wgsl::function_named(values::entry::<f32>(), "again")];
-    let table = "fn sample_table(k: u32) -> vec2f { return vec2f(0, f32(k * k)); } fn sample_table_length() -> u32 { return 4; }";
     let found = evaluated(
-        &(String::from_iter(texts.map(Result::unwrap)) + table),
+        &(String::from_iter(texts.map(Result::unwrap)) + TABLE),
         "let r = filter_(mat3x2f(1, 4, 2, 5, 3, 6), vec3f(1, 10, 100), filter__Spring(vec2f(0.5, 0.25), 2, true));
         out[0] = r.item0.x; out[1] = r.item0.y; out[2] = r.item1[2][0]; out[3] = f32(r.item2);
         out[4] = sample(2.5); out[5] = f32(sample_has_failed); _ = sample(3.5); out[6] = f32(sample_has_failed);
@@ -71,4 +72,31 @@ fn no_name_can_break_the_text() {
         let text = wgsl::function_named(values::entry::<f32>(), name).unwrap();
         assert_eq!(evaluated(&text, "out[0] = 1.0;")[0], 1.0, "{name}");
     }
+}
+
+#[test]
+#[ignore = "needs `chromium` on the PATH"]
+fn chromium_accepts_the_text() {
+    use conformance_kernels::{newton::*, particles::*};
+    use example_kernels::{snow::*, solid::*, tracking::step};
+    use std::io::BufRead;
+    macro_rules! texts {
+        ($($kernel:ident)*) => { [$(wgsl::function($kernel::entry::<f32>()).unwrap()),*].concat() };
+    }
+    let text = texts!(filter sample values escape normal tetrahedron eigen to_grid strain_terms motion_terms step) + TABLE;
+    let script = format!(
+        "<script>(async () => {{
+            const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+            const info = await device.createShaderModule({{ code: {text:?} }}).getCompilationInfo();
+            return JSON.stringify(info.messages.map(message => message.message));
+        }})().catch(String).then(outcome => console.log('outcome: ' + outcome))</script>"
+    );
+    let page = concat!(env!("CARGO_TARGET_TMPDIR"), "/page.html");
+    std::fs::write(page, script).unwrap();
+    let flags = "60 chromium --headless --no-sandbox --disable-background-networking --enable-unsafe-webgpu --use-webgpu-adapter=swiftshader --enable-logging=stderr --remote-debugging-port=0";
+    let mut browser = std::process::Command::new("timeout").args(flags.split(' ')).arg(page).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let outcome = std::io::BufReader::new(browser.stderr.take().unwrap()).lines().map(Result::unwrap).find(|line| line.contains("outcome: "));
+    std::process::Command::new("kill").arg(browser.id().to_string()).status().unwrap();
+    browser.wait().unwrap();
+    assert!(outcome.as_ref().is_some_and(|line| line.contains("outcome: []")), "{outcome:?}");
 }

@@ -12,6 +12,7 @@ use core::slice;
 #[diagnostic::on_unimplemented(message = "these indices name {N} of `{E}` for each item, and the kernel has `{Self}`")]
 pub trait Corners<E: Item, const N: usize>: Item<Number = E::Number> {
     fn join(entries: [E; N]) -> Self;
+    #[cfg_attr(not(feature = "std"), allow(dead_code))]
     fn split(item: Self) -> [E; N];
 }
 

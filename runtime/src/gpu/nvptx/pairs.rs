@@ -25,15 +25,11 @@ pub struct Side<I> {
 impl<I: Copy> Side<I> {
     #[inline(always)]
     pub unsafe fn start(self, own: usize) -> (Self, MaybeUninit<I>) {
+        if self.is_other != 0 {
+            return (self, MaybeUninit::uninit());
+        }
         // SAFETY: the launch's promises.
-        (
-            self,
-            if self.is_other == 0 {
-                MaybeUninit::new(unsafe { load(global_address(self.table) + own * size_of::<I>()) })
-            } else {
-                MaybeUninit::uninit()
-            },
-        )
+        (self, MaybeUninit::new(unsafe { load(global_address(self.table) + own * size_of::<I>()) }))
     }
 
     #[inline(always)]
@@ -113,8 +109,8 @@ impl Walk {
                     each_of_many!(k, I::WORDS, { sums[k] = self.join(k, sums[k], word(k)) });
                 }
             }
-            // SAFETY: the launch's promises; and the item is flat.
             each_of_many!(k, I::WORDS, {
+                // SAFETY: the launch's promises; and the item is flat.
                 unsafe {
                     let total = totals.add(own).cast::<Number<I>>().add(k);
                     total.write(if self.is_first == 1 { sums[k] } else { self.join(k, total.read(), sums[k]) });

@@ -1,0 +1,173 @@
+//! Finds pairs, and stores a list for each own point. The other points are sorted by a hash of their cell.
+//!
+//! A GPU may lack `f64`, so a cell can be rounded wrongly. But it never falls as a coordinate grows, and a point searches from
+//! the cell of its least neighbour to that of its greatest.
+
+use crate::error::Error;
+use crate::gpu::Call;
+use crate::memory::{Found, Span, Wgpu, bytes_of};
+use crate::sort::Sorted;
+use smallmatrix::Real;
+use smallmatrix::batch::RunError;
+use smallmatrix::batch::backend::{Place, Search};
+
+/// Marks a report as being about the other points.
+const OTHERS: u32 = 1 << 31;
+
+macro_rules! with_cells {
+    ($text:literal) => {
+        concat!(
+            "
+struct Grid { low: vec4<{T}>, high: vec4<{T}>, period: vec4<{T}>, width: {T}, scale: {T}, square: {T}, slack: {T} }
+@ read> grid: Grid;
+fn cell_of(x: vec3<{T}>) -> vec3<{T}> { return floor(clamp(max(x, vec3({T}(-3e38))) * grid.scale, vec3({T}(-1e30)), vec3({T}(1e30)))); }
+fn wrapped(cell: vec3<{T}>) -> vec3u { return bitcast<vec3u>(vec3i(cell - 0x1p30 * trunc(cell * 0x1p-30))); }
+fn bucket_of(cell: vec3u) -> u32 { return (cell.x + cell.y * ((0xc13fa9a9u >> given.y) | 1u) + cell.z * ((0x91e10da5u >> given.y) | 1u)) & (0xffffffffu >> given.y); }",
+            $text
+        )
+    };
+}
+
+/// It is given the number of points, the leading zeros of a bucket, the dimensions, and the mark of a report.
+const PLACE: &str = with_cells!(
+    "
+@ read> points: array<{T}>;
+@ read_write> placed: array<vec4<{T}>>;
+@ read_write> keys: array<u32>;
+@ read_write> report: atomic<u32>;
+MAIN
+if item >= given.x { return; }
+var point: vec4<{T}>;
+for (var k = 0u; k < given.z; k++) {
+    let x = points[item * given.z + k];
+    point[k] = x;
+    if grid.period[k] > 0 && (x < grid.low[k] || x > grid.high[k]) {
+        point[k] = clamp(x - grid.period[k] * floor((x - grid.low[k]) / grid.period[k]), grid.low[k], grid.high[k]);
+    }
+    if !$is_finite(x) { atomicMin(&report, item | given.w); }
+}
+placed[item] = point;
+keys[item] = bucket_of(wrapped(cell_of(point.xyz)));"
+);
+
+/// Counts each own point's others, or with `w` lists them. `z` is the dimensions, plus 4 if there is one set.
+const SEARCH: &str = with_cells!(
+    "
+@ read> owns: array<vec4<{T}>>;
+@ read> sorted: array<vec4<{T}>>;
+@ read> order: array<u32>;
+@ read> buckets: array<u32>;
+@ read_write> starts: array<u32>;
+@ read_write> others: array<u32>;
+MAIN
+if item >= given.x { return; }
+let own = owns[item].xyz;
+let total = arrayLength(&sorted);
+let itself = select(0xffffffffu, item, given.z >= 4u);
+var slot = select(0u, starts[item], given.w == 1u);
+for (var image = 0u; image < select(1u, 27u, any(grid.period.xyz > vec3({T}(0)))); image++) {
+    let side = vec3(image) / vec3(1u, 3u, 9u) % 3u;
+    let is_near = (grid.period.xyz > vec3({T}(0))) & (select(grid.high.xyz - own, own - grid.low.xyz, side == vec3(1u)) < vec3(grid.width));
+    if !all((side == vec3(0u)) | is_near) { continue; }
+    let shift = select(select(vec3({T}(0)), grid.period.xyz, side == vec3(1u)), -grid.period.xyz, side == vec3(2u));
+    let reach = select(vec3(grid.width), vec3(grid.width, grid.width, 0), given.z % 4u == 2u) + abs(shift) * grid.slack;
+    let least = cell_of(own + shift - reach);
+    let extent = vec3u(min(cell_of(own + shift + reach) - least, vec3({T}(14)))) + 1u;
+    for (var row = 0u; row < extent.y * extent.z; row++) {
+        let cell = wrapped(least) + vec3(0u, row % extent.y, row / extent.y);
+        let bucket = bucket_of(cell);
+        let end = buckets[bucket + extent.x];
+        for (var next = buckets[bucket]; next < end; next++) {
+            let at = min(next, next - total);
+            let other = sorted[at].xyz;
+            let offset = max(other - own, vec3({T}(-3e38))) - shift;
+            // Two rows may share a bucket.
+            if dot(offset, offset) < grid.square && at != itself && all(((wrapped(cell_of(other)) ^ cell).yz << vec2(2u)) == vec2(0u)) {
+                if given.w == 1u { others[slot] = order[at]; }
+                slot++;
+            }
+        }
+    }
+}
+if given.w == 0u { starts[item] = slot; }"
+);
+
+/// For each of `x` items, `y` words from the word `w` of an entry of `z` words.
+const GATHER: &str = "
+@ read> entries: array<u32>;
+@ read> order: array<u32>;
+@ read_write> words: array<u32>;
+MAIN
+if item / given.y < given.x { words[item] = entries[order[item / given.y] * given.z + given.w + item % given.y]; }";
+
+/// Takes the own point of each listed pair, and reports the first index that is out of range.
+const OWNS: &str = "
+@ read> pairs: array<vec2u>;
+@ read_write> keys: array<u32>;
+@ read_write> report: atomic<u32>;
+MAIN
+if item >= given.x { return; }
+keys[item] = pairs[item].x;
+if any(pairs[item] >= given.yz) { atomicMin(&report, 2u * item + u32(pairs[item].x < given.y)); }";
+
+const IN_ORDER: &str = "
+@ read_write> order: array<u32>;
+MAIN
+if item < given.x { order[item] = item; }";
+
+impl Call<'_> {
+    fn in_order(&mut self, count: usize) -> Result<Span, Error> {
+        let order = self.new_span(4 * count)?;
+        self.task(IN_ORDER, false, [count, 0, 0, 0], &[&order], count).map(|()| order)
+    }
+
+    pub fn listed(&mut self, pairs: &Span, count: usize, lengths: [usize; 2]) -> Result<Found, Error> {
+        let (keys, report, others) = (self.scratch(4 * count)?, self.upload(bytes_of(&u32::MAX))?, self.new_span(4 * count)?);
+        self.task(OWNS, false, [count, lengths[0], lengths[1], 0], &[pairs, &keys, &report], count)?;
+        let slot = self.words(&report)?[0] as usize;
+        if slot != u32::MAX as usize {
+            return Err(RunError::index(slot / 2, self.words(pairs)?[slot], lengths[slot % 2]).into());
+        }
+        let Sorted { order, starts, .. } = self.sort(&keys, count, lengths[0], 1)?;
+        self.task(GATHER, false, [count, 1, 2, 1], &[pairs, &order, &others], count)?;
+        Ok(Found { owns: self.in_order(lengths[0])?, starts: self.kept(&starts)?, others })
+    }
+
+    /// It takes over the room of an earlier search's lists, if that is enough.
+    pub fn search<T: Real>(&mut self, search: Search<Place<'_, Wgpu>>, earlier: Option<Found>) -> Result<Found, Error> {
+        let Search { cells, lengths: [count, table], others, owns } = search;
+        let (is_double, point, dimensions) = (size_of::<T>() == 8, 4 * size_of::<T>(), cells.dimensions as usize);
+        let rows = [cells.low, cells.high, cells.period, [cells.width, cells.scale.min(1e37), cells.square]];
+        let grid = self.upload(bytes_of(&rows.map(|[x, y, z]| [T::from_f64(x), T::from_f64(y), T::from_f64(z), T::TWO * T::EPSILON])))?;
+        let (report, buckets) = (self.upload(bytes_of(&u32::MAX))?, table.next_power_of_two().max(64));
+        let zeros = 32 - buckets.ilog2() as usize;
+        let mut place = |points: &Place<'_, Wgpu>, count: usize, mark: u32| {
+            let (points, placed, keys) = (self.span_of(points)?, self.scratch(count * point)?, self.scratch(4 * count)?);
+            self.task(PLACE, is_double, [count, zeros, dimensions, mark as usize], &[&grid, &points, &placed, &keys, &report], count).map(|()| [placed, keys])
+        };
+        let ([placed, keys], apart) = (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
+        let (Sorted { order, starts: bounds, .. }, sorted) = (self.sort(&keys, table, buckets, 16)?, self.scratch(table * point)?);
+        self.task(GATHER, false, [table, point / 4, point / 4, 0], &[&placed, &order, &sorted], table * point / 4)?;
+        let (starts, mode) = (self.new_span(4 * count + 4)?, dimensions + 4 * usize::from(apart.is_none()));
+        let pass = |call: &mut Self, others: &Span, lists: usize| {
+            let spans = [&grid, apart.as_ref().map_or(&sorted, |[placed, _]| placed), &sorted, &order, &bounds, &starts, others];
+            call.task(SEARCH, is_double, [count, zeros, mode, lists], &spans, if table > 0 { count } else { 0 })
+        };
+        // Points that are not finite may all share a bucket, and would take quadratic time.
+        let first = self.words(&report)?[0];
+        if first != u32::MAX {
+            let name = if apart.is_none() { "`points`" } else if first < OTHERS { "`owns`" } else { "`others`" };
+            return Err(RunError::point(name, (first % OTHERS) as usize).into());
+        }
+        pass(self, &report, 0).and_then(|()| self.scan(&starts))?;
+        self.copy_from(&starts, 4 * count, &report);
+        let size = 4 * self.words(&report)?[0] as usize;
+        let room = match earlier.map(|found| found.others).filter(|room| self.own(room).is_ok() && room.buffer.size() >= size as u64) {
+            Some(room) => room,
+            None => self.new_span(size + size / 8).or_else(|_| self.new_span(size))?,
+        };
+        let others = Span { size, ..room };
+        pass(self, &others, 1)?;
+        Ok(Found { owns: if apart.is_some() { self.in_order(count)? } else { self.kept(&order)? }, starts, others })
+    }
+}
