@@ -31,7 +31,7 @@ impl Cells {
         cells
     }
 
-    const fn is_wide(&self) -> bool {
+    pub const fn is_wide(&self) -> bool {
         !self.is_double && self.size.is_multiple_of(16)
     }
 

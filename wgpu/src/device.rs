@@ -58,10 +58,10 @@ impl Device for WebGpu {
     }
 
     fn list_of(&self, found: &Option<Found>) -> Result<Vec<[u32; 2]>, Error> {
-        let Some(Found { owns, starts, others }) = found else { return Ok(Vec::new()) };
-        let (owns, starts, others) = self.call(|call| Ok((call.words(owns)?, call.words(starts)?, call.words(others)?)))?;
+        let Some(Found { owns, starts, others, order }) = found else { return Ok(Vec::new()) };
+        let [owns, starts, others, order] = self.call(|call| Ok([call.words(owns)?, call.words(starts)?, call.words(others)?, call.words(order)?]))?;
         let owns = starts.windows(2).zip(owns).flat_map(|(ends, own)| (ends[0]..ends[1]).map(move |_| own));
-        Ok(owns.zip(others).map(Into::into).collect())
+        Ok(owns.zip(others).map(|(own, other)| [own, order[other as usize]]).collect())
     }
 
     fn fill<I: Copy>(&self, items: &mut (impl ContainerMut<Wgpu, I, Order = InOrder> + ?Sized), item: I) -> Result<(), Error> {

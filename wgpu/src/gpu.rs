@@ -11,13 +11,16 @@ use smallmatrix::wgsl::backend::Traced;
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use wgpu::{BufferUsages, ComputePipeline};
 
 const USAGES: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 /// A longer group is submitted in parts, so that the GPU need not wait for all of it.
-const MAX_HELD: usize = 64;
+const MAX_HELD: usize = 8;
+/// The room for the uniforms of what is not yet submitted.
+const UNIFORM_BYTES: usize = 1 << 16;
 /// The threads in each workgroup.
 pub const THREADS: usize = 128;
 
@@ -39,6 +42,9 @@ pub struct State {
     scratch: Vec<wgpu::Buffer>,
     encoder: Option<wgpu::CommandEncoder>,
     held: usize,
+    /// They go to their buffer at once, just before the work that reads them.
+    uniforms: Vec<MaybeUninit<u8>>,
+    uniform_buffer: Option<wgpu::Buffer>,
     /// The groups that are open.
     pub groups: usize,
 }
@@ -153,6 +159,12 @@ impl Span {
     }
 }
 
+fn write(mut view: wgpu::WriteOnly<'_, [u8]>, bytes: &Bytes) {
+    assert!(view.len() >= bytes.len());
+    // SAFETY: the view has room. Padding is copied as it is, and only the GPU reads it there.
+    unsafe { view.as_raw_element_ptr().as_ptr().copy_from_nonoverlapping(bytes.as_ptr().cast(), bytes.len()) };
+}
+
 fn within(name: &'static str, needed: usize, allowed: impl Into<u64>) -> Result<(), Error> {
     let (needed, allowed) = (needed as u64, allowed.into());
     if needed <= allowed { Ok(()) } else { Err(Error::Limit { name, needed, allowed }) }
@@ -185,18 +197,11 @@ impl Call<'_> {
         Ok(Span { buffer: self.state.scratch[slot].clone(), size, owner: self.gpu.identity.clone() })
     }
 
-    fn filled(&self, bytes: &Bytes, usage: BufferUsages) -> Result<Span, Error> {
-        let span = self.allocate(bytes.len(), usage, true)?;
-        let mut view = span.buffer.get_mapped_range_mut(..).map_err(|_| Error::Lost)?;
-        // SAFETY: the view has room. Padding is copied as it is, and only the GPU reads it there.
-        unsafe { view.slice(..).as_raw_element_ptr().as_ptr().copy_from_nonoverlapping(bytes.as_ptr().cast(), bytes.len()) };
-        drop(view);
+    pub fn upload(&self, bytes: &Bytes) -> Result<Span, Error> {
+        let span = self.allocate(bytes.len(), USAGES, true)?;
+        write(span.buffer.get_mapped_range_mut(..).map_err(|_| Error::Lost)?.slice(..), bytes);
         span.buffer.unmap();
         Ok(span)
-    }
-
-    pub fn upload(&self, bytes: &Bytes) -> Result<Span, Error> {
-        self.filled(bytes, USAGES)
     }
 
     pub fn own<'s>(&self, span: &'s Span) -> Result<&'s Span, Error> {
@@ -218,7 +223,14 @@ impl Call<'_> {
     }
 
     pub fn submit(&mut self) {
-        self.state.held = 0;
+        let State { held, uniforms, uniform_buffer, .. } = self.state;
+        if let Some((buffer, size)) = uniform_buffer.as_ref().zip(wgpu::BufferSize::new(uniforms.len() as u64))
+            && let Some(mut view) = self.gpu.queue.write_buffer_with(buffer, 0, size)
+        {
+            write(view.slice(..), uniforms);
+        }
+        uniforms.clear();
+        *held = 0;
         self.state.encoder.take().into_iter().for_each(|encoder| _ = self.gpu.queue.submit([encoder.finish()]));
     }
 
@@ -271,7 +283,7 @@ impl Call<'_> {
     }
 
     /// Its first binding is a uniform. The others are storage, of which those from `read_only` on are written.
-    pub fn compile(&self, text: &str, is_double: bool, [read_only, all]: [usize; 2]) -> Result<ComputePipeline, Error> {
+    pub fn compile(&self, text: &str, is_double: bool, may_not_end: bool, [read_only, all]: [usize; 2]) -> Result<ComputePipeline, Error> {
         let device = &self.gpu.device;
         within("max_storage_buffers_per_shader_stage", all, device.limits().max_storage_buffers_per_shader_stage)?;
         if is_double && !device.features().contains(wgpu::Features::SHADER_F64) {
@@ -286,7 +298,9 @@ impl Call<'_> {
         let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) };
         let mut messages = Vec::new();
         let module = self.gpu.checked(|| {
-            let module = device.create_shader_module(source);
+            let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: may_not_end, ..wgpu::ShaderRuntimeChecks::checked() };
+            // SAFETY: only a kernel's own loops may not end.
+            let module = unsafe { device.create_shader_module_trusted(source, checks) };
             messages = pollster::block_on(module.get_compilation_info()).messages;
             Ok(module)
         });
@@ -314,11 +328,22 @@ impl Call<'_> {
             return Ok(());
         }
         within("threads", threads, 1_u64 << 31)?;
-        within("max_uniform_buffer_binding_size", uniform.len(), limits.max_uniform_buffer_binding_size)?;
+        within("max_uniform_buffer_binding_size", uniform.len(), limits.max_uniform_buffer_binding_size.min(UNIFORM_BYTES as u64))?;
         spans.iter().try_for_each(|span| within("max_storage_buffer_binding_size", span.padded() as usize, limits.max_storage_buffer_binding_size))?;
-        let uniform = self.filled(uniform, BufferUsages::UNIFORM)?;
-        let entries = Vec::from_iter([&uniform].iter().chain(spans).zip(0..).map(|(span, binding)| {
-            let own = wgpu::BufferBinding { buffer: &span.buffer, offset: 0, size: wgpu::BufferSize::new(span.padded()) };
+        if self.state.uniforms.len() + uniform.len() > UNIFORM_BYTES {
+            self.submit();
+        }
+        let buffer = match &self.state.uniform_buffer {
+            Some(buffer) => buffer.clone(),
+            None => self.allocate(UNIFORM_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST, false)?.buffer,
+        };
+        self.state.uniform_buffer = Some(buffer.clone());
+        let (offset, uniforms) = (self.state.uniforms.len() as u64, &mut self.state.uniforms);
+        uniforms.extend(uniform);
+        uniforms.resize(uniforms.len().next_multiple_of(limits.min_uniform_buffer_offset_alignment as usize), MaybeUninit::new(0));
+        let ranges = [(&buffer, offset, uniform.len() as u64)].into_iter().chain(spans.iter().map(|span| (&span.buffer, 0, span.padded())));
+        let entries = Vec::from_iter(ranges.zip(0..).map(|((buffer, offset, size), binding)| {
+            let own = wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) };
             wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(own) }
         }).chain(self.gpu.canary.iter().map(Canary::entry)));
         let wanted = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries };

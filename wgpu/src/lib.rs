@@ -11,6 +11,7 @@ mod pairs;
 mod run;
 mod shader;
 mod sort;
+mod staging;
 mod tasks;
 
 pub use error::Error;

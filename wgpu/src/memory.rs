@@ -47,12 +47,14 @@ pub struct Lists {
     pub levels: usize,
 }
 
-/// What `Pairs` hold: the own points in the order of their lists, where each list starts, and the other points in those.
+/// What `Pairs` hold: the own points in the order of their lists, where each list starts, and the other points in those. These
+/// are positions in `order`, which puts points that are near each other together.
 #[derive(Debug)]
 pub struct Found {
     pub owns: Span,
     pub starts: Span,
     pub others: Span,
+    pub order: Span,
 }
 
 // SAFETY: a storage's span has its count of items.

@@ -55,7 +55,6 @@ const SEARCH: &str = with_cells!(
     "
 @ read> owns: array<vec4<{T}>>;
 @ read> sorted: array<vec4<{T}>>;
-@ read> order: array<u32>;
 @ read> buckets: array<u32>;
 @ read_write> starts: array<u32>;
 @ read_write> others: array<u32>;
@@ -83,7 +82,7 @@ for (var image = 0u; image < select(1u, 27u, any(grid.period.xyz > vec3({T}(0)))
             let offset = max(other - own, vec3({T}(-3e38))) - shift;
             // Two rows may share a bucket.
             if dot(offset, offset) < grid.square && at != itself && all(((wrapped(cell_of(other)) ^ cell).yz << vec2(2u)) == vec2(0u)) {
-                if given.w == 1u { others[slot] = order[at]; }
+                if given.w == 1u { others[slot] = at; }
                 slot++;
             }
         }
@@ -92,13 +91,18 @@ for (var image = 0u; image < select(1u, 27u, any(grid.period.xyz > vec3({T}(0)))
 if given.w == 0u { starts[item] = slot; }"
 );
 
-/// For each of `x` items, `y` words from the word `w` of an entry of `z` words.
+/// For each of `x` items, `y` words from the byte `w` of an entry of `z` bytes. Those past its end are left as they are.
 const GATHER: &str = "
 @ read> entries: array<u32>;
 @ read> order: array<u32>;
 @ read_write> words: array<u32>;
 MAIN
-if item / given.y < given.x { words[item] = entries[order[item / given.y] * given.z + given.w + item % given.y]; }";
+let start = given.w + item % given.y * 4u;
+if item / given.y >= given.x || start >= given.z { return; }
+let byte = order[item / given.y] * given.z + start;
+var word = entries[byte / 4u] >> (byte % 4u * 8u);
+if byte % 4u > 0u { word |= entries[min(byte / 4u + 1u, arrayLength(&entries) - 1u)] << (32u - byte % 4u * 8u); }
+words[item] = word;";
 
 /// Takes the own point of each listed pair, and reports the first index that is out of range.
 const OWNS: &str = "
@@ -121,6 +125,13 @@ impl Call<'_> {
         self.task(IN_ORDER, false, [count, 0, 0, 0], &[&order], count).map(|()| order)
     }
 
+    /// Entries of so many bytes in this order, each padded to a multiple of 16.
+    pub fn sorted_copy(&mut self, entries: &Span, order: &Span, size: usize) -> Result<Span, Error> {
+        let (count, words) = (order.size / 4, size.next_multiple_of(16) / 4);
+        let sorted = self.scratch(4 * words * count.max(1))?;
+        self.task(GATHER, false, [count, words, size, 0], &[entries, self.own(order)?, &sorted], count * words).map(|()| sorted)
+    }
+
     pub fn listed(&mut self, pairs: &Span, count: usize, lengths: [usize; 2]) -> Result<Found, Error> {
         let (keys, report, others) = (self.scratch(4 * count)?, self.upload(bytes_of(&u32::MAX))?, self.new_span(4 * count)?);
         self.task(OWNS, false, [count, lengths[0], lengths[1], 0], &[pairs, &keys, &report], count)?;
@@ -129,8 +140,8 @@ impl Call<'_> {
             return Err(RunError::index(slot / 2, self.words(pairs)?[slot], lengths[slot % 2]).into());
         }
         let Sorted { order, starts, .. } = self.sort(&keys, count, lengths[0], 1)?;
-        self.task(GATHER, false, [count, 1, 2, 1], &[pairs, &order, &others], count)?;
-        Ok(Found { owns: self.in_order(lengths[0])?, starts: self.kept(&starts)?, others })
+        self.task(GATHER, false, [count, 1, 8, 4], &[pairs, &order, &others], count)?;
+        Ok(Found { owns: self.in_order(lengths[0])?, starts: self.kept(&starts)?, others, order: self.in_order(lengths[1])? })
     }
 
     /// It takes over the room of an earlier search's lists, if that is enough.
@@ -146,11 +157,11 @@ impl Call<'_> {
             self.task(PLACE, is_double, [count, zeros, dimensions, mark as usize], &[&grid, &points, &placed, &keys, &report], count).map(|()| [placed, keys])
         };
         let ([placed, keys], apart) = (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
-        let (Sorted { order, starts: bounds, .. }, sorted) = (self.sort(&keys, table, buckets, 16)?, self.scratch(table * point)?);
-        self.task(GATHER, false, [table, point / 4, point / 4, 0], &[&placed, &order, &sorted], table * point / 4)?;
+        let Sorted { order, starts: bounds, .. } = self.sort(&keys, table, buckets, 16)?;
+        let sorted = self.sorted_copy(&placed, &order, point)?;
         let (starts, mode) = (self.new_span(4 * count + 4)?, dimensions + 4 * usize::from(apart.is_none()));
         let pass = |call: &mut Self, others: &Span, lists: usize| {
-            let spans = [&grid, apart.as_ref().map_or(&sorted, |[placed, _]| placed), &sorted, &order, &bounds, &starts, others];
+            let spans = [&grid, apart.as_ref().map_or(&sorted, |[placed, _]| placed), &sorted, &bounds, &starts, others];
             call.task(SEARCH, is_double, [count, zeros, mode, lists], &spans, if table > 0 { count } else { 0 })
         };
         // Points that are not finite may all share a bucket, and would take quadratic time.
@@ -168,6 +179,7 @@ impl Call<'_> {
         };
         let others = Span { size, ..room };
         pass(self, &others, 1)?;
-        Ok(Found { owns: if apart.is_some() { self.in_order(count)? } else { self.kept(&order)? }, starts, others })
+        let order = self.kept(&order)?;
+        Ok(Found { owns: if apart.is_some() { self.in_order(count)? } else { order.clone() }, starts, others, order })
     }
 }

@@ -35,7 +35,7 @@ impl Call<'_> {
     }
 
     /// `stores` are the parts that go to containers.
-    fn bind_sources(&self, kernel: &Traced, length: usize, origins: &[Origin<'_, Wgpu>], mut stores: &[usize]) -> Result<Bound, Error> {
+    fn bind_sources(&mut self, kernel: &Traced, length: usize, origins: &[Origin<'_, Wgpu>], mut stores: &[usize]) -> Result<Bound, Error> {
         let (mut bound, mut pairs) = (Bound::default(), None);
         bound.append(bytes_of(&(length as u32)));
         for (origin, port) in origins.iter().zip(&kernel.arguments) {
@@ -61,7 +61,9 @@ impl Call<'_> {
                 }
                 Origin::Side { table, pairs: own, is_other } => {
                     pairs = own.as_ref().map(|found| [&found.owns, &found.starts, &found.others]);
-                    (Source::Side { is_other: *is_other }, Some(table), None)
+                    let found = own.as_ref().filter(|_| *is_other);
+                    bound.spans.extend(found.map(|found| self.sorted_copy(&self.span_of(table)?, &found.order, port.size)).transpose()?);
+                    (Source::Side { is_other: *is_other }, found.is_none().then_some(table), None)
                 }
             };
             bound.form.sources.push(source);
@@ -98,7 +100,7 @@ impl Call<'_> {
         if length > 0 {
             let (key, all) = ((key, form), Vec::from_iter(spans.iter().chain(&written).chain(&report)));
             if !self.state.runs.contains_key(&key) {
-                let pipeline = self.compile(&key.1.shader(kernel), kernel.is_double, [spans.len(), all.len()])?;
+                let pipeline = self.compile(&key.1.shader(kernel), kernel.is_double, kernel.has_loops(), [spans.len(), all.len()])?;
                 self.state.runs.insert(key.clone(), pipeline);
             }
             self.dispatch(&self.state.runs[&key].clone(), &uniforms, &all, length)?;

@@ -2,11 +2,9 @@
 
 use crate::cells::Cells;
 use crate::gpu::THREADS;
+use crate::staging;
 use smallmatrix::batch::backend::Reduction;
 use smallmatrix::wgsl::backend::{Body, Leaf, Port, Read, Traced, helpers};
-
-/// The words for each thread that fit WebGPU's least memory for a workgroup.
-const MAX_STAGED: usize = (16 << 10) / 4 / THREADS;
 
 /// Each but the first two and `InPlace` binds its buffer, and `Gather` then its indices.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,6 +16,7 @@ pub enum Source {
     Shared,
     Slice,
     Gather { corners: usize },
+    /// The others' is a sorted copy, whose entries are padded to 16 bytes.
     Side { is_other: bool },
     /// From the buffer of this part.
     InPlace(usize),
@@ -68,12 +67,24 @@ fn work(item: u32, lane: u32) {{
 struct Declarations {
     text: String,
     count: usize,
+    /// What all threads do before the work on an item, and after it.
+    before: String,
+    after: String,
+    most_staged: usize,
 }
 
 impl Declarations {
     fn bind(&mut self, name: &str, access: &str, ty: &str) {
         self.count += 1;
         self.text += &format!("@group(0) @binding({}) var<storage, {access}> {name}: {ty};\n", self.count);
+    }
+
+    /// Makes the array one of words, with a variable for each of an item's.
+    fn staged(&mut self, name: &str, words: usize, is_load: bool) {
+        self.bind(name, if is_load { "read" } else { "read_write" }, "array<u32>");
+        self.before += &staging::variables(name, words);
+        *(if is_load { &mut self.before } else { &mut self.after }) += &staging::moves(name, words, is_load);
+        self.most_staged = self.most_staged.max(words);
     }
 
     fn items(&mut self, name: &str, access: &str, cells: &Cells) {
@@ -90,18 +101,25 @@ impl Form {
         self.sources.iter().any(|source| matches!(source, Source::Side { .. }))
     }
 
+    /// Small items and whole vectors are fast as they are.
+    fn may_stage(&self, kernel: &Traced, cells: &Cells) -> bool {
+        !self.is_over_pairs() && !kernel.is_double && !cells.is_packed() && cells.size > if cells.is_wide() { 64 } else { 16 }
+    }
+
     pub fn shader(&self, kernel: &Traced) -> String {
         let cells = |port: &Port, start: usize, size: usize| Cells::new(&port.leaves, start, size, kernel.is_double);
         let (mut declared, mut uniforms, mut entries) = (Declarations::default(), String::from("length: vec4<u32>, "), Vec::new());
+        let is_staged = |cells: &Cells| self.may_stage(kernel, cells) && !cells.is_wide();
         for (k, (&source, port)) in self.sources.iter().zip(&kernel.arguments).enumerate() {
             let own = match source {
                 Source::Gather { corners } => cells(port, 0, port.size / corners.max(1)),
-                Source::Inline => cells(port, 0, port.size.next_multiple_of(16)),
+                Source::Inline | Source::Side { is_other: true } => cells(port, 0, port.size.next_multiple_of(16)),
                 _ => cells(port, 0, port.size),
             };
             match source {
                 Source::Inline => uniforms += &own.members(&format!("a{k}")),
                 Source::Count | Source::InPlace(_) => {}
+                Source::Each if is_staged(&own) => declared.staged(&format!("a{k}"), own.size / 4, true),
                 _ => declared.items(&format!("a{k}"), "read", &own),
             }
             match source {
@@ -119,6 +137,7 @@ impl Form {
             match self.sources[argument] {
                 Source::Inline => own.read(&format!("given.{name}"), leaf),
                 Source::Count => "item".into(),
+                Source::Each if is_staged(own) => own.read(&format!("{name}_"), leaf),
                 Source::Each | Source::Side { is_other: false } => own.read_at(&name, "item", leaf),
                 Source::Side { is_other: true } => own.read_at(&name, "other", leaf),
                 Source::Shared | Source::Slice => own.read_at(&name, index.unwrap_or("0u"), leaf),
@@ -141,19 +160,19 @@ impl Form {
         });
         let failing = has_failed.map(|has_failed| format!("if {has_failed} {{ atomicMin(&report, item); return; }}\n"));
         let body = format!("{loads}{statements}{}", failing.as_deref().unwrap_or_default());
-        let [work, flushes] = self.with_sinks(kernel, &body, results, &mut declared);
+        let work = self.with_sinks(kernel, &body, results, &mut declared);
         failing.iter().for_each(|_| declared.bind("report", "read_write", "atomic<u32>"));
         let head = format!("struct Given {{ {uniforms} }}\n@group(0) @binding(0) var<uniform> given: Given;\n");
-        helpers(&format!("{head}{}{}if item < given.length.x {{\n{work}}}\n{flushes}}}\n", declared.text, entry_point()), "helper_", kernel.is_double)
+        let Declarations { text, before, after, most_staged, .. } = declared;
+        let start = staging::declaration(most_staged) + &entry_point();
+        helpers(&format!("{head}{text}{start}{before}if item < given.length.x {{\n{work}}}\n{after}}}\n"), "helper_", kernel.is_double)
     }
 
-    /// What a thread with an item does, and then what all threads do.
-    fn with_sinks(&self, kernel: &Traced, body: &str, results: Vec<String>, declared: &mut Declarations) -> [String; 2] {
+    fn with_sinks(&self, kernel: &Traced, body: &str, results: Vec<String>, declared: &mut Declarations) -> String {
         let (leaves, element) = (&kernel.result.leaves, if kernel.is_double { "f64" } else { "f32" });
         let scatters = self.parts.iter().enumerate().filter(|(_, (_, target))| matches!(target, Target::Scatter { .. }));
         scatters.for_each(|(k, _)| declared.bind(&format!("lasts{k}"), "read", "array<u32>"));
-        let [mut starts, mut steps, mut stores, mut flushes] = [const { String::new() }; 4];
-        let mut room = if self.is_over_pairs() || kernel.may_fail() || kernel.is_double || std::env::var("PLAIN").is_ok() { 0 } else { MAX_STAGED };
+        let [mut starts, mut steps, mut stores] = [const { String::new() }; 3];
         for (k, &([offset, size], target)) in self.parts.iter().enumerate() {
             let (name, mut cells) = (format!("out{k}"), Cells::new(leaves, offset, size, kernel.is_double));
             let of = |start: usize, size: usize| {
@@ -183,30 +202,21 @@ impl Form {
                     let store = cells.write_at(&name, "entry", &of(offset + corner * each, each));
                     stores += &format!("{{ let entry = lasts{k}[item * {corners}u + {corner}u]; if entry != 0xffffffffu {{ {store} }} }}\n");
                 }
-            } else if let words @ 5.. = size / 4 && words | 1 <= room && !cells.is_packed() && !self.sources.contains(&Source::InPlace(k)) {
-                // Neighbouring threads then store neighbouring words. An odd stride spreads them over the banks.
-                let stride = words | 1;
-                room -= stride;
-                declared.text += &format!("var<workgroup> staged{k}: array<u32, {}>;\n", stride * THREADS);
-                declared.bind(&name, "read_write", "array<u32>");
-                stores.extend((0..words).map(|word| format!("staged{k}[lane * {stride}u + {word}u] = {};\n", cells.word(4 * word, &values))));
-                flushes += &format!(
-                    "workgroupBarrier();\nfor (var k = 0u; k < {words}u; k++) {{\nlet at = k * {THREADS}u + lane;\n\
-                    if item - lane + at / {words}u < given.length.x {{ {name}[(item - lane) * {words}u + at] = staged{k}[at / {words}u * {stride}u + at % {words}u]; }}\n}}\n"
-                );
+            } else if self.may_stage(kernel, &cells) && !kernel.may_fail() && !self.sources.contains(&Source::InPlace(k)) {
+                declared.staged(&name, size / 4, false);
+                stores.extend((0..size).step_by(4).map(|start| format!("{name}_c{start} = {};\n", cells.word(start, &values))));
                 continue;
             } else {
                 stores += &cells.write_at(&name, "item", &values);
             }
             declared.items(&name, "read_write", &cells);
         }
-        let work = match self.is_over_pairs() {
+        match self.is_over_pairs() {
             true => format!(
                 "let list = item;\n{{\nlet item = owns[list];\nlet end = starts[list + 1u];\n{starts}\
                 for (var slot = starts[list]; slot < end; slot++) {{\nlet other = others[slot];\n{body}{steps}}}\n{stores}}}\n"
 ),
             false => format!("{body}{stores}"),
-        };
-        [work, flushes]
+        }
     }
 }

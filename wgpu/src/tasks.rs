@@ -61,7 +61,7 @@ impl Call<'_> {
             let mut text = format!("@group(0) @binding(0) var<uniform> given: vec4<u32>;{}", task.split('@').next().unwrap_or_default());
             text.extend(task.split('@').skip(1).zip(1..).map(|(rest, k)| format!("\n@group(0) @binding({k}) var<storage,{rest}")));
             let text = text.replace("MAIN", &entry_point()).replace("{T}", if is_double { "f64" } else { "f32" }).replace("{THREADS}", &THREADS.to_string());
-            let pipeline = self.compile(&helpers(&(text + "\n}\n"), "helper_", is_double), is_double, [task.matches("@ read>").count(), spans.len()])?;
+            let pipeline = self.compile(&helpers(&(text + "\n}\n"), "helper_", is_double), is_double, false, [task.matches("@ read>").count(), spans.len()])?;
             self.state.tasks.insert((task, is_double), pipeline);
         }
         self.dispatch(&self.state.tasks[&(task, is_double)].clone(), bytes_of(&given.map(|number| number as u32)), spans, threads)

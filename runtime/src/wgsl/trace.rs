@@ -150,6 +150,10 @@ impl Traced {
         Ok(Self { name: kernel, is_double: Symbol::<T::Float>::IS_DOUBLE, arguments, result, graph, roots })
     }
 
+    pub fn has_loops(&self) -> bool {
+        self.graph.nodes.iter().any(|node| matches!(node.operation, Operation::Loop { .. }))
+    }
+
     pub fn may_fail(&self) -> bool {
         self.graph.has_failed != Value::Flag(false)
     }

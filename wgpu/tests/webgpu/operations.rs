@@ -76,7 +76,8 @@ fn checked_calls_report_bad_input() {
     let mut found = vec![[2.0; 5]; input.len()];
     GPU.run(reports::entry(), (&input,), &mut found).unwrap();
     assert_eq!(found[..3], [[0.0; 5], [0.0, 0.0, 0.0, 0.0, 1.0], [1.0; 5]]);
-    input.into_iter().zip(found).for_each(|(m, found)| assert_eq!(found, reports(m), "{m:?}"));
+    let wrong = Vec::from_iter(input.into_iter().zip(found).filter(|&(m, found)| found != reports(m)));
+    assert!(wrong.is_empty(), "{wrong:?}");
 }
 
 #[test]
@@ -89,11 +90,13 @@ fn elementary_functions_hold_over_their_whole_range() {
     let input = Vec::from_iter(sizes.flat_map(|x| [x, -x]));
     let mut found = vec![Vector::zero(); input.len()];
     GPU.run(functions::entry(), (&input,), &mut found).unwrap();
+    let mut wrong = Vec::new();
     for (x, found) in input.into_iter().map(f64::from).zip(found) {
         for (k, exact) in [x.sin(), x.exp(), x.ln(), x.tanh(), x.atan(), x.cbrt(), x.hypot(1.0), x.sqrt()].into_iter().enumerate() {
             let (found, exact) = (found[k], exact as f32);
             let agrees = found == exact || found.is_nan() && exact.is_nan() || (found - exact).abs() <= 1e-6 * exact.abs().min(f32::MAX) + f32::MIN_POSITIVE;
-            assert!(agrees, "function {k} of {x:e} is {found:e}, not {exact:e}");
+            wrong.extend((!agrees).then(|| format!("function {k} of {x:.3e} is {found:e}, not {exact:e}")));
         }
     }
+    assert!(wrong.is_empty(), "{wrong:?}");
 }
