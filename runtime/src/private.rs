@@ -13,7 +13,9 @@ pub use crate::geometry::{Pose2, Pose3, Rotation2, Rotation3};
 pub use crate::gpu::teams::team_size;
 pub use crate::item::order::{CHUNK, MAX_CHAIN, STRAND};
 pub use crate::item::words::{added, from_numbers, updated};
-pub use crate::item::{Fingerprint, Fits, NoNumber, Number, OnlyNumbers, Outline, has_only_numbers, is_flat, step_part};
+pub use crate::item::{
+    Fingerprint, Fits, NoNumber, Number, OnlyNumbers, Outline, has_only_numbers, is_flat, step_part,
+};
 pub use crate::number::IntegersOf;
 pub use crate::number::functions::for_each_function;
 pub use crate::number::integers::{Integers, OnIntegers};

@@ -49,7 +49,11 @@ fn render(gpu: &WebGpu) -> Result<Vec<f32>, Box<dyn Error>> {
         cache: None,
     });
     let entries = &[wgpu::BindGroupEntry { binding: 0, resource: pixels.as_wgpu().as_entire_binding() }];
-    let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries });
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries,
+    });
     let mut encoder = device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);

@@ -18,7 +18,8 @@ impl Canary {
             view_formats: &[],
             texture_binding_view_dimension: None,
         };
-        let texture = (device.adapter_info().device_type == wgpu::DeviceType::Cpu).then(|| device.create_texture(&wanted))?;
+        let texture =
+            (device.adapter_info().device_type == wgpu::DeviceType::Cpu).then(|| device.create_texture(&wanted))?;
         Some(Self(texture.clone(), texture.create_view(&Default::default())))
     }
 
@@ -47,6 +48,10 @@ impl Canary {
 
     pub fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, offset: u64) {
         let layout = wgpu::TexelCopyBufferLayout { offset, ..Default::default() };
-        encoder.copy_texture_to_buffer(self.0.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, self.0.size());
+        encoder.copy_texture_to_buffer(
+            self.0.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            self.0.size(),
+        );
     }
 }

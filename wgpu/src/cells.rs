@@ -25,7 +25,16 @@ impl Cells {
         let (mut cells, mut offset) = (Vec::new(), 0);
         while offset < self.size {
             let is_number = self.leaves.iter().any(|leaf| leaf.offset == offset && leaf.kind == Kind::Number);
-            cells.push([offset, if self.is_wide() { 16 } else if self.is_double && is_number { 8 } else { 4 }]);
+            cells.push([
+                offset,
+                if self.is_wide() {
+                    16
+                } else if self.is_double && is_number {
+                    8
+                } else {
+                    4
+                },
+            ]);
             offset += cells[cells.len() - 1][1];
         }
         cells
@@ -57,17 +66,23 @@ impl Cells {
     /// The same from an item in an array.
     pub fn read_at(&self, array: &str, index: &str, leaf: Leaf) -> String {
         let byte = format!("({index} * {}u + {}u)", self.size, leaf.offset);
-        if self.is_packed() { format!("(({array}[{byte} / 4u] >> ({byte} % 4u * 8u)) & 1u)") } else { self.read(&format!("{array}[{index}]."), leaf) }
+        if self.is_packed() {
+            format!("(({array}[{byte} / 4u] >> ({byte} % 4u * 8u)) & 1u)")
+        } else {
+            self.read(&format!("{array}[{index}]."), leaf)
+        }
     }
 
     /// The cell, or the word of one, that starts at this byte.
     pub fn word(&self, start: usize, values: &[String]) -> String {
-            let parts = Vec::from_iter(self.leaves.iter().zip(values).filter(|(leaf, _)| leaf.offset & !3 == start).map(|(leaf, value)| match leaf.kind {
+        let parts = Vec::from_iter(self.leaves.iter().zip(values).filter(|(leaf, _)| leaf.offset & !3 == start).map(
+            |(leaf, value)| match leaf.kind {
                 Kind::Number if !self.is_double => format!("bitcast<u32>({value})"),
                 Kind::Flag => format!("({value} << {}u)", leaf.offset % 4 * 8),
                 _ => value.clone(),
-            }));
-            if parts.is_empty() { "0u".into() } else { parts.join(" | ") }
+            },
+        ));
+        if parts.is_empty() { "0u".into() } else { parts.join(" | ") }
     }
 
     /// Statements that store a value for each leaf. The array's items have the type `{array}_item`.
@@ -75,13 +90,22 @@ impl Cells {
         let leaves = || self.leaves.iter().zip(values);
         if self.is_packed() {
             let store = |(leaf, value): (&Leaf, &String)| {
-                let (byte, place) = (format!("{index} * {}u + {}u", self.size, leaf.offset), format!("&{array}[byte / 4u]"));
-                format!("{{ let byte = {byte}; atomicAnd({place}, ~(255u << (byte % 4u * 8u))); atomicOr({place}, {value} << (byte % 4u * 8u)); }}\n")
+                let (byte, place) =
+                    (format!("{index} * {}u + {}u", self.size, leaf.offset), format!("&{array}[byte / 4u]"));
+                format!(
+                    "{{ let byte = {byte}; atomicAnd({place}, ~(255u << (byte % 4u * 8u))); atomicOr({place}, {value} << (byte % 4u * 8u)); }}\n"
+                )
             };
             return leaves().map(store).collect();
         }
         let word = |start: usize| self.word(start, values);
-        let cell = |[start, size]: [usize; 2]| if size == 16 { format!("vec4({})", [0, 4, 8, 12].map(|k| word(start + k)).join(", ")) } else { word(start) };
+        let cell = |[start, size]: [usize; 2]| {
+            if size == 16 {
+                format!("vec4({})", [0, 4, 8, 12].map(|k| word(start + k)).join(", "))
+            } else {
+                word(start)
+            }
+        };
         format!("{array}[{index}] = {array}_item({});\n", Vec::from_iter(self.cells().into_iter().map(cell)).join(", "))
     }
 }

@@ -44,11 +44,21 @@ impl Device for WebGpu {
         self.call(|call| unsafe { call.download(call.own(&indices.lists().indices)?, indices.len()) })
     }
 
-    unsafe fn lists<'a>(&'a self, indices: Place<'a, Wgpu>, slots: usize, corners: usize, table: usize) -> Result<Lists, Error> {
+    unsafe fn lists<'a>(
+        &'a self,
+        indices: Place<'a, Wgpu>,
+        slots: usize,
+        corners: usize,
+        table: usize,
+    ) -> Result<Lists, Error> {
         self.call(|call| call.lists(&call.span_of(&indices)?, [slots, corners, table]))
     }
 
-    unsafe fn search<'a, T: Real>(&'a self, found: &mut Option<Found>, search: Search<Place<'a, Wgpu>>) -> Result<(), Error> {
+    unsafe fn search<'a, T: Real>(
+        &'a self,
+        found: &mut Option<Found>,
+        search: Search<Place<'a, Wgpu>>,
+    ) -> Result<(), Error> {
         let earlier = found.take();
         *found = Some(self.call(|call| match search.cells.dimensions {
             0 => call.listed(&call.span_of(&search.others)?, search.cells.others as usize, search.lengths),
@@ -59,12 +69,17 @@ impl Device for WebGpu {
 
     fn list_of(&self, found: &Option<Found>) -> Result<Vec<[u32; 2]>, Error> {
         let Some(Found { owns, starts, others, order }) = found else { return Ok(Vec::new()) };
-        let [owns, starts, others, order] = self.call(|call| Ok([call.words(owns)?, call.words(starts)?, call.words(others)?, call.words(order)?]))?;
+        let [owns, starts, others, order] =
+            self.call(|call| Ok([call.words(owns)?, call.words(starts)?, call.words(others)?, call.words(order)?]))?;
         let owns = starts.windows(2).zip(owns).flat_map(|(ends, own)| (ends[0]..ends[1]).map(move |_| own));
         Ok(owns.zip(others).map(|(own, other)| [own, order[other as usize]]).collect())
     }
 
-    fn fill<I: Copy>(&self, items: &mut (impl ContainerMut<Wgpu, I, Order = InOrder> + ?Sized), item: I) -> Result<(), Error> {
+    fn fill<I: Copy>(
+        &self,
+        items: &mut (impl ContainerMut<Wgpu, I, Order = InOrder> + ?Sized),
+        item: I,
+    ) -> Result<(), Error> {
         match (items.count(), items.place_mut()) {
             (_, Place::Device(span)) => self.call(|call| call.fill(call.own(span)?, bytes_of(&item))),
             (count, Place::Host(bytes, _)) => {

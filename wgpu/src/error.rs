@@ -42,14 +42,28 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoAdapter(cause) => write!(formatter, "no GPU was found ({cause}); install a Vulkan driver, or run on the CPU"),
+            Self::NoAdapter(cause) => {
+                write!(formatter, "no GPU was found ({cause}); install a Vulkan driver, or run on the CPU")
+            }
             Self::Lost => write!(formatter, "the device is lost; open another, and upload again"),
-            Self::CutShort => write!(formatter, "this software adapter has ended a loop after 65,535 steps; run on a GPU, or on `Threads`"),
-            Self::OutOfMemory => write!(formatter, "the GPU has no room for this; free some buffers, or use fewer items"),
-            Self::NoDoubles => write!(formatter, "this device has no `f64`; use `f32`, or a device with wgpu's `SHADER_F64`"),
-            Self::Limit { name, needed, allowed } => write!(formatter, "this needs {needed} of `{name}`, and the device has {allowed}; split the work"),
+            Self::CutShort => write!(
+                formatter,
+                "this software adapter has ended a loop after 65,535 steps; run on a GPU, or on `Threads`"
+            ),
+            Self::OutOfMemory => {
+                write!(formatter, "the GPU has no room for this; free some buffers, or use fewer items")
+            }
+            Self::NoDoubles => {
+                write!(formatter, "this device has no `f64`; use `f32`, or a device with wgpu's `SHADER_F64`")
+            }
+            Self::Limit { name, needed, allowed } => {
+                write!(formatter, "this needs {needed} of `{name}`, and the device has {allowed}; split the work")
+            }
             Self::OtherDevice => write!(formatter, "a buffer is another device's; upload it to this one"),
-            Self::Unfit => write!(formatter, "the buffer must have room for its items, and the usages `STORAGE`, `COPY_SRC` and `COPY_DST`"),
+            Self::Unfit => write!(
+                formatter,
+                "the buffer must have room for its items, and the usages `STORAGE`, `COPY_SRC` and `COPY_DST`"
+            ),
             Self::Kernel(cause) => cause.fmt(formatter),
             Self::Run(cause) => cause.fmt(formatter),
             Self::Refused(cause) => write!(formatter, "wgpu has refused: {cause}"),

@@ -69,11 +69,16 @@ impl WebGpu {
     /// If there is none.
     pub fn open() -> Result<Self, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
         let (required_features, required_limits) = (adapter.features() & wgpu::Features::SHADER_F64, adapter.limits());
         let wanted = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&wanted)).map_err(|cause| Error::NoAdapter(cause.to_string()))?;
         let gpu = Self::new(device, queue);
         let is_lost = gpu.is_lost.clone();
         gpu.device.set_device_lost_callback(move |_, _| is_lost.store(true, Ordering::Relaxed));
@@ -83,7 +88,14 @@ impl WebGpu {
     /// Works on your device and its queue, within its limits and features. Outside a group, each call submits its work.
     #[must_use]
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { canary: Canary::new(&device), device, queue, identity: Arc::new(()), is_lost: Arc::default(), state: Mutex::default() }
+        Self {
+            canary: Canary::new(&device),
+            device,
+            queue,
+            identity: Arc::new(()),
+            is_lost: Arc::default(),
+            state: Mutex::default(),
+        }
     }
 
     /// The adapter's name.
@@ -104,7 +116,9 @@ impl WebGpu {
     /// If it is too short, or lacks one of the usages `STORAGE`, `COPY_SRC` and `COPY_DST`.
     pub fn adopt<I: Item>(&self, buffer: wgpu::Buffer, count: usize) -> Result<Buffer<I, Self>, Error> {
         const { require_any_bits::<I>() };
-        let size = count.checked_mul(size_of::<I>()).filter(|&size| size as u64 <= buffer.size() && buffer.usage().contains(USAGES));
+        let size = count
+            .checked_mul(size_of::<I>())
+            .filter(|&size| size as u64 <= buffer.size() && buffer.usage().contains(USAGES));
         Ok(Span { size: size.ok_or(Error::Unfit)?, buffer, owner: self.identity.clone() }.into_buffer(count))
     }
 
@@ -127,7 +141,8 @@ impl WebGpu {
 
     fn checked<O>(&self, work: impl FnOnce() -> Result<O, Error>) -> Result<O, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let [internal, invalid, full] = [Internal, Validation, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let [internal, invalid, full] =
+            [Internal, Validation, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let outcome = work();
         let causes = [full, invalid, internal].map(|scope| pollster::block_on(scope.pop()));
         causes.into_iter().flatten().next().map_or(outcome, |cause| Err(cause.into()))
@@ -136,7 +151,10 @@ impl WebGpu {
 
 const fn require_any_bits<I: Item>() {
     let is_wide = size_of::<smallmatrix::__private::Number<I>>() >= 4;
-    assert!(has_only_numbers::<I>() && is_wide && size_of::<I>().is_multiple_of(4), "wgpu may write any bits, so these items must be nothing but `f32` or `f64`");
+    assert!(
+        has_only_numbers::<I>() && is_wide && size_of::<I>().is_multiple_of(4),
+        "wgpu may write any bits, so these items must be nothing but `f32` or `f64`"
+    );
 }
 
 impl<I: Item> Storage<I> {
@@ -176,7 +194,12 @@ impl Call<'_> {
         // A shader's indices have 32 bits, and a read takes a word more.
         let spare = if usage.contains(BufferUsages::MAP_READ) { 0 } else { 4 };
         within("max_buffer_size", size, (device.limits().max_buffer_size.min(u32::MAX.into()) & !3) - spare)?;
-        let wanted = wgpu::BufferDescriptor { label: None, size: size.next_multiple_of(4).max(4) as u64, usage, mapped_at_creation };
+        let wanted = wgpu::BufferDescriptor {
+            label: None,
+            size: size.next_multiple_of(4).max(4) as u64,
+            usage,
+            mapped_at_creation,
+        };
         self.gpu.checked(|| Ok(Span { buffer: device.create_buffer(&wanted), size, owner: identity.clone() }))
     }
 
@@ -252,7 +275,8 @@ impl Call<'_> {
 
     /// Waits. It writes nothing unless all has gone well.
     pub fn read(&mut self, from: &Span, to: &mut Bytes) -> Result<(), Error> {
-        let (room, (sender, receiver)) = (self.allocate(from.size + 4, BufferUsages::MAP_READ | BufferUsages::COPY_DST, false)?, mpsc::channel());
+        let (room, (sender, receiver)) =
+            (self.allocate(from.size + 4, BufferUsages::MAP_READ | BufferUsages::COPY_DST, false)?, mpsc::channel());
         self.copy_from(from, 0, &Span { size: from.size, ..room.clone() });
         self.gpu.canary.iter().for_each(|canary| canary.copy_to(self.encoder(), &room.buffer, from.padded()));
         self.gpu.checked(|| {
@@ -283,22 +307,43 @@ impl Call<'_> {
     }
 
     /// Its first binding is a uniform. The others are storage, of which those from `read_only` on are written.
-    pub fn compile(&self, text: &str, is_double: bool, may_not_end: bool, [read_only, all]: [usize; 2]) -> Result<ComputePipeline, Error> {
+    pub fn compile(
+        &self,
+        text: &str,
+        is_double: bool,
+        may_not_end: bool,
+        [read_only, all]: [usize; 2],
+    ) -> Result<ComputePipeline, Error> {
         let device = &self.gpu.device;
         within("max_storage_buffers_per_shader_stage", all, device.limits().max_storage_buffers_per_shader_stage)?;
         if is_double && !device.features().contains(wgpu::Features::SHADER_F64) {
             return Err(Error::NoDoubles);
         }
-        let entries = Vec::from_iter((0..=all).map(|k| {
-            let ty = if k == 0 { wgpu::BufferBindingType::Uniform } else { wgpu::BufferBindingType::Storage { read_only: k <= read_only } };
-            let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-            wgpu::BindGroupLayoutEntry { binding: k as u32, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
-        }).chain(self.gpu.canary.iter().map(Canary::layout)));
-        let text = [if is_double { "enable wgpu_f64;\n" } else { "" }, text, &Canary::text(self.gpu.canary.as_ref())].concat();
+        let entries = Vec::from_iter(
+            (0..=all)
+                .map(|k| {
+                    let ty = if k == 0 {
+                        wgpu::BufferBindingType::Uniform
+                    } else {
+                        wgpu::BufferBindingType::Storage { read_only: k <= read_only }
+                    };
+                    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+                    wgpu::BindGroupLayoutEntry {
+                        binding: k as u32,
+                        visibility: wgpu::ShaderStages::COMPUTE,
+                        ty,
+                        count: None,
+                    }
+                })
+                .chain(self.gpu.canary.iter().map(Canary::layout)),
+        );
+        let text =
+            [if is_double { "enable wgpu_f64;\n" } else { "" }, text, &Canary::text(self.gpu.canary.as_ref())].concat();
         let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) };
         let mut messages = Vec::new();
         let module = self.gpu.checked(|| {
-            let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: may_not_end, ..wgpu::ShaderRuntimeChecks::checked() };
+            let checks =
+                wgpu::ShaderRuntimeChecks { force_loop_bounding: may_not_end, ..wgpu::ShaderRuntimeChecks::checked() };
             // SAFETY: only a kernel's own loops may not end.
             let module = unsafe { device.create_shader_module_trusted(source, checks) };
             messages = pollster::block_on(module.get_compilation_info()).messages;
@@ -306,7 +351,8 @@ impl Call<'_> {
         });
         let module = &module.map_err(|cause| messages.pop().map_or(cause, |last| Error::Refused(last.message)))?;
         self.gpu.checked(|| {
-            let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+            let group =
+                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
             let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
             Ok(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
@@ -314,22 +360,38 @@ impl Call<'_> {
                 module,
                 entry_point: None,
                 // The shaders write a workgroup's memory before they read it.
-                compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() },
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             }))
         })
     }
 
     /// Workgroups past the limit of one dimension go into a second.
-    pub fn dispatch(&mut self, pipeline: &ComputePipeline, uniform: &Bytes, spans: &[&Span], threads: usize) -> Result<(), Error> {
+    pub fn dispatch(
+        &mut self,
+        pipeline: &ComputePipeline,
+        uniform: &Bytes,
+        spans: &[&Span],
+        threads: usize,
+    ) -> Result<(), Error> {
         let (device, groups) = (&self.gpu.device, threads.div_ceil(THREADS));
-        let (limits, across) = (device.limits(), groups.min(device.limits().max_compute_workgroups_per_dimension as usize));
+        let (limits, across) =
+            (device.limits(), groups.min(device.limits().max_compute_workgroups_per_dimension as usize));
         if groups == 0 {
             return Ok(());
         }
         within("threads", threads, 1_u64 << 31)?;
-        within("max_uniform_buffer_binding_size", uniform.len(), limits.max_uniform_buffer_binding_size.min(UNIFORM_BYTES as u64))?;
-        spans.iter().try_for_each(|span| within("max_storage_buffer_binding_size", span.padded() as usize, limits.max_storage_buffer_binding_size))?;
+        within(
+            "max_uniform_buffer_binding_size",
+            uniform.len(),
+            limits.max_uniform_buffer_binding_size.min(UNIFORM_BYTES as u64),
+        )?;
+        spans.iter().try_for_each(|span| {
+            within("max_storage_buffer_binding_size", span.padded() as usize, limits.max_storage_buffer_binding_size)
+        })?;
         if self.state.uniforms.len() + uniform.len() > UNIFORM_BYTES {
             self.submit();
         }
@@ -340,13 +402,24 @@ impl Call<'_> {
         self.state.uniform_buffer = Some(buffer.clone());
         let (offset, uniforms) = (self.state.uniforms.len() as u64, &mut self.state.uniforms);
         uniforms.extend(uniform);
-        uniforms.resize(uniforms.len().next_multiple_of(limits.min_uniform_buffer_offset_alignment as usize), MaybeUninit::new(0));
-        let ranges = [(&buffer, offset, uniform.len() as u64)].into_iter().chain(spans.iter().map(|span| (&span.buffer, 0, span.padded())));
-        let entries = Vec::from_iter(ranges.zip(0..).map(|((buffer, offset, size), binding)| {
-            let own = wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) };
-            wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(own) }
-        }).chain(self.gpu.canary.iter().map(Canary::entry)));
-        let wanted = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries };
+        uniforms.resize(
+            uniforms.len().next_multiple_of(limits.min_uniform_buffer_offset_alignment as usize),
+            MaybeUninit::new(0),
+        );
+        let ranges = [(&buffer, offset, uniform.len() as u64)]
+            .into_iter()
+            .chain(spans.iter().map(|span| (&span.buffer, 0, span.padded())));
+        let entries = Vec::from_iter(
+            ranges
+                .zip(0..)
+                .map(|((buffer, offset, size), binding)| {
+                    let own = wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) };
+                    wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(own) }
+                })
+                .chain(self.gpu.canary.iter().map(Canary::entry)),
+        );
+        let wanted =
+            wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries };
         let group = self.gpu.checked(|| Ok(device.create_bind_group(&wanted)))?;
         let mut pass = self.encoder().begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);

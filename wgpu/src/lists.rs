@@ -65,23 +65,48 @@ impl Call<'_> {
     /// The span has so many indices, and may have more.
     pub fn lists(&mut self, given: &Span, [count, corners, table]: [usize; 3]) -> Result<Lists, Error> {
         let indices = self.kept(&Span { size: 4 * count, ..given.clone() })?;
-        let (Sorted { keys, order, starts }, lasts) = (self.sort(&indices, count, table, 1)?, self.new_span(4 * count)?);
+        let (Sorted { keys, order, starts }, lasts) =
+            (self.sort(&indices, count, table, 1)?, self.new_span(4 * count)?);
         let report = self.upload(bytes_of(&[u32::MAX, 0]))?;
-        self.task(SURVEY, false, [count, table.min(u32::MAX as usize), 0, 0], &[&indices, &keys, &order, &lasts, &report], count)?;
+        self.task(
+            SURVEY,
+            false,
+            [count, table.min(u32::MAX as usize), 0, 0],
+            &[&indices, &keys, &order, &lasts, &report],
+            count,
+        )?;
         let (slots, starts, report) = (self.kept(&order)?, self.kept(&starts)?, self.words(&report)?);
         if report[0] != u32::MAX {
-            return Err(RunError::index(report[0] as usize / corners, self.words(&indices)?[report[0] as usize], table).into());
+            return Err(RunError::index(
+                report[0] as usize / corners,
+                self.words(&indices)?[report[0] as usize],
+                table,
+            )
+            .into());
         }
         Ok(Lists { corners, indices, lasts, starts, slots, levels: report[1] as usize })
     }
 
     /// Each slot has a result of `words` numbers.
-    pub fn scatter_add(&mut self, from: &Span, lists: &Lists, to: &Span, words: usize, is_double: bool) -> Result<(), Error> {
+    pub fn scatter_add(
+        &mut self,
+        from: &Span,
+        lists: &Lists,
+        to: &Span,
+        words: usize,
+        is_double: bool,
+    ) -> Result<(), Error> {
         let (slots, each) = (lists.slots.size / 4, words * number_size(is_double));
         let parts = self.scratch(if lists.levels > 0 { slots / 63 * each } else { 8 })?;
         for level in (1..=lists.levels).chain([0]).filter(|_| slots > 0) {
             let count = if level > 0 { slots >> (6 * level) } else { lists.starts.size / 4 - 1 };
-            self.task(SPREAD, is_double, [count, words, lists.levels, level], &[from, &lists.starts, &lists.slots, &parts, to], count * words)?;
+            self.task(
+                SPREAD,
+                is_double,
+                [count, words, lists.levels, level],
+                &[from, &lists.starts, &lists.slots, &parts, to],
+                count * words,
+            )?;
         }
         Ok(())
     }

@@ -129,11 +129,13 @@ impl Call<'_> {
     pub fn sorted_copy(&mut self, entries: &Span, order: &Span, size: usize) -> Result<Span, Error> {
         let (count, words) = (order.size / 4, size.next_multiple_of(16) / 4);
         let sorted = self.scratch(4 * words * count.max(1))?;
-        self.task(GATHER, false, [count, words, size, 0], &[entries, self.own(order)?, &sorted], count * words).map(|()| sorted)
+        self.task(GATHER, false, [count, words, size, 0], &[entries, self.own(order)?, &sorted], count * words)
+            .map(|()| sorted)
     }
 
     pub fn listed(&mut self, pairs: &Span, count: usize, lengths: [usize; 2]) -> Result<Found, Error> {
-        let (keys, report, others) = (self.scratch(4 * count)?, self.upload(bytes_of(&u32::MAX))?, self.new_span(4 * count)?);
+        let (keys, report, others) =
+            (self.scratch(4 * count)?, self.upload(bytes_of(&u32::MAX))?, self.new_span(4 * count)?);
         self.task(OWNS, false, [count, lengths[0], lengths[1], 0], &[pairs, &keys, &report], count)?;
         let slot = self.words(&report)?[0] as usize;
         if slot != u32::MAX as usize {
@@ -141,7 +143,12 @@ impl Call<'_> {
         }
         let Sorted { order, starts, .. } = self.sort(&keys, count, lengths[0], 1)?;
         self.task(GATHER, false, [count, 1, 8, 4], &[pairs, &order, &others], count)?;
-        Ok(Found { owns: self.in_order(lengths[0])?, starts: self.kept(&starts)?, others, order: self.in_order(lengths[1])? })
+        Ok(Found {
+            owns: self.in_order(lengths[0])?,
+            starts: self.kept(&starts)?,
+            others,
+            order: self.in_order(lengths[1])?,
+        })
     }
 
     /// It takes over the room of an earlier search's lists, if that is enough.
@@ -149,31 +156,52 @@ impl Call<'_> {
         let Search { cells, lengths: [count, table], others, owns } = search;
         let (is_double, point, dimensions) = (size_of::<T>() == 8, 4 * size_of::<T>(), cells.dimensions as usize);
         let rows = [cells.low, cells.high, cells.period, [cells.width, cells.scale.min(1e37), cells.square]];
-        let grid = self.upload(bytes_of(&rows.map(|[x, y, z]| [T::from_f64(x), T::from_f64(y), T::from_f64(z), T::TWO * T::EPSILON])))?;
+        let grid = self.upload(bytes_of(
+            &rows.map(|[x, y, z]| [T::from_f64(x), T::from_f64(y), T::from_f64(z), T::TWO * T::EPSILON]),
+        ))?;
         let (report, buckets) = (self.upload(bytes_of(&u32::MAX))?, table.next_power_of_two().max(64));
         let zeros = 32 - buckets.ilog2() as usize;
         let mut place = |points: &Place<'_, Wgpu>, count: usize, mark: u32| {
-            let (points, placed, keys) = (self.span_of(points)?, self.scratch(count * point)?, self.scratch(4 * count)?);
-            self.task(PLACE, is_double, [count, zeros, dimensions, mark as usize], &[&grid, &points, &placed, &keys, &report], count).map(|()| [placed, keys])
+            let (points, placed, keys) =
+                (self.span_of(points)?, self.scratch(count * point)?, self.scratch(4 * count)?);
+            self.task(
+                PLACE,
+                is_double,
+                [count, zeros, dimensions, mark as usize],
+                &[&grid, &points, &placed, &keys, &report],
+                count,
+            )
+            .map(|()| [placed, keys])
         };
-        let ([placed, keys], apart) = (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
+        let ([placed, keys], apart) =
+            (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
         let Sorted { order, starts: bounds, .. } = self.sort(&keys, table, buckets, 16)?;
         let sorted = self.sorted_copy(&placed, &order, point)?;
         let (starts, mode) = (self.new_span(4 * count + 4)?, dimensions + 4 * usize::from(apart.is_none()));
         let pass = |call: &mut Self, others: &Span, lists: usize| {
-            let spans = [&grid, apart.as_ref().map_or(&sorted, |[placed, _]| placed), &sorted, &bounds, &starts, others];
+            let spans =
+                [&grid, apart.as_ref().map_or(&sorted, |[placed, _]| placed), &sorted, &bounds, &starts, others];
             call.task(SEARCH, is_double, [count, zeros, mode, lists], &spans, if table > 0 { count } else { 0 })
         };
         // Points that are not finite may all share a bucket, and would take quadratic time.
         let first = self.words(&report)?[0];
         if first != u32::MAX {
-            let name = if apart.is_none() { "`points`" } else if first < OTHERS { "`owns`" } else { "`others`" };
+            let name = if apart.is_none() {
+                "`points`"
+            } else if first < OTHERS {
+                "`owns`"
+            } else {
+                "`others`"
+            };
             return Err(RunError::point(name, (first % OTHERS) as usize).into());
         }
         pass(self, &report, 0).and_then(|()| self.scan(&starts))?;
         self.copy_from(&starts, 4 * count, &report);
         let size = 4 * self.words(&report)?[0] as usize;
-        let room = match earlier.map(|found| found.others).filter(|room| self.own(room).is_ok() && room.buffer.size() >= size as u64) {
+        let room = match earlier
+            .map(|found| found.others)
+            .filter(|room| self.own(room).is_ok() && room.buffer.size() >= size as u64)
+        {
             Some(room) => room,
             None => self.new_span(size + size / 8).or_else(|_| self.new_span(size))?,
         };

@@ -35,7 +35,13 @@ impl Call<'_> {
     }
 
     /// `stores` are the parts that go to containers.
-    fn bind_sources(&mut self, kernel: &Traced, length: usize, origins: &[Origin<'_, Wgpu>], mut stores: &[usize]) -> Result<Bound, Error> {
+    fn bind_sources(
+        &mut self,
+        kernel: &Traced,
+        length: usize,
+        origins: &[Origin<'_, Wgpu>],
+        mut stores: &[usize],
+    ) -> Result<Bound, Error> {
         let (mut bound, mut pairs) = (Bound::default(), None);
         bound.append(bytes_of(&(length as u32)));
         for (origin, port) in origins.iter().zip(&kernel.arguments) {
@@ -45,8 +51,12 @@ impl Call<'_> {
                     bound.append(unsafe { &*(*bytes as *const Bytes) });
                     (Source::Inline, None, None)
                 }
-                Origin::Values(place) => (if port.role == Role::Uniform { Source::Shared } else { Source::Each }, Some(place), None),
-                Origin::Gather(table, lists) => (Source::Gather { corners: lists.corners }, Some(table), Some(&lists.indices)),
+                Origin::Values(place) => {
+                    (if port.role == Role::Uniform { Source::Shared } else { Source::Each }, Some(place), None)
+                }
+                Origin::Gather(table, lists) => {
+                    (Source::Gather { corners: lists.corners }, Some(table), Some(&lists.indices))
+                }
                 Origin::InPlace => {
                     let part = stores[0];
                     stores = &stores[usize::from(stores.len() > 1)..];
@@ -62,7 +72,11 @@ impl Call<'_> {
                 Origin::Side { table, pairs: own, is_other } => {
                     pairs = own.as_ref().map(|found| [&found.owns, &found.starts, &found.others]);
                     let found = own.as_ref().filter(|_| *is_other);
-                    bound.spans.extend(found.map(|found| self.sorted_copy(&self.span_of(table)?, &found.order, port.size)).transpose()?);
+                    bound.spans.extend(
+                        found
+                            .map(|found| self.sorted_copy(&self.span_of(table)?, &found.order, port.size))
+                            .transpose()?,
+                    );
                     (Source::Side { is_other: *is_other }, found.is_none().then_some(table), None)
                 }
             };
@@ -76,9 +90,17 @@ impl Call<'_> {
 
     /// # Safety
     /// The origins and the outputs are those of this kernel's `Arguments` and `Sink`, which have `length` items.
-    pub unsafe fn run(&mut self, key: TypeId, kernel: &Traced, length: usize, origins: &[Origin<'_, Wgpu>], outputs: &[Output<'_, Wgpu>]) -> Result<(), Error> {
+    pub unsafe fn run(
+        &mut self,
+        key: TypeId,
+        kernel: &Traced,
+        length: usize,
+        origins: &[Origin<'_, Wgpu>],
+        outputs: &[Output<'_, Wgpu>],
+    ) -> Result<(), Error> {
         let stores = Vec::from_iter((0..outputs.len()).filter(|&part| matches!(outputs[part].action, Action::Store)));
-        let Bound { mut form, uniforms, mut spans, is_trusted } = self.bind_sources(kernel, length, origins, &stores)?;
+        let Bound { mut form, uniforms, mut spans, is_trusted } =
+            self.bind_sources(kernel, length, origins, &stores)?;
         let sinks = outputs.iter().map(|output| self.span_of(&output.place)).collect::<Result<Vec<_>, _>>()?;
         let mut written = Vec::new();
         for (&Output { offset, size, ref action, .. }, sink) in outputs.iter().zip(&sinks) {
@@ -90,7 +112,9 @@ impl Call<'_> {
                     (Target::Scatter { corners: lists.corners }, false)
                 }
                 Action::ScatterAdd(lists, 0) => self.own(&lists.slots).map(|_| (Target::Store, true))?,
-                Action::ScatterAdd(lists, side) => self.own(&lists.slots).map(|_| (Target::Blocks { across: lists.corners.isqrt(), side }, true))?,
+                Action::ScatterAdd(lists, side) => {
+                    self.own(&lists.slots).map(|_| (Target::Blocks { across: lists.corners.isqrt(), side }, true))?
+                }
                 Action::Reduce(reduction, _) => (Target::staging(reduction), true),
             };
             form.parts.push(([offset, size], target));
@@ -100,7 +124,12 @@ impl Call<'_> {
         if length > 0 {
             let (key, all) = ((key, form), Vec::from_iter(spans.iter().chain(&written).chain(&report)));
             if !self.state.runs.contains_key(&key) {
-                let pipeline = self.compile(&key.1.shader(kernel), kernel.is_double, kernel.has_loops(), [spans.len(), all.len()])?;
+                let pipeline = self.compile(
+                    &key.1.shader(kernel),
+                    kernel.is_double,
+                    kernel.has_loops(),
+                    [spans.len(), all.len()],
+                )?;
                 self.state.runs.insert(key.clone(), pipeline);
             }
             self.dispatch(&self.state.runs[&key].clone(), &uniforms, &all, length)?;
@@ -113,7 +142,9 @@ impl Call<'_> {
             match output.action {
                 // An item that has failed has staged nothing.
                 _ if failed != u32::MAX => {}
-                Action::ScatterAdd(lists, _) => self.scatter_add(&staged, lists, sink, words / lists.corners.max(1), is_double)?,
+                Action::ScatterAdd(lists, _) => {
+                    self.scatter_add(&staged, lists, sink, words / lists.corners.max(1), is_double)?
+                }
                 Action::Reduce(reduction, _) => self.reduce(staged, [length, words], reduction, sink, is_double)?,
                 Action::Store | Action::Scatter(_) | Action::AddToOwn => {}
             }

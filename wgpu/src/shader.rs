@@ -15,9 +15,13 @@ pub enum Source {
     Each,
     Shared,
     Slice,
-    Gather { corners: usize },
+    Gather {
+        corners: usize,
+    },
     /// The others' is a sorted copy, whose entries are padded to 16 bytes.
-    Side { is_other: bool },
+    Side {
+        is_other: bool,
+    },
     /// From the buffer of this part.
     InPlace(usize),
 }
@@ -27,17 +31,28 @@ pub enum Target {
     /// To a buffer, or to scratch space for a task.
     Store,
     /// The same with the blocks of a matrix one after another.
-    Blocks { across: usize, side: usize },
+    Blocks {
+        across: usize,
+        side: usize,
+    },
     /// It also binds which slots are the last.
-    Scatter { corners: usize },
+    Scatter {
+        corners: usize,
+    },
     AddToOwn,
     /// Over pairs, the least or the greatest for each own point.
-    Extreme { is_greatest: bool },
+    Extreme {
+        is_greatest: bool,
+    },
 }
 
 impl Target {
     pub const fn staging(reduction: Reduction) -> Self {
-        if let Reduction::Sum = reduction { Self::Store } else { Self::Extreme { is_greatest: matches!(reduction, Reduction::Maximum) } }
+        if let Reduction::Sum = reduction {
+            Self::Store
+        } else {
+            Self::Extreme { is_greatest: matches!(reduction, Reduction::Maximum) }
+        }
     }
 }
 
@@ -103,12 +118,16 @@ impl Form {
 
     /// Small items and whole vectors are fast as they are.
     fn may_stage(&self, kernel: &Traced, cells: &Cells) -> bool {
-        !self.is_over_pairs() && !kernel.is_double && !cells.is_packed() && cells.size > if cells.is_wide() { 64 } else { 16 }
+        !self.is_over_pairs()
+            && !kernel.is_double
+            && !cells.is_packed()
+            && cells.size > if cells.is_wide() { 64 } else { 16 }
     }
 
     pub fn shader(&self, kernel: &Traced) -> String {
         let cells = |port: &Port, start: usize, size: usize| Cells::new(&port.leaves, start, size, kernel.is_double);
-        let (mut declared, mut uniforms, mut entries) = (Declarations::default(), String::from("length: vec4<u32>, "), Vec::new());
+        let (mut declared, mut uniforms, mut entries) =
+            (Declarations::default(), String::from("length: vec4<u32>, "), Vec::new());
         let is_staged = |cells: &Cells| self.may_stage(kernel, cells) && !cells.is_wide();
         for (k, (&source, port)) in self.sources.iter().zip(&kernel.arguments).enumerate() {
             let own = match source {
@@ -145,14 +164,20 @@ impl Form {
                     let index = format!("indices{argument}[item * {corners}u + {}u]", leaf.offset / own.size);
                     own.read_at(&name, &index, Leaf { offset: leaf.offset % own.size, ..leaf })
                 }
-                Source::InPlace(part) if own.is_packed() => own.read_at("@", "item", leaf).replacen("@[", &format!("atomicLoad(&out{part}["), 1).replacen(']', "])", 1),
+                Source::InPlace(part) if own.is_packed() => own
+                    .read_at("@", "item", leaf)
+                    .replacen("@[", &format!("atomicLoad(&out{part}["), 1)
+                    .replacen(']', "])", 1),
                 Source::InPlace(part) => own.read_at(&format!("out{part}"), "item", leaf),
             }
         };
         // Each leaf is loaded once, before any store.
         let arguments = kernel.arguments.iter().enumerate().filter(|&(k, _)| self.sources[k] != Source::Slice);
-        let load = |k: usize, (position, &leaf): (usize, &Leaf)| format!("let a{k}_{position} = {};\n", read(k, leaf, None));
-        let loads = String::from_iter(arguments.flat_map(|(k, port)| port.leaves.iter().enumerate().map(move |leaf| load(k, leaf))));
+        let load =
+            |k: usize, (position, &leaf): (usize, &Leaf)| format!("let a{k}_{position} = {};\n", read(k, leaf, None));
+        let loads = String::from_iter(
+            arguments.flat_map(|(k, port)| port.leaves.iter().enumerate().map(move |leaf| load(k, leaf))),
+        );
         let Body { statements, results, has_failed } = kernel.body(|wanted| match wanted {
             Read::Length(argument) => format!("given.length{argument}.x"),
             Read::Leaf(argument, position, None) => format!("a{argument}_{position}"),
@@ -165,12 +190,17 @@ impl Form {
         let head = format!("struct Given {{ {uniforms} }}\n@group(0) @binding(0) var<uniform> given: Given;\n");
         let Declarations { text, before, after, most_staged, .. } = declared;
         let start = staging::declaration(most_staged) + &entry_point();
-        helpers(&format!("{head}{text}{start}{before}if item < given.length.x {{\n{work}}}\n{after}}}\n"), "helper_", kernel.is_double)
+        helpers(
+            &format!("{head}{text}{start}{before}if item < given.length.x {{\n{work}}}\n{after}}}\n"),
+            "helper_",
+            kernel.is_double,
+        )
     }
 
     fn with_sinks(&self, kernel: &Traced, body: &str, results: Vec<String>, declared: &mut Declarations) -> String {
         let (leaves, element) = (&kernel.result.leaves, if kernel.is_double { "f64" } else { "f32" });
-        let scatters = self.parts.iter().enumerate().filter(|(_, (_, target))| matches!(target, Target::Scatter { .. }));
+        let scatters =
+            self.parts.iter().enumerate().filter(|(_, (_, target))| matches!(target, Target::Scatter { .. }));
         scatters.for_each(|(k, _)| declared.bind(&format!("lasts{k}"), "read", "array<u32>"));
         let [mut starts, mut steps, mut stores] = [const { String::new() }; 3];
         for (k, &([offset, size], target)) in self.parts.iter().enumerate() {
@@ -183,16 +213,28 @@ impl Form {
             for (position, value) in values.iter_mut().enumerate().filter(|_| self.is_over_pairs()) {
                 let total = format!("total{k}_{position}");
                 let (first, next) = match target {
-                    Target::Extreme { is_greatest: false } => ("0x7f800000u", format!("select({total}, {value}, $less({value}, {total}) | $is_nan({value}))")),
-                    Target::Extreme { is_greatest: true } => ("0xff800000u", format!("select({total}, {value}, $less({total}, {value}) | $is_nan({value}))")),
+                    Target::Extreme { is_greatest: false } => {
+                        ("0x7f800000u", format!("select({total}, {value}, $less({value}, {total}) | $is_nan({value}))"))
+                    }
+                    Target::Extreme { is_greatest: true } => {
+                        ("0xff800000u", format!("select({total}, {value}, $less({total}, {value}) | $is_nan({value}))"))
+                    }
                     _ => ("0u", format!("{total} + {value}")),
                 };
                 starts += &format!("var {total}: {element} = $from_bits({first});\n");
                 steps += &format!("{total} = {next};\n");
-                *value = if target == Target::AddToOwn { format!("({} + {total})", cells.read_at(&name, "item", cells.leaves[position])) } else { total };
+                *value = if target == Target::AddToOwn {
+                    format!("({} + {total})", cells.read_at(&name, "item", cells.leaves[position]))
+                } else {
+                    total
+                };
             }
             if let Target::Blocks { across, side } = target {
-                let from = |at: usize| (at / side / side / across * side + at / side % side) * across * side + at / side / side % across * side + at % side;
+                let from = |at: usize| {
+                    (at / side / side / across * side + at / side % side) * across * side
+                        + at / side / side % across * side
+                        + at % side
+                };
                 values = (0..values.len()).map(|at| values[from(at)].clone()).collect();
             }
             if let Target::Scatter { corners } = target {
@@ -200,11 +242,18 @@ impl Form {
                 cells = Cells::new(leaves, offset, each, kernel.is_double);
                 for corner in 0..corners {
                     let store = cells.write_at(&name, "entry", &of(offset + corner * each, each));
-                    stores += &format!("{{ let entry = lasts{k}[item * {corners}u + {corner}u]; if entry != 0xffffffffu {{ {store} }} }}\n");
+                    stores += &format!(
+                        "{{ let entry = lasts{k}[item * {corners}u + {corner}u]; if entry != 0xffffffffu {{ {store} }} }}\n"
+                    );
                 }
-            } else if self.may_stage(kernel, &cells) && !kernel.may_fail() && !self.sources.contains(&Source::InPlace(k)) {
+            } else if self.may_stage(kernel, &cells)
+                && !kernel.may_fail()
+                && !self.sources.contains(&Source::InPlace(k))
+            {
                 declared.staged(&name, size / 4, false);
-                stores.extend((0..size).step_by(4).map(|start| format!("{name}_c{start} = {};\n", cells.word(start, &values))));
+                stores.extend(
+                    (0..size).step_by(4).map(|start| format!("{name}_c{start} = {};\n", cells.word(start, &values))),
+                );
                 continue;
             } else {
                 stores += &cells.write_at(&name, "item", &values);
@@ -215,7 +264,7 @@ impl Form {
             true => format!(
                 "let list = item;\n{{\nlet item = owns[list];\nlet end = starts[list + 1u];\n{starts}\
                 for (var slot = starts[list]; slot < end; slot++) {{\nlet other = others[slot];\n{body}{steps}}}\n{stores}}}\n"
-),
+            ),
             false => format!("{body}{stores}"),
         }
     }

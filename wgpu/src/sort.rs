@@ -124,14 +124,21 @@ impl Call<'_> {
         let (count, tiles) = (numbers.size / 4, (numbers.size / 4).div_ceil(TILE));
         let totals = self.scratch(4 * tiles)?;
         self.task(SCAN, false, [count, tiles, 0, 0], &[numbers, &totals], tiles * THREADS)?;
-        if tiles <= 1 { Ok(()) } else { self.scan(&totals).and_then(|()| self.task(CARRY, false, [count, 0, 0, 0], &[&totals, numbers], count)) }
+        if tiles <= 1 {
+            Ok(())
+        } else {
+            self.scan(&totals).and_then(|()| self.task(CARRY, false, [count, 0, 0, 0], &[&totals, numbers], count))
+        }
     }
 
     /// Keys are below the limit, and there are `extra` more starts than that. All three are scratch space.
     pub fn sort(&mut self, keys: &Span, count: usize, limit: usize, extra: usize) -> Result<Sorted, Error> {
         let (tiles, mut from) = (count.div_ceil(TILE), [keys.clone(), keys.clone()]);
         let (counts, starts) = (self.scratch(1024 * tiles)?, self.scratch(4 * (limit + extra))?);
-        let rooms = [[self.scratch(4 * count)?, self.scratch(4 * count)?], [self.scratch(4 * count)?, self.scratch(4 * count)?]];
+        let rooms = [
+            [self.scratch(4 * count)?, self.scratch(4 * count)?],
+            [self.scratch(4 * count)?, self.scratch(4 * count)?],
+        ];
         for pass in 0..=limit.saturating_sub(1).max(1).ilog2().min(31) as usize / 8 {
             let (given, to) = ([count, tiles, 8 * pass, 0], &rooms[pass % 2]);
             self.task(COUNT, false, given, &[&from[0], &counts], tiles * THREADS)?;
@@ -140,6 +147,10 @@ impl Call<'_> {
             from = to.clone();
         }
         let [keys, order] = from;
-        self.task(BOUNDS, false, [count, limit, 0, 0], &[&keys, &starts], limit + extra).map(|()| Sorted { keys, order, starts })
+        self.task(BOUNDS, false, [count, limit, 0, 0], &[&keys, &starts], limit + extra).map(|()| Sorted {
+            keys,
+            order,
+            starts,
+        })
     }
 }

@@ -11,10 +11,13 @@ pub fn declaration(most_words: usize) -> String {
 
 /// Statements for all threads, which move items of so many words between the array and the variables `{array}_c0`, `{array}_c4` and so on.
 pub fn moves(array: &str, words: usize, is_load: bool) -> String {
-    let assign = |far: String, near: String| if is_load { format!("{near} = {far};") } else { format!("{far} = {near};") };
+    let assign =
+        |far: String, near: String| if is_load { format!("{near} = {far};") } else { format!("{far} = {near};") };
     let slab = |start: usize| {
         let (width, stride) = ((words - start).min(SLAB), (words - start).min(SLAB) | 1);
-        let own = (0..width).map(|k| assign(format!("staged[lane * {stride}u + {k}u]"), format!("{array}_c{}", 4 * (start + k))) + "\n");
+        let own = (0..width).map(|k| {
+            assign(format!("staged[lane * {stride}u + {k}u]"), format!("{array}_c{}", 4 * (start + k))) + "\n"
+        });
         let shared = (0..width).map(|k| {
             let (row, column) = (format!("(lane + {}u) / {width}u", k * THREADS), format!("(lane + {}u) % {width}u", k * THREADS));
             let near = format!("staged[{row} * {stride}u + {column}]");

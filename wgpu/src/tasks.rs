@@ -53,18 +53,46 @@ if lane == 0u && whole < arrayLength(&totals) {
 }";
 
 impl Call<'_> {
-    pub fn task(&mut self, task: &'static str, is_double: bool, given: [usize; 4], spans: &[&Span], threads: usize) -> Result<(), Error> {
+    pub fn task(
+        &mut self,
+        task: &'static str,
+        is_double: bool,
+        given: [usize; 4],
+        spans: &[&Span],
+        threads: usize,
+    ) -> Result<(), Error> {
         if threads == 0 {
             return Ok(());
         }
         if !self.state.tasks.contains_key(&(task, is_double)) {
-            let mut text = format!("@group(0) @binding(0) var<uniform> given: vec4<u32>;{}", task.split('@').next().unwrap_or_default());
-            text.extend(task.split('@').skip(1).zip(1..).map(|(rest, k)| format!("\n@group(0) @binding({k}) var<storage,{rest}")));
-            let text = text.replace("MAIN", &entry_point()).replace("{T}", if is_double { "f64" } else { "f32" }).replace("{THREADS}", &THREADS.to_string());
-            let pipeline = self.compile(&helpers(&(text + "\n}\n"), "helper_", is_double), is_double, false, [task.matches("@ read>").count(), spans.len()])?;
+            let mut text = format!(
+                "@group(0) @binding(0) var<uniform> given: vec4<u32>;{}",
+                task.split('@').next().unwrap_or_default()
+            );
+            text.extend(
+                task.split('@')
+                    .skip(1)
+                    .zip(1..)
+                    .map(|(rest, k)| format!("\n@group(0) @binding({k}) var<storage,{rest}")),
+            );
+            let text = text
+                .replace("MAIN", &entry_point())
+                .replace("{T}", if is_double { "f64" } else { "f32" })
+                .replace("{THREADS}", &THREADS.to_string());
+            let pipeline = self.compile(
+                &helpers(&(text + "\n}\n"), "helper_", is_double),
+                is_double,
+                false,
+                [task.matches("@ read>").count(), spans.len()],
+            )?;
             self.state.tasks.insert((task, is_double), pipeline);
         }
-        self.dispatch(&self.state.tasks[&(task, is_double)].clone(), bytes_of(&given.map(|number| number as u32)), spans, threads)
+        self.dispatch(
+            &self.state.tasks[&(task, is_double)].clone(),
+            bytes_of(&given.map(|number| number as u32)),
+            spans,
+            threads,
+        )
     }
 
     pub fn fill(&mut self, to: &Span, item: &Bytes) -> Result<(), Error> {
@@ -73,7 +101,14 @@ impl Call<'_> {
         self.task(FILL, false, [words, item.len(), 0, 0], &[&pattern, to], words)
     }
 
-    pub fn reduce(&mut self, mut from: Span, [mut rows, words]: [usize; 2], reduction: Reduction, to: &Span, is_double: bool) -> Result<(), Error> {
+    pub fn reduce(
+        &mut self,
+        mut from: Span,
+        [mut rows, words]: [usize; 2],
+        reduction: Reduction,
+        to: &Span,
+        is_double: bool,
+    ) -> Result<(), Error> {
         let (kind, wants_position) = match reduction {
             Reduction::Sum => (0, false),
             Reduction::Minimum | Reduction::ArgMinimum => (1, reduction == Reduction::ArgMinimum),
@@ -82,9 +117,14 @@ impl Call<'_> {
         let mut positions = None;
         loop {
             let groups = rows.div_ceil(ROWS).max(1);
-            let mut room = |size: usize, is_wanted: bool| if groups == 1 && is_wanted { Ok(to.clone()) } else { self.scratch(groups * words * size) };
+            let mut room = |size: usize, is_wanted: bool| {
+                if groups == 1 && is_wanted { Ok(to.clone()) } else { self.scratch(groups * words * size) }
+            };
             let (totals, winners) = (room(number_size(is_double), !wants_position)?, room(4, wants_position)?);
-            let (given, spans) = ([rows, words, kind, positions.is_some().into()], [&from, positions.as_ref().unwrap_or(&from), &totals, &winners]);
+            let (given, spans) = (
+                [rows, words, kind, positions.is_some().into()],
+                [&from, positions.as_ref().unwrap_or(&from), &totals, &winners],
+            );
             self.task(REDUCE, is_double, given, &spans, groups * words * THREADS)?;
             if groups == 1 {
                 return Ok(());

@@ -210,12 +210,13 @@ impl Parts<'_> {
             let item = self.as_item(ty);
             quote!((#name, #private::offset_of!(Self, #path), #item::OUTLINE))
         };
-        let fields = self.fields.iter().flat_map(|Part { member, ty, content }| match content {
-            Content::Numbers(_, inner) => Vec::from_iter(inner.iter().map(|inner| {
-                field(format!("{}_{}", text(member), text(inner)), quote!(#member.#inner), self.element)
-            })),
-            _ => vec![field(text(member), quote!(#member), ty)],
-        });
+        let fields =
+            self.fields.iter().flat_map(|Part { member, ty, content }| match content {
+                Content::Numbers(_, inner) => Vec::from_iter(inner.iter().map(|inner| {
+                    field(format!("{}_{}", text(member), text(inner)), quote!(#member.#inner), self.element)
+                })),
+                _ => vec![field(text(member), quote!(#member), ty)],
+            });
         quote!(const OUTLINE: #private::Outline = #private::Outline::Record { name: #name, fields: &[#(#fields),*] };)
     }
 

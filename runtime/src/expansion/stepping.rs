@@ -136,7 +136,8 @@ impl<T: Real> Arithmetic<T> {
     ) -> State<T, N, K> {
         if const { T::IS_RECORDED } {
             Real::record_loop(is_running, &mut numbers, &mut integers, |numbers, integers| {
-                let (goes_on, next) = step(Mask::uniform(true), (build!(k < N, numbers[k]), build!(k < K, integers[k])));
+                let (goes_on, next) =
+                    step(Mask::uniform(true), (build!(k < N, numbers[k]), build!(k < K, integers[k])));
                 numbers.copy_from_slice(&next.0);
                 integers.copy_from_slice(&next.1);
                 goes_on

@@ -5,8 +5,8 @@ use super::pivoted::swap_if;
 use super::{derivatives, tridiagonal};
 use crate::dense::choose::{EIGEN_ON_LANES, SMALL};
 use crate::dense::{each_lane, rows};
-use crate::number::{Peek, sweeps};
 use crate::number::parts::constant;
+use crate::number::{Peek, sweeps};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, Vector};
 
@@ -113,27 +113,31 @@ pub fn diagonalise<T: Real, const N: usize>(a: Matrix<T, N, N>) -> ([T; N], [[T;
     }
     let mut state = (a.0, Matrix::<T, N, N>::identity().0);
     // One rotation settles a 2x2 matrix.
-    sweeps::<T, _>(if N <= 2 { 1 } else { MAX_SWEEPS }, &mut state, inlined!(|(a, vectors)| {
-        let mut has_changed = Mask::uniform(false);
-        each!(p < N, q < N, {
-            if p < q && matters(a[q][p]).anywhere() {
-                let active = matters(a[q][p]);
-                has_changed = has_changed | active;
-                let rotation = Rotation::new(a[p][p], a[q][q], a[q][p], active);
-                (a[p][p], a[q][q]) = rotation.diagonal(a[p][p], a[q][q]);
-                a[q][p] = T::select(active, T::ZERO, a[q][p]);
-                // Only the lower triangle is kept up to date.
-                each!(k < N, {
-                    if k != p && k != q {
-                        (a[k.max(p)][k.min(p)], a[k.max(q)][k.min(q)]) =
-                            rotation.apply(a[k.max(p)][k.min(p)], a[k.max(q)][k.min(q)]);
-                    }
-                });
-                rotation.apply_to_rows(vectors, p, q);
-            }
-        });
-        has_changed
-    }));
+    sweeps::<T, _>(
+        if N <= 2 { 1 } else { MAX_SWEEPS },
+        &mut state,
+        inlined!(|(a, vectors)| {
+            let mut has_changed = Mask::uniform(false);
+            each!(p < N, q < N, {
+                if p < q && matters(a[q][p]).anywhere() {
+                    let active = matters(a[q][p]);
+                    has_changed = has_changed | active;
+                    let rotation = Rotation::new(a[p][p], a[q][q], a[q][p], active);
+                    (a[p][p], a[q][q]) = rotation.diagonal(a[p][p], a[q][q]);
+                    a[q][p] = T::select(active, T::ZERO, a[q][p]);
+                    // Only the lower triangle is kept up to date.
+                    each!(k < N, {
+                        if k != p && k != q {
+                            (a[k.max(p)][k.min(p)], a[k.max(q)][k.min(q)]) =
+                                rotation.apply(a[k.max(p)][k.min(p)], a[k.max(q)][k.min(q)]);
+                        }
+                    });
+                    rotation.apply_to_rows(vectors, p, q);
+                }
+            });
+            has_changed
+        }),
+    );
     (build!(k < N, state.0[k][k]), state.1)
 }
 

@@ -1,9 +1,9 @@
 //! The matrix exponential, by a Taylor series with scaling and squaring.
 
-use crate::number::{Peek, Selectable, sweeps};
 use crate::number::parts::{
     all_finite, binade, binade_of, constant, from_real, larger, peak, scaled, scaled_twice, size,
 };
+use crate::number::{Peek, Selectable, sweeps};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -40,7 +40,11 @@ struct State<T: RealOrComplex, const N: usize>(Matrix<T, N, N>, [T::Part; N], T:
 
 impl<T: RealOrComplex, const N: usize> Selectable<T::Condition> for State<T, N> {
     fn selected(mask: T::Condition, yes: Self, no: Self) -> Self {
-        Self(Matrix::select(mask, yes.0, no.0), Selectable::selected(mask, yes.1, no.1), Real::select(mask, yes.2, no.2))
+        Self(
+            Matrix::select(mask, yes.0, no.0),
+            Selectable::selected(mask, yes.1, no.1),
+            Real::select(mask, yes.2, no.2),
+        )
     }
 }
 
@@ -49,7 +53,11 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
     let (one, is_large) = (<T::Part>::ONE, <T::Part>::from_f64(BALANCED).less(binade_of(&a.0)));
     let mut balanced = State(a, [one; N], one);
     if is_large.anywhere() {
-        sweeps::<T::Part, _>(MAX_SWEEPS, &mut balanced, inlined!(|State(a, units, _)| balance(&mut a.0, units, is_large)));
+        sweeps::<T::Part, _>(
+            MAX_SWEEPS,
+            &mut balanced,
+            inlined!(|State(a, units, _)| balance(&mut a.0, units, is_large)),
+        );
     }
     let State(a, units, _) = balanced;
     let mut result = by_squaring(a);
@@ -61,27 +69,31 @@ fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
 
 /// Changes the units by powers of two, towards each row being about as large as its column, or small. Tells whether any changed.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn balance<T: RealOrComplex, const N: usize>(a: &mut [[T; N]; N], units: &mut [T::Part; N], is_wanted: T::Condition) -> T::Condition {
+fn balance<T: RealOrComplex, const N: usize>(
+    a: &mut [[T; N]; N],
+    units: &mut [T::Part; N],
+    is_wanted: T::Condition,
+) -> T::Condition {
     let (one, two) = (<T::Part>::ONE, <T::Part>::TWO);
-        let mut has_changed = Mask::uniform(false);
-        seldom!(k < N, {
-            let (mut row, mut column) = (one, one);
-            seldom!(j < N, {
-                if j != k {
-                    (row, column) = (larger(peak(a[k][j]), row), larger(peak(a[j][k]), column));
-                }
-            });
-            let ratio = constant(row.sqrt() / column.sqrt());
-            let is_uneven = is_wanted & (two.less(ratio) | (two * ratio).less(one));
-            let unit = Real::select(is_uneven, binade(units[k] * ratio), units[k]);
-            let (up, down) = (unit / units[k], units[k] / unit);
-            (units[k], has_changed) = (unit, has_changed | is_uneven);
-            seldom!(j < N, {
-                if j != k {
-                    (a[k][j], a[j][k]) = (scaled(a[k][j], down), scaled(a[j][k], up));
-                }
-            });
+    let mut has_changed = Mask::uniform(false);
+    seldom!(k < N, {
+        let (mut row, mut column) = (one, one);
+        seldom!(j < N, {
+            if j != k {
+                (row, column) = (larger(peak(a[k][j]), row), larger(peak(a[j][k]), column));
+            }
         });
+        let ratio = constant(row.sqrt() / column.sqrt());
+        let is_uneven = is_wanted & (two.less(ratio) | (two * ratio).less(one));
+        let unit = Real::select(is_uneven, binade(units[k] * ratio), units[k]);
+        let (up, down) = (unit / units[k], units[k] / unit);
+        (units[k], has_changed) = (unit, has_changed | is_uneven);
+        seldom!(j < N, {
+            if j != k {
+                (a[k][j], a[j][k]) = (scaled(a[k][j], down), scaled(a[j][k], up));
+            }
+        });
+    });
     has_changed
 }
 
@@ -92,11 +104,15 @@ fn by_squaring<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
     let (step, is_finite) = (larger(binade_of(&a.0), one), all_finite(&a.0));
     let (first, mut scaling) = (times(a, one / step), (step, <T::Part>::ZERO));
     let limit = Real::select(is_finite, number(REACH) / norm(first), step);
-    sweeps::<T::Part, _>(MAX_HALVINGS, &mut scaling, inlined!(|(step, halvings)| {
-        *halvings = Real::select(limit.less(*step), *halvings + one, *halvings);
-        *step = Real::select(limit.less(*step), *step * number(0.5), *step);
-        limit.less(*step)
-    }));
+    sweeps::<T::Part, _>(
+        MAX_HALVINGS,
+        &mut scaling,
+        inlined!(|(step, halvings)| {
+            *halvings = Real::select(limit.less(*step), *halvings + one, *halvings);
+            *step = Real::select(limit.less(*step), *step * number(0.5), *step);
+            limit.less(*step)
+        }),
+    );
     let (step, halvings) = scaling;
     let first = times(first, Real::select(is_finite, step, number(f64::NAN)));
     let second = first * first;
@@ -115,18 +131,23 @@ fn by_squaring<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
     }
     // Adding a diagonal's one would round a slow rate away. So each stays apart, until its entry has fallen to a half.
     let mut state = State(excess, [one; N], halvings);
-    sweeps::<T::Part, _>(MAX_HALVINGS, &mut state, inlined!(|State(excess, ones, halvings)| {
-        let is_due = <T::Part>::ZERO.less(*halvings);
-        each!(k < N, {
-            let joining = Real::select(!is_due | T::part(excess.0[k][k], 0).less(number(-0.5)), ones[k], Element::ZERO);
-            (excess.0[k][k], ones[k]) = (excess.0[k][k] + from_real(joining), ones[k] - joining);
-        });
-        if is_due.anywhere() {
-            let mixed = Matrix(build!(i < N, j < N, scaled(excess.0[i][j], ones[i] + ones[j])));
-            (*excess, *halvings) = (Matrix::select(is_due, *excess * *excess + mixed, *excess), *halvings - one);
-        }
-        is_due
-    }));
+    sweeps::<T::Part, _>(
+        MAX_HALVINGS,
+        &mut state,
+        inlined!(|State(excess, ones, halvings)| {
+            let is_due = <T::Part>::ZERO.less(*halvings);
+            each!(k < N, {
+                let joining =
+                    Real::select(!is_due | T::part(excess.0[k][k], 0).less(number(-0.5)), ones[k], Element::ZERO);
+                (excess.0[k][k], ones[k]) = (excess.0[k][k] + from_real(joining), ones[k] - joining);
+            });
+            if is_due.anywhere() {
+                let mixed = Matrix(build!(i < N, j < N, scaled(excess.0[i][j], ones[i] + ones[j])));
+                (*excess, *halvings) = (Matrix::select(is_due, *excess * *excess + mixed, *excess), *halvings - one);
+            }
+            is_due
+        }),
+    );
     state.0
 }
 

@@ -6,8 +6,8 @@ use super::householder::householder;
 use super::jacobi::{MAX_SWEEPS, Rotation, dot, normalised, sort};
 use super::pivoted::swap_if;
 use crate::dense::{each_lane, rows};
-use crate::number::{Peek, sweeps};
 use crate::number::parts::{constant, larger, smaller};
+use crate::number::{Peek, sweeps};
 use crate::shape::{Min, Square};
 use crate::{Element, Mask, Matrix, Real, Vector};
 
@@ -203,23 +203,28 @@ fn orthogonalise<T: Real, const R: usize, const C: usize>(vectors: &mut [[T; R];
     // QR will drop `overlap / longer`, which must be within two epsilons of the whole matrix.
     let tolerance = Matrix([squares]).sum() * (T::TWO * T::EPSILON) * (T::TWO * T::EPSILON);
     let mut state = (*vectors, *v, squares);
-    sweeps::<T, _>(MAX_SWEEPS, &mut state, inlined!(|(vectors, v, squares)| {
-        let mut has_changed = Mask::uniform(false);
-        each!(p < C, q < C, {
-            if p < q {
-                let overlap = dot(vectors[p], vectors[q]);
-                let active = (tolerance * larger(larger(squares[p], squares[q]), tolerance)).less(overlap * overlap);
-                if active.anywhere() {
-                    has_changed = has_changed | active;
-                    let rotation = Rotation::new(squares[p], squares[q], overlap, active);
-                    rotation.apply_to_rows(vectors, p, q);
-                    rotation.apply_to_rows(v, p, q);
-                    (squares[p], squares[q]) = (dot(vectors[p], vectors[p]), dot(vectors[q], vectors[q]));
+    sweeps::<T, _>(
+        MAX_SWEEPS,
+        &mut state,
+        inlined!(|(vectors, v, squares)| {
+            let mut has_changed = Mask::uniform(false);
+            each!(p < C, q < C, {
+                if p < q {
+                    let overlap = dot(vectors[p], vectors[q]);
+                    let active =
+                        (tolerance * larger(larger(squares[p], squares[q]), tolerance)).less(overlap * overlap);
+                    if active.anywhere() {
+                        has_changed = has_changed | active;
+                        let rotation = Rotation::new(squares[p], squares[q], overlap, active);
+                        rotation.apply_to_rows(vectors, p, q);
+                        rotation.apply_to_rows(v, p, q);
+                        (squares[p], squares[q]) = (dot(vectors[p], vectors[p]), dot(vectors[q], vectors[q]));
+                    }
                 }
-            }
-        });
-        has_changed
-    }));
+            });
+            has_changed
+        }),
+    );
     (*vectors, *v, squares) = state;
     squares
 }

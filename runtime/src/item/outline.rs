@@ -9,10 +9,22 @@ pub enum Outline {
     Opaque,
     Scalar(Kind),
     /// Row by row, with `stride` bytes for each entry.
-    Matrix { rows: usize, columns: usize, kind: Kind, stride: usize },
-    Array { length: usize, part: &'static Outline, stride: usize },
+    Matrix {
+        rows: usize,
+        columns: usize,
+        kind: Kind,
+        stride: usize,
+    },
+    Array {
+        length: usize,
+        part: &'static Outline,
+        stride: usize,
+    },
     /// Each field has its name and its offset.
-    Record { name: &'static str, fields: &'static [(&'static str, usize, Outline)] },
+    Record {
+        name: &'static str,
+        fields: &'static [(&'static str, usize, Outline)],
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

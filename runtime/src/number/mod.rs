@@ -23,4 +23,6 @@ pub use cast::{Cast, SameAs, Widen};
 pub use floats::Floats;
 pub use literal::Literal;
 pub use mask::{Mask, Peek, Selectable};
-pub use traits::{Commutative, Element, Field, Float, IntegersOf, Real, RealOrComplex, Scalar, fraction, sweeps, whole};
+pub use traits::{
+    Commutative, Element, Field, Float, IntegersOf, Real, RealOrComplex, Scalar, fraction, sweeps, whole,
+};

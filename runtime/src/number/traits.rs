@@ -258,7 +258,12 @@ pub trait Real:
     const IS_RECORDED: bool = false;
 
     #[doc(hidden)]
-    fn record_loop(_starts: Self::Mask, _: &mut [Self], _: &mut [IntegersOf<Self>], _step: impl FnOnce(&mut [Self], &mut [IntegersOf<Self>]) -> Self::Mask) {
+    fn record_loop(
+        _starts: Self::Mask,
+        _: &mut [Self],
+        _: &mut [IntegersOf<Self>],
+        _step: impl FnOnce(&mut [Self], &mut [IntegersOf<Self>]) -> Self::Mask,
+    ) {
         unreachable!("only a symbol is recorded")
     }
 

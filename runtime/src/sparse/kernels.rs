@@ -77,7 +77,14 @@ pub fn sparse_product<T: Scalar>(
 /// The same for a device that cannot run plain Rust.
 #[kernel(crate = crate, gpu())]
 #[formula(crate = crate)]
-pub fn sparse_recorded_product<T: Real>(row: u32, #[uniform] blocks: &[T], #[uniform] starts: &[u32], #[uniform] columns: &[u32], #[uniform] x: &[T], #[uniform] side: u32) -> T {
+pub fn sparse_recorded_product<T: Real>(
+    row: u32,
+    #[uniform] blocks: &[T],
+    #[uniform] starts: &[u32],
+    #[uniform] columns: &[u32],
+    #[uniform] x: &[T],
+    #[uniform] side: u32,
+) -> T {
     let mut sum: T = 0;
     for block in starts[row / side]..starts[row / side + 1] {
         let (first, column) = ((block * side + row % side) * side, columns[block] * side);
@@ -90,7 +97,12 @@ pub fn sparse_recorded_product<T: Real>(row: u32, #[uniform] blocks: &[T], #[uni
 
 #[kernel(crate = crate, gpu(f32, f64))]
 #[formula(crate = crate)]
-pub fn sparse_diagonal_product<T: Real>(row: u32, #[uniform] blocks: &[T], #[uniform] x: &[T], #[uniform] side: u32) -> T {
+pub fn sparse_diagonal_product<T: Real>(
+    row: u32,
+    #[uniform] blocks: &[T],
+    #[uniform] x: &[T],
+    #[uniform] side: u32,
+) -> T {
     let (mut sum, first): (T, u32) = (0, row - row % side);
     for k in 0..side {
         sum += blocks[row * side + k] * x[first + k];
@@ -101,7 +113,13 @@ pub fn sparse_diagonal_product<T: Real>(row: u32, #[uniform] blocks: &[T], #[uni
 /// An entry of a block on the diagonal, or where a coordinate is held of the identity.
 #[kernel(crate = crate, gpu(f32, f64))]
 #[formula(crate = crate)]
-pub fn sparse_diagonal<T: Real>(entry: u32, #[uniform] blocks: &[T], #[uniform] places: &[u32], #[uniform] is_held: &[bool], #[uniform] side: u32) -> T {
+pub fn sparse_diagonal<T: Real>(
+    entry: u32,
+    #[uniform] blocks: &[T],
+    #[uniform] places: &[u32],
+    #[uniform] is_held: &[bool],
+    #[uniform] side: u32,
+) -> T {
     let (node, i, j) = (entry / side / side, entry / side % side, entry % side);
     if is_held[node * side + i] || is_held[node * side + j] {
         if i == j { 1 } else { 0 }
@@ -114,7 +132,13 @@ pub fn sparse_diagonal<T: Real>(entry: u32, #[uniform] blocks: &[T], #[uniform] 
 /// that is positive definite.
 #[kernel(crate = crate, gpu(f32, f64))]
 #[formula(crate = crate)]
-pub fn sparse_eliminate<T: Real>(entry: u32, #[uniform] blocks: &[T], #[uniform] given: &[T], #[uniform] side: u32, #[uniform] k: u32) -> T {
+pub fn sparse_eliminate<T: Real>(
+    entry: u32,
+    #[uniform] blocks: &[T],
+    #[uniform] given: &[T],
+    #[uniform] side: u32,
+    #[uniform] k: u32,
+) -> T {
     let (i, j) = (entry / side % side, entry % side);
     let row = entry - i * side - j + k * side;
     let (found, size) = (blocks[row + k], given[row + k].abs());
@@ -201,7 +225,13 @@ pub fn sparse_turn<T: Real>(old: Progress<T>, #[uniform] dots: [T; 2]) -> (Progr
     let ([overlap, square], mut outcome) = (dots, old.outcome);
     let kept = if old.overlap == 0 { 0 } else { overlap / old.overlap };
     if outcome == RUNNING {
-        outcome = if square <= old.goal { CONVERGED } else if old.iterations_left == 0 { RAN_OUT } else { judged(overlap, kept) };
+        outcome = if square <= old.goal {
+            CONVERGED
+        } else if old.iterations_left == 0 {
+            RAN_OUT
+        } else {
+            judged(overlap, kept)
+        };
     }
     (Progress { overlap, outcome, ..old }, if outcome == RUNNING { [kept, 1] } else { [0, 0] })
 }

@@ -1,9 +1,9 @@
 //! A sparse matrix of blocks, its assembly and its product.
 
 use super::kernels::{sparse_combine, sparse_diagonal, sparse_eliminate, sparse_product, sparse_recorded_product};
-use crate::batch::backend::Memory;
 use super::numbers::{numbers, numbers_mut};
 use super::pattern::{Elements, Lists, Pattern};
+use crate::batch::backend::Memory;
 use crate::batch::{Buffer, Container, Cpu, Device, InPlace, Indices, RunError, ScatterAdd, ScatterBlocks, count};
 use crate::{Matrix, Scalar, Vector};
 use core::fmt;

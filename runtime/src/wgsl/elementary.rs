@@ -30,7 +30,11 @@ pub fn by_name<F: Float>(name: &str, x: Symbol<F>, y: Symbol<F>) -> Option<(Symb
         "powf" => x.power(y),
         "cbrt" => {
             let guess = (x.abs().ln() / number(3.0)).exp().with_sign_of(x);
-            Real::select(x.equal(Element::ZERO) | !x.is_finite(), x, guess + (x / (guess * guess) - guess) / number(3.0))
+            Real::select(
+                x.equal(Element::ZERO) | !x.is_finite(),
+                x,
+                guess + (x / (guess * guess) - guess) / number(3.0),
+            )
         }
         "signum" => Real::select(x.equal(x), one.with_sign_of(x), x),
         "hypot" => on_bits::hypot(x, y),
@@ -59,11 +63,14 @@ impl<F: Float> Symbol<F> {
     /// Less whole multiples of a constant, whose first parts are so short that their products are exact.
     /// No compiler reorders sums across `min`, but that may drop a NaN.
     fn reduced(self, multiple: Self, parts: &[[f64; 2]]) -> Self {
-        let step = |rest: Self, &[single, double]: &[f64; 2]| Self::multiply_add(multiple, -Self::either(single, double), rest);
+        let step = |rest: Self, &[single, double]: &[f64; 2]| {
+            Self::multiply_add(multiple, -Self::either(single, double), rest)
+        };
         parts.iter().fold(self, |rest, part| step(rest, part).by("min({0}, 1e30)"))
     }
 
-    const LN_TWO: [[f64; 2]; 2] = [[0.693145751953125, 0.6931471805601177], [1.4286068203094173e-6, -1.7239444525614835e-13]];
+    const LN_TWO: [[f64; 2]; 2] =
+        [[0.693145751953125, 0.6931471805601177], [1.4286068203094173e-6, -1.7239444525614835e-13]];
 
     fn exponential(self) -> Self {
         let x = math::clamp(self, -Self::either(110.0, 760.0), Self::either(110.0, 760.0));
@@ -84,7 +91,8 @@ impl<F: Float> Symbol<F> {
         let exponent = self.by("{T}($exponent_{T}({0}))");
         let fraction = Self::of(text("ldexp({0}, -i32({1}))", &[self.0, exponent.0]));
         let is_low = fraction.less(Self::from_f64(FRAC_1_SQRT_2));
-        let (fraction, exponent) = (Self::select(is_low, fraction + fraction, fraction), Self::select(is_low, exponent - Self::ONE, exponent));
+        let (fraction, exponent) =
+            (Self::select(is_low, fraction + fraction, fraction), Self::select(is_low, exponent - Self::ONE, exponent));
         let usual = (fraction - Self::ONE).near_one().reduced(-exponent, &[Self::LN_TWO[1], Self::LN_TWO[0]]);
         let outside = Self::select(self.less(Self::ZERO), Self::from_f64(f64::NAN), self);
         let outside = Self::select(self.equal(Self::ZERO), Self::from_f64(f64::NEG_INFINITY), outside);
@@ -94,16 +102,22 @@ impl<F: Float> Symbol<F> {
     /// The sine, so many quarter turns on.
     fn wave(self, quarters: f64) -> Self {
         let turns = (self * Self::from_f64(FRAC_2_PI)).by("round({0})");
-        let parts = [[1.57080078125, 1.570796325802803], [-4.410743713378906e-6, 9.920935184482005e-10], [-4.3711390001862426e-8, 6.123233995736766e-17]];
+        let parts = [
+            [1.57080078125, 1.570796325802803],
+            [-4.410743713378906e-6, 9.920935184482005e-10],
+            [-4.3711390001862426e-8, 6.123233995736766e-17],
+        ];
         let mut near = [turns, math::clamp(self.reduced(turns, &parts), -Self::ONE, Self::ONE)];
         if !Self::IS_DOUBLE {
             let far = text("$far_turns({0})", &[self.0]);
-            let (is_far, far) = (Self::from_f64(1000.0).less(self.abs()), ["{0}.x", "{0}.y"].map(|part| Self::of(text(part, &[far]))));
+            let (is_far, far) =
+                (Self::from_f64(1000.0).less(self.abs()), ["{0}.x", "{0}.y"].map(|part| Self::of(text(part, &[far]))));
             near = [0, 1].map(|k| Self::select(is_far, far[k], near[k]));
         }
         let [turns, x] = near;
         let (square, halves) = (x * x, (turns + Self::from_f64(quarters)) * Self::HALF);
-        let (sine, cosine) = (x + x * square * SIN.at(square), Self::ONE + square * (square * COS.at(square) - Self::HALF));
+        let (sine, cosine) =
+            (x + x * square * SIN.at(square), Self::ONE + square * (square * COS.at(square) - Self::HALF));
         let value = Self::select(halves.floor().less(halves), cosine, sine);
         Self::select(halves.floor().is_odd(), -value, value) + self * Self::ZERO
     }
@@ -118,18 +132,27 @@ impl<F: Float> Symbol<F> {
         let (short, long) = (Self::select(is_steep, across, up), Self::select(is_steep, up, across));
         // Both may be zero or infinite, and WGSL's quotient by a very large number is not.
         let scale = Self::select(Self::from_f64(1e30).less(long), Self::from_f64(0.125), Self::ONE);
-        let slope = Self::select(short.equal(long), Self::select(long.equal(Self::ZERO), Self::ZERO, Self::ONE), short * scale / (long * scale));
+        let slope = Self::select(
+            short.equal(long),
+            Self::select(long.equal(Self::ZERO), Self::ZERO, Self::ONE),
+            short * scale / (long * scale),
+        );
         let is_far = Self::HALF.less(slope);
         let rest = Self::select(is_far, (slope - Self::ONE) / (slope + Self::ONE), slope);
-        let angle = Self::select(is_far, Self::from_f64(FRAC_PI_4), Self::ZERO) + (rest + rest * (rest * rest) * ATAN.at(rest * rest));
+        let angle = Self::select(is_far, Self::from_f64(FRAC_PI_4), Self::ZERO)
+            + (rest + rest * (rest * rest) * ATAN.at(rest * rest));
         let angle = Self::select(is_steep, Self::from_f64(FRAC_PI_2) - angle, angle);
         Self::select(Self::has_sign_bit(x), Self::from_f64(PI) - angle, angle).with_sign_of(self)
     }
 
     fn power(self, exponent: Self) -> Self {
-        let (size, is_whole) = (Self::select(self.abs().equal(Self::ONE), Self::ONE, (exponent * self.abs().ln()).exp()), exponent.floor().equal(exponent));
+        let (size, is_whole) = (
+            Self::select(self.abs().equal(Self::ONE), Self::ONE, (exponent * self.abs().ln()).exp()),
+            exponent.floor().equal(exponent),
+        );
         let signed = Self::select(is_whole & exponent.is_odd(), size.with_sign_of(self), size);
-        let result = Self::select(self.less(Self::ZERO) & self.is_finite() & !is_whole, Self::from_f64(f64::NAN), signed);
+        let result =
+            Self::select(self.less(Self::ZERO) & self.is_finite() & !is_whole, Self::from_f64(f64::NAN), signed);
         Self::select(exponent.equal(Self::ZERO), Self::ONE, result)
     }
 }

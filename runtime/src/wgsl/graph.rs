@@ -1,7 +1,7 @@
 //! The record of what a kernel does. A symbol must be `Copy` and have constants, so the record is the thread's own.
 
 use core::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::vec::Vec;
 
 /// A shader's compiler takes minutes for more.
@@ -33,9 +33,14 @@ pub enum Operation {
     Read(usize, Word),
     Length(usize),
     /// A variable of a loop, at the start of a step. The node of its first variable names the loop.
-    Carried { first: usize, position: usize },
+    Carried {
+        first: usize,
+        position: usize,
+    },
     /// Its operands are the first values of its variables, and then the next ones. The first variable says whether it goes on.
-    Loop { first: usize },
+    Loop {
+        first: usize,
+    },
     /// A variable, once its operand has ended.
     After(usize),
 }
@@ -57,6 +62,8 @@ pub struct Exchange {
 pub struct Graph {
     pub nodes: Vec<Node>,
     known: HashMap<Node, usize>,
+    /// The powers of two that keep other numbers in range.
+    scales: HashSet<Value>,
     /// Whether Rust would have panicked so far.
     pub has_failed: Value,
     pub exchange: Option<Exchange>,
@@ -64,7 +71,13 @@ pub struct Graph {
 
 impl Graph {
     fn new() -> Self {
-        Self { nodes: Vec::new(), known: HashMap::new(), has_failed: Value::Flag(false), exchange: None }
+        Self {
+            nodes: Vec::new(),
+            known: HashMap::new(),
+            scales: HashSet::new(),
+            has_failed: Value::Flag(false),
+            exchange: None,
+        }
     }
 
     pub const fn is_full(&self) -> bool {
@@ -105,10 +118,32 @@ pub fn text(template: &'static str, operands: &[Value]) -> Value {
 
 pub fn select(condition: Value, yes: Value, no: Value) -> Value {
     match condition {
-        Value::Flag(holds) => if holds { yes } else { no },
+        Value::Flag(holds) => {
+            if holds {
+                yes
+            } else {
+                no
+            }
+        }
         _ if yes == no => yes,
-        _ => node(Operation::Select, &[condition, yes, no]),
+        _ => made_of(node(Operation::Select, &[condition, yes, no]), [yes, no]),
     }
+}
+
+pub fn is_scale(value: Value) -> bool {
+    with_graph(|graph| graph.scales.contains(&value))
+}
+
+pub fn as_scale(value: Value) -> Value {
+    with_graph(|graph| graph.scales.extend(matches!(value, Value::Node(_)).then_some(value)));
+    value
+}
+
+/// What is made of nothing but scales and constants is a scale.
+pub fn made_of(value: Value, parts: [Value; 2]) -> Value {
+    let is_own = parts.into_iter().any(is_scale)
+        && parts.into_iter().all(|part| is_scale(part) || matches!(part, Value::Number(_)));
+    if is_own { as_scale(value) } else { value }
 }
 
 pub fn not(flag: Value) -> Value {
@@ -118,7 +153,13 @@ pub fn not(flag: Value) -> Value {
 /// "And", or with `true` "or": that constant decides alone.
 pub fn joined(decides: bool, a: Value, b: Value) -> Value {
     match (a, b) {
-        (Value::Flag(holds), other) | (other, Value::Flag(holds)) => if holds == decides { Value::Flag(holds) } else { other },
+        (Value::Flag(holds), other) | (other, Value::Flag(holds)) => {
+            if holds == decides {
+                Value::Flag(holds)
+            } else {
+                other
+            }
+        }
         _ if a == b => a,
         _ => text(if decides { "{0} | {1}" } else { "{0} & {1}" }, &[a, b]),
     }
@@ -136,7 +177,11 @@ pub fn repeat(starts: Value, state: &mut Vec<Value>, step: impl FnOnce(&mut Vec<
     state.copy_from_slice(&carried[2..]);
     with_graph(|graph| graph.has_failed = Value::Flag(false));
     let (goes_on, fails) = (step(state), with_graph(|graph| graph.has_failed));
-    let nexts = [&[joined(false, goes_on, not(fails)), if fails == Value::Flag(false) { carried[1] } else { fails }], &state[..]].concat();
+    let nexts = [
+        &[joined(false, goes_on, not(fails)), if fails == Value::Flag(false) { carried[1] } else { fails }],
+        &state[..],
+    ]
+    .concat();
     let whole = node(Operation::Loop { first }, &[&firsts[..], &nexts].concat());
     let last = |k: usize| if nexts[k] == carried[k] { firsts[k] } else { node(Operation::After(k), &[whole]) };
     let has_failed = last(1);

@@ -36,6 +36,10 @@ fn $maximum(a: {T}, b: {T}) -> {T} {
     return select(b, a, $less(b, a) | $is_nan(b));
 }
 
+fn $pinned(x: {T}) -> {T} {
+    return select(x, $from_bits(0x7fc00000u), $is_nan(x));
+}
+
 fn $times_zero(x: {T}) -> {T} {
     return $from_bits(select(0x7fc00000u, 0u, $is_finite(x)));
 }

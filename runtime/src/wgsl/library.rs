@@ -18,9 +18,12 @@ fn definition<F: Float>(name: &str) -> Option<String> {
     if let Some(text) = written.find(|text| text.starts_with(&format!("fn ${name}("))) {
         return Some(text.replace("{T}", element).replace("{down}", if is_double { " * 1e-280lf" } else { "" }) + "\n");
     }
-    let read = |argument: usize| Symbol::<F>::of(node(Operation::Read(argument, Word { is_integer: false, position: 0 }), &[]));
+    let read = |argument: usize| {
+        Symbol::<F>::of(node(Operation::Read(argument, Word { is_integer: false, position: 0 }), &[]))
+    };
     let (graph, found) = record(|| by_name(name, read(0), read(1)));
-    let ((result, has_two), read) = (found?, |operation, _: Option<&str>| if let Operation::Read(0, _) = operation { "x" } else { "y" }.into());
+    let ((result, has_two), read) =
+        (found?, |operation, _: Option<&str>| if let Operation::Read(0, _) = operation { "x" } else { "y" }.into());
     let (lines, results) = Printer::print(&graph, &[result.0], is_double, &read);
     let second = if has_two { format!(", y: {element}") } else { String::new() };
     Some(format!("fn ${name}(x: {element}{second}) -> {element} {{\n{lines}    return {};\n}}\n", results[0]))
@@ -35,7 +38,9 @@ fn called(text: &str) -> impl Iterator<Item = String> {
 pub fn helpers(text: &str, prefix: &str, is_double: bool) -> String {
     let (mut whole, mut pending, mut known) = (String::from(text), Vec::from_iter(called(text)), BTreeSet::new());
     while let Some(name) = pending.pop() {
-        if known.insert(name.clone()) && let Some(own) = if is_double { definition::<f64>(&name) } else { definition::<f32>(&name) } {
+        if known.insert(name.clone())
+            && let Some(own) = if is_double { definition::<f64>(&name) } else { definition::<f32>(&name) }
+        {
             pending.extend(called(&own));
             whole = whole + "\n" + &own;
         }

@@ -35,12 +35,18 @@ pub enum Scope {
 pub fn allowed(name: &str, scope: Scope) -> String {
     let letters = name.trim_matches('`').trim_start_matches("r#").chars();
     let mut name = String::from_iter(letters.map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' }));
-    if name.starts_with("__") || name.starts_with(|letter: char| letter.is_ascii_digit()) || name.len() <= usize::from(name == "_") {
+    if name.starts_with("__")
+        || name.starts_with(|letter: char| letter.is_ascii_digit())
+        || name.len() <= usize::from(name == "_")
+    {
         name.insert_str(0, "item");
     }
     let is_among = |list: &str| list.split_whitespace().any(|word| word == name.trim_end_matches('_'));
-    let is_numbered = |start: &str| name.strip_prefix(start).is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()));
+    let is_numbered = |start: &str| {
+        name.strip_prefix(start).is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()))
+    };
     let is_used = is_among(USED) || ["v", "vec", "mat"].into_iter().any(is_numbered);
-    let is_taken = is_among(RESERVED) || scope != Scope::Field && is_used || scope == Scope::Module && is_among(PREDECLARED);
+    let is_taken =
+        is_among(RESERVED) || scope != Scope::Field && is_used || scope == Scope::Module && is_among(PREDECLARED);
     if is_taken { name + "_" } else { name }
 }

@@ -31,7 +31,8 @@ impl Printer<'_> {
     /// The statements, and then an expression for each root.
     pub fn print(graph: &Graph, roots: &[Value], is_double: bool, read: Reader<'_>) -> (String, Vec<String>) {
         let (regions, names, variables) = (&Regions::new(graph, roots), HashMap::new(), HashMap::new());
-        let mut printer = Printer { graph, regions, is_double, read, names, variables, count: 0, depth: 1, text: String::new() };
+        let mut printer =
+            Printer { graph, regions, is_double, read, names, variables, count: 0, depth: 1, text: String::new() };
         printer.region(0);
         let results = roots.iter().map(|&root| printer.value(root)).collect();
         (printer.text, results)
@@ -71,8 +72,12 @@ impl Printer<'_> {
             let name = match *operation {
                 Operation::Select if self.names.contains_key(&id) => continue,
                 Operation::Select => {
-                    let (regions, rest) = (self.regions, self.regions.all[region].nodes[..=position].iter().rev().copied());
-                    self.choices(region, &Vec::from_iter(rest.take_while(|&other| regions.rows[other] == regions.rows[id])));
+                    let (regions, rest) =
+                        (self.regions, self.regions.all[region].nodes[..=position].iter().rev().copied());
+                    self.choices(
+                        region,
+                        &Vec::from_iter(rest.take_while(|&other| regions.rows[other] == regions.rows[id])),
+                    );
                     continue;
                 }
                 Operation::Loop { first } => {
@@ -80,16 +85,23 @@ impl Printer<'_> {
                     self.variables.insert(id, self.variables[&first].clone());
                     continue;
                 }
-                Operation::Carried { first, position } => self.declare("let", &self.variables[&first][position].clone()),
+                Operation::Carried { first, position } => {
+                    self.declare("let", &self.variables[&first][position].clone())
+                }
                 Operation::After(position) => {
                     let Value::Node(whole) = operands[0] else { continue };
                     self.variables[&whole][position].clone()
                 }
                 Operation::Read(..) | Operation::Length(_) if operands.is_empty() => (self.read)(*operation, None),
-                Operation::Read(..) | Operation::Length(_) => self.declare("let", &(self.read)(*operation, Some(&self.value(operands[0])))),
+                Operation::Read(..) | Operation::Length(_) => {
+                    self.declare("let", &(self.read)(*operation, Some(&self.value(operands[0]))))
+                }
                 Operation::Text(template) => {
-                    let fill = |text: String, (k, &operand): (usize, &Value)| text.replace(&format!("{{{k}}}"), &self.value(operand));
-                    let filled = operands.iter().enumerate().fold(template.replace("{T}", element_name(self.is_double)), fill);
+                    let fill = |text: String, (k, &operand): (usize, &Value)| {
+                        text.replace(&format!("{{{k}}}"), &self.value(operand))
+                    };
+                    let filled =
+                        operands.iter().enumerate().fold(template.replace("{T}", element_name(self.is_double)), fill);
                     self.declare("let", &filled)
                 }
             };
@@ -102,7 +114,9 @@ impl Printer<'_> {
         let (regions, nodes) = (self.regions, &self.graph.nodes);
         let sides = [1, 2].map(|side| regions.within.get(&[region, regions.rows[row[0]], side]).copied());
         let is_costly = sides.map(|side| side.is_some_and(|side| regions.all[side].weight >= COSTLY));
-        (0..2).filter(|&side| !is_costly[side]).for_each(|side| sides[side].into_iter().for_each(|side| self.region(side)));
+        (0..2)
+            .filter(|&side| !is_costly[side])
+            .for_each(|side| sides[side].into_iter().for_each(|side| self.region(side)));
         let condition = self.value(nodes[row[0]].operands[0]);
         let names = match is_costly {
             [false, false] => Vec::from_iter(row.iter().map(|&id| {
@@ -113,9 +127,16 @@ impl Printer<'_> {
                 // A variable takes its type from one side, so if both are costly that one always runs.
                 let (taken, other) = if is_costly[0] { (0, 1) } else { (1, 0) };
                 sides[other].filter(|_| is_costly[other]).into_iter().for_each(|side| self.region(side));
-                let names = Vec::from_iter(row.iter().map(|&id| self.declare("var", &self.value(nodes[id].operands[1 + other]))));
+                let names = Vec::from_iter(
+                    row.iter().map(|&id| self.declare("var", &self.value(nodes[id].operands[1 + other]))),
+                );
                 let values = Vec::from_iter(row.iter().map(|&id| nodes[id].operands[1 + taken]));
-                self.block(&format!("if {}{condition}", ["", "!"][taken]), sides[taken].unwrap_or(region), &names, &values);
+                self.block(
+                    &format!("if {}{condition}", ["", "!"][taken]),
+                    sides[taken].unwrap_or(region),
+                    &names,
+                    &values,
+                );
                 names
             }
         };

@@ -37,12 +37,19 @@ impl Regions {
         for (id, node) in nodes.iter().enumerate() {
             let joins = |&first: &usize| {
                 let is_earlier = |operand: &Value| !matches!(*operand, Value::Node(used) if used >= first);
-                [node, &nodes[first]].iter().all(|own| own.operation == Operation::Select && own.operands[0] == node.operands[0])
+                [node, &nodes[first]]
+                    .iter()
+                    .all(|own| own.operation == Operation::Select && own.operands[0] == node.operands[0])
                     && node.operands.iter().all(is_earlier)
             };
             rows.push(rows.last().copied().filter(joins).unwrap_or(id));
         }
-        let mut regions = Self { all: [Region::default()].into(), rows, within: HashMap::new(), places: std::vec![None; nodes.len()] };
+        let mut regions = Self {
+            all: [Region::default()].into(),
+            rows,
+            within: HashMap::new(),
+            places: std::vec![None; nodes.len()],
+        };
         roots.iter().for_each(|&root| regions.used_in(0, root));
         for (id, node) in nodes.iter().enumerate().rev() {
             let Some(own) = regions.places[id] else { continue };
@@ -55,8 +62,12 @@ impl Regions {
             regions.all[own].weight += if is_costly { COSTLY } else { 1 };
             for (k, &operand) in node.operands.iter().enumerate() {
                 let region = match node.operation {
-                    Operation::Select if k > 0 && regions.all[own].depth < MAX_DEPTH => regions.inner([own, regions.rows[id], k], None),
-                    Operation::Loop { first } if k >= node.operands.len() / 2 => regions.inner([own, id, 0], Some(first)),
+                    Operation::Select if k > 0 && regions.all[own].depth < MAX_DEPTH => {
+                        regions.inner([own, regions.rows[id], k], None)
+                    }
+                    Operation::Loop { first } if k >= node.operands.len() / 2 => {
+                        regions.inner([own, id, 0], Some(first))
+                    }
                     _ => own,
                 };
                 regions.used_in(region, operand);

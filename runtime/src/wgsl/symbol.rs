@@ -2,7 +2,7 @@
 //!
 //! A shader's compiler may assume that nothing is NaN or infinite. So whatever would tell, looks at the bits.
 
-use super::graph::{Exchange, Value, joined, not, repeat, select, text, with_graph};
+use super::graph::{Exchange, Value, as_scale, is_scale, joined, made_of, not, repeat, select, text, with_graph};
 use crate::arch::Primitive;
 use crate::element::custom::{commutative, literal, own_wide, single_part};
 use crate::number::functions::for_each_function;
@@ -46,12 +46,19 @@ impl<F: Float> Symbol<F> {
     pub fn apply(template: &'static str, a: Self, b: Self, fold: impl Fn(F, F) -> F) -> Self {
         match a.known().zip(b.known()) {
             Some((a, b)) => Self::from_f64(Primitive::to_double(fold(a, b))),
-            None => Self::of(text(template, &[a.0, b.0])),
+            None => Self::of(made_of(text(template, &[a.0, b.0]), [a.0, b.0])),
         }
     }
 
+    /// A compiler that moved a scale to another factor would let the product overflow, so the second template pins it.
+    fn scaling(templates: [&'static str; 2], a: Self, b: Self, fold: impl Fn(F, F) -> F) -> Self {
+        Self::apply(templates[usize::from(is_scale(a.0) || is_scale(b.0))], a, b, fold)
+    }
+
     fn test(template: &'static str, a: Self, b: Self, fold: impl Fn(F, F) -> bool) -> Condition {
-        Condition(a.known().zip(b.known()).map_or_else(|| text(template, &[a.0, b.0]), |(a, b)| Value::Flag(fold(a, b))))
+        Condition(
+            a.known().zip(b.known()).map_or_else(|| text(template, &[a.0, b.0]), |(a, b)| Value::Flag(fold(a, b))),
+        )
     }
 }
 
@@ -99,9 +106,9 @@ operators! {
         () if b.is(1.0) => a,
         () if a.is(0.0) || a.is(-0.0) => Self::apply("$times_zero({1})", a, b, F::mul),
         () if b.is(0.0) || b.is(-0.0) => Self::apply("$times_zero({0})", a, b, F::mul),
-        () => Self::apply("{0} * {1}", a, b, F::mul),
+        () => Self::scaling(["{0} * {1}", "$pinned({0} * {1})"], a, b, F::mul),
     };
-    [F: Float] Symbol<F>: Div div and DivAssign div_assign |a, b| if b.is(1.0) { a } else { Self::apply("{0} / {1}", a, b, F::div) };
+    [F: Float] Symbol<F>: Div div and DivAssign div_assign |a, b| if b.is(1.0) { a } else { Self::scaling(["{0} / {1}", "$pinned({0} / {1})"], a, b, F::div) };
 }
 
 impl<F: Float> Neg for Symbol<F> {
@@ -137,7 +144,11 @@ impl Mask for Condition {
 
 impl Bits {
     fn test(template: &'static str, a: Self, b: Self, fold: impl Fn(u32, u32) -> bool) -> Condition {
-        Condition(if let (Value::Bits(a), Value::Bits(b)) = (a.0, b.0) { Value::Flag(fold(a, b)) } else { text(template, &[a.0, b.0]) })
+        Condition(if let (Value::Bits(a), Value::Bits(b)) = (a.0, b.0) {
+            Value::Flag(fold(a, b))
+        } else {
+            text(template, &[a.0, b.0])
+        })
     }
 }
 
@@ -157,7 +168,9 @@ impl Integers for Bits {
     }
 
     fn less(a: Self, b: Self, is_signed: bool) -> Condition {
-        Self::test(if is_signed { "$signed({0}) < $signed({1})" } else { "{0} < {1}" }, a, b, |a, b| Integers::less(a, b, is_signed))
+        Self::test(if is_signed { "$signed({0}) < $signed({1})" } else { "{0} < {1}" }, a, b, |a, b| {
+            Integers::less(a, b, is_signed)
+        })
     }
 
     fn equal(a: Self, b: Self) -> Condition {
@@ -307,12 +320,16 @@ impl<F: Float> Real for Symbol<F> {
     }
 
     fn exponent_part(value: Self) -> Self {
-        Self::apply("$exponent_part_{T}({0})", value, value, |a, _| F::exponent_part(a))
+        Self::of(as_scale(Self::apply("$exponent_part_{T}({0})", value, value, |a, _| F::exponent_part(a)).0))
     }
 
     fn to_integer(value: Self, is_signed: bool) -> Bits {
         let template = if is_signed { "$to_signed({0})" } else { "$to_unsigned({0})" };
-        Bits(value.known().map_or_else(|| text(template, &[value.0]), |known| Value::Bits(F::to_integer(known, is_signed))))
+        Bits(
+            value
+                .known()
+                .map_or_else(|| text(template, &[value.0]), |known| Value::Bits(F::to_integer(known, is_signed))),
+        )
     }
 
     fn from_integer(bits: Bits, is_signed: bool) -> Self {
@@ -332,8 +349,15 @@ impl<F: Float> Real for Symbol<F> {
         exchanged(state, &values).0
     }
 
-    fn record_loop(starts: Condition, numbers: &mut [Self], integers: &mut [Bits], step: impl FnOnce(&mut [Self], &mut [Bits]) -> Condition) {
-        let listed = |numbers: &[Self], integers: &[Bits]| numbers.iter().map(|x| x.0).chain(integers.iter().map(|x| x.0)).collect();
+    fn record_loop(
+        starts: Condition,
+        numbers: &mut [Self],
+        integers: &mut [Bits],
+        step: impl FnOnce(&mut [Self], &mut [Bits]) -> Condition,
+    ) {
+        let listed = |numbers: &[Self], integers: &[Bits]| {
+            numbers.iter().map(|x| x.0).chain(integers.iter().map(|x| x.0)).collect()
+        };
         let refill = |values: &[Value], numbers: &mut [Self], integers: &mut [Bits]| {
             let places = numbers.iter_mut().map(|x| &mut x.0).chain(integers.iter_mut().map(|x| &mut x.0));
             places.zip(values).for_each(|(place, &value)| *place = value);

@@ -27,7 +27,9 @@ use std::vec::Vec;
 ///
 /// # Errors
 /// If the kernel cannot be written in WGSL.
-pub fn function<T: Real, K: Kernel<T, P, Out>, P: Signature<T>, Out: Over<T>>(entry: EntryPoint<P, Out, K, T>) -> Result<String, Error> {
+pub fn function<T: Real, K: Kernel<T, P, Out>, P: Signature<T>, Out: Over<T>>(
+    entry: EntryPoint<P, Out, K, T>,
+) -> Result<String, Error> {
     function_named(entry, K::NAME)
 }
 
@@ -35,7 +37,10 @@ pub fn function<T: Real, K: Kernel<T, P, Out>, P: Signature<T>, Out: Over<T>>(en
 ///
 /// # Errors
 /// If the kernel cannot be written in WGSL.
-pub fn function_named<T: Real, K: Kernel<T, P, Out>, P: Signature<T>, Out: Over<T>>(_: EntryPoint<P, Out, K, T>, name: &str) -> Result<String, Error> {
+pub fn function_named<T: Real, K: Kernel<T, P, Out>, P: Signature<T>, Out: Over<T>>(
+    _: EntryPoint<P, Out, K, T>,
+    name: &str,
+) -> Result<String, Error> {
     Traced::new::<T, K, P, Out>().map(|traced| written(&traced, &allowed(name, Scope::Module)))
 }
 
@@ -49,8 +54,12 @@ fn written(traced: &Traced, name: &str) -> String {
             own.insert_str(0, if name.starts_with('a') { "b_" } else { "a_" });
         }
         if port.role == Role::Slice {
-            notes += &format!("// Define `fn {name}_{own}(index: u32) -> {ty}` and `fn {name}_{own}_length() -> u32`.\n");
-            notes.extend((port.parts > 1).then(|| format!("// That index counts parts, of which each entry has {}.\n", port.parts)));
+            notes +=
+                &format!("// Define `fn {name}_{own}(index: u32) -> {ty}` and `fn {name}_{own}_length() -> u32`.\n");
+            notes.extend(
+                (port.parts > 1)
+                    .then(|| format!("// That index counts parts, of which each entry has {}.\n", port.parts)),
+            );
         } else {
             parameters.push(format!("{own}: {ty}"));
         }
@@ -60,7 +69,8 @@ fn written(traced: &Traced, name: &str) -> String {
     let Body { statements, results, has_failed } = traced.body(|read| match read {
         Read::Length(argument) => format!("{name}_{}_length()", names[argument]),
         Read::Leaf(argument, leaf, index) => {
-            let whole = index.map_or_else(|| names[argument].clone(), |index| format!("{name}_{}({index})", names[argument]));
+            let whole =
+                index.map_or_else(|| names[argument].clone(), |index| format!("{name}_{}({index})", names[argument]));
             match traced.arguments[argument].leaves[leaf].kind {
                 Kind::Number | Kind::Unsigned => whole + &paths[argument][leaf],
                 Kind::Signed | Kind::Flag => format!("u32({whole}{})", paths[argument][leaf]),
@@ -73,8 +83,12 @@ fn written(traced: &Traced, name: &str) -> String {
         failing = format!("    {name}_has_failed |= {has_failed};\n");
     }
     notes.extend(traced.is_double.then_some("// The shader must start with `enable wgpu_f64;`.\n"));
-    let structs = String::from_iter(types.structs.iter().map(|[name, fields]| format!("struct {name} {{\n{fields}}}\n\n")));
-    let text = format!("{structs}{notes}fn {name}({}) -> {result} {{\n{statements}{failing}    return {value};\n}}\n", parameters.join(", "));
+    let structs =
+        String::from_iter(types.structs.iter().map(|[name, fields]| format!("struct {name} {{\n{fields}}}\n\n")));
+    let text = format!(
+        "{structs}{notes}fn {name}({}) -> {result} {{\n{statements}{failing}    return {value};\n}}\n",
+        parameters.join(", ")
+    );
     helpers(&text, &format!("{name}__"), traced.is_double)
 }
 
@@ -102,15 +116,20 @@ fn paths(outline: &Outline) -> Vec<String> {
     let under = |start: String, part: &Outline| paths(part).into_iter().map(move |rest| start.clone() + &rest);
     match *outline {
         Outline::Opaque | Outline::Scalar(_) => [String::new()].into(),
-        Outline::Matrix { rows, columns, kind, .. } => Vec::from_iter((0..rows * columns).map(|k| match form(rows, columns, kind) {
-            Form::Scalar => String::new(),
-            Form::Vector => [".x", ".y", ".z", ".w"][k].into(),
-            Form::Columns => format!("[{}][{}]", k % columns, k / columns),
-            Form::List => format!("[{k}]"),
-            Form::Rows => format!("[{}][{}]", k / columns, k % columns),
-        })),
+        Outline::Matrix { rows, columns, kind, .. } => {
+            Vec::from_iter((0..rows * columns).map(|k| match form(rows, columns, kind) {
+                Form::Scalar => String::new(),
+                Form::Vector => [".x", ".y", ".z", ".w"][k].into(),
+                Form::Columns => format!("[{}][{}]", k % columns, k / columns),
+                Form::List => format!("[{k}]"),
+                Form::Rows => format!("[{}][{}]", k / columns, k % columns),
+            }))
+        }
         Outline::Array { length, part, .. } => (0..length).flat_map(|k| under(format!("[{k}]"), part)).collect(),
-        Outline::Record { fields, .. } => fields.iter().flat_map(|(name, _, field)| under(format!(".{}", allowed(name, Scope::Field)), field)).collect(),
+        Outline::Record { fields, .. } => fields
+            .iter()
+            .flat_map(|(name, _, field)| under(format!(".{}", allowed(name, Scope::Field)), field))
+            .collect(),
     }
 }
 
@@ -129,18 +148,23 @@ impl Types<'_> {
             Outline::Scalar(Kind::Unsigned) => "u32".into(),
             Outline::Scalar(Kind::Signed) => "i32".into(),
             Outline::Scalar(Kind::Flag) => "bool".into(),
-            Outline::Matrix { rows, columns, kind, .. } => match (self.name(&Outline::Scalar(kind), tuple), form(rows, columns, kind)) {
-                (entry, Form::Scalar) => entry,
-                (entry, Form::Vector) => format!("vec{}<{entry}>", rows * columns),
-                (entry, Form::Columns) => format!("mat{columns}x{rows}<{entry}>"),
-                (entry, Form::List) => format!("array<{entry}, {}>", rows * columns),
-                (entry, Form::Rows) => format!("array<array<{entry}, {columns}>, {rows}>"),
-            },
+            Outline::Matrix { rows, columns, kind, .. } => {
+                match (self.name(&Outline::Scalar(kind), tuple), form(rows, columns, kind)) {
+                    (entry, Form::Scalar) => entry,
+                    (entry, Form::Vector) => format!("vec{}<{entry}>", rows * columns),
+                    (entry, Form::Columns) => format!("mat{columns}x{rows}<{entry}>"),
+                    (entry, Form::List) => format!("array<{entry}, {}>", rows * columns),
+                    (entry, Form::Rows) => format!("array<array<{entry}, {columns}>, {rows}>"),
+                }
+            }
             Outline::Array { length, part, .. } => format!("array<{}, {length}>", self.name(part, "Tuple")),
             Outline::Record { name, fields } => {
-                let fields = fields.iter().map(|(name, _, field)| format!("    {}: {},\n", allowed(name, Scope::Field), self.name(field, "Tuple")));
+                let fields = fields.iter().map(|(name, _, field)| {
+                    format!("    {}: {},\n", allowed(name, Scope::Field), self.name(field, "Tuple"))
+                });
                 let fields = String::from_iter(fields);
-                let mut name = format!("{}_{}", self.prefix, allowed(if name.is_empty() { tuple } else { name }, Scope::Field));
+                let mut name =
+                    format!("{}_{}", self.prefix, allowed(if name.is_empty() { tuple } else { name }, Scope::Field));
                 while self.structs.iter().any(|other| other[0] == name && other[1] != fields) {
                     name.push('_');
                 }
@@ -156,15 +180,20 @@ impl Types<'_> {
             Outline::Scalar(Kind::Flag) => return format!("({} != 0u)", leaves.next().unwrap_or_default()),
             Outline::Opaque | Outline::Scalar(_) => return leaves.next().unwrap_or_default(),
             Outline::Matrix { rows, columns, kind, .. } => {
-                let entries = Vec::from_iter((0..rows * columns).map(|_| self.built(&Outline::Scalar(kind), tuple, leaves)));
+                let entries =
+                    Vec::from_iter((0..rows * columns).map(|_| self.built(&Outline::Scalar(kind), tuple, leaves)));
                 match form(rows, columns, kind) {
-                    Form::Columns => (0..rows * columns).map(|k| entries[k % rows * columns + k / rows].clone()).collect(),
+                    Form::Columns => {
+                        (0..rows * columns).map(|k| entries[k % rows * columns + k / rows].clone()).collect()
+                    }
                     Form::Rows => entries.chunks(columns).map(|row| format!("array({})", row.join(", "))).collect(),
                     _ => entries,
                 }
             }
             Outline::Array { length, part, .. } => (0..length).map(|_| self.built(part, "Tuple", leaves)).collect(),
-            Outline::Record { fields, .. } => fields.iter().map(|(.., field)| self.built(field, "Tuple", leaves)).collect(),
+            Outline::Record { fields, .. } => {
+                fields.iter().map(|(.., field)| self.built(field, "Tuple", leaves)).collect()
+            }
         };
         format!("{}({})", self.name(outline, tuple), parts.join(", "))
     }

@@ -6,13 +6,13 @@ use super::error::Error;
 use super::graph::{Graph, Operation, Value, Word, node, record};
 use super::print::Printer;
 use super::symbol::{Bits, Symbol};
+use crate::Real;
 use crate::batch::signature::{Kernel, Outside, Role, Signature};
 use crate::expansion::{Panics, Watch};
 use crate::item::words::{each_word, from_words};
 use crate::item::{Kind, Outline, Over};
 use crate::number::Float;
 use crate::number::integers::{Integers, OnIntegers};
-use crate::Real;
 use core::cell::Cell;
 use std::string::String;
 use std::vec::Vec;
@@ -40,9 +40,15 @@ fn list(outline: &Outline, offset: usize, leaves: &mut Vec<Leaf>) -> Option<()> 
     match *outline {
         Outline::Opaque => return None,
         Outline::Scalar(kind) => leaves.push(Leaf { kind, offset }),
-        Outline::Matrix { rows, columns, kind, stride } => leaves.extend((0..rows * columns).map(|k| Leaf { kind, offset: offset + k * stride })),
-        Outline::Array { length, part, stride } => (0..length).try_for_each(|k| list(part, offset + k * stride, leaves))?,
-        Outline::Record { fields, .. } => fields.iter().try_for_each(|(_, own, field)| list(field, offset + own, leaves))?,
+        Outline::Matrix { rows, columns, kind, stride } => {
+            leaves.extend((0..rows * columns).map(|k| Leaf { kind, offset: offset + k * stride }))
+        }
+        Outline::Array { length, part, stride } => {
+            (0..length).try_for_each(|k| list(part, offset + k * stride, leaves))?
+        }
+        Outline::Record { fields, .. } => {
+            fields.iter().try_for_each(|(_, own, field)| list(field, offset + own, leaves))?
+        }
     }
     Some(())
 }
@@ -54,7 +60,10 @@ impl Port {
     }
 
     fn position_of(&self, Word { is_integer, position }: Word) -> usize {
-        (0..self.leaves.len()).filter(|&k| (self.leaves[k].kind != Kind::Number) == is_integer).nth(position).unwrap_or(0)
+        (0..self.leaves.len())
+            .filter(|&k| (self.leaves[k].kind != Kind::Number) == is_integer)
+            .nth(position)
+            .unwrap_or(0)
     }
 }
 
@@ -98,7 +107,10 @@ impl Watch for Asked {
 
 impl<F: Float> Outside<Symbol<F>> for Asked {
     fn integer(&self, argument: usize, entry: Option<Bits>, position: usize) -> Option<Bits> {
-        Some(Bits(node(Operation::Read(argument, Word { is_integer: true, position }), entry.map(|index| index.0).as_slice())))
+        Some(Bits(node(
+            Operation::Read(argument, Word { is_integer: true, position }),
+            entry.map(|index| index.0).as_slice(),
+        )))
     }
 
     fn length(&self, argument: usize, each: usize) -> Option<Bits> {
@@ -108,7 +120,9 @@ impl<F: Float> Outside<Symbol<F>> for Asked {
 
     fn entry<E: Over<Symbol<F>>>(&self, argument: usize, _: &[E], index: Bits) -> Option<E> {
         self.0[argument].set(E::WORDS);
-        let word = |position: usize| Symbol::of(node(Operation::Read(argument, Word { is_integer: false, position }), &[index.0]));
+        let word = |position: usize| {
+            Symbol::of(node(Operation::Read(argument, Word { is_integer: false, position }), &[index.0]))
+        };
         Some(from_words(&Vec::from_iter((0..E::WORDS).map(word))))
     }
 }
@@ -120,14 +134,18 @@ impl Traced {
             return Err(Error::Element);
         }
         P::outlines(&mut |role, outline, size| ports.push(Port::new(K::NAMES[ports.len()], role, outline, size)));
-        let result = Port::new("the result", Role::Each, Out::OUTLINE, size_of::<Out>()).ok_or(Error::Type { kernel, name: "the result" })?;
+        let result = Port::new("the result", Role::Each, Out::OUTLINE, size_of::<Out>())
+            .ok_or(Error::Type { kernel, name: "the result" })?;
         let arguments = ports.into_iter().zip(K::NAMES).map(|(port, name)| port.ok_or(Error::Type { kernel, name }));
         let mut arguments = arguments.collect::<Result<Vec<_>, _>>()?;
         let has_integers = arguments.iter().flat_map(|port| &port.leaves).any(|leaf| leaf.kind != Kind::Number);
-        if const { K::IS_SCALAR || !K::IS_FORMULA && (P::HAS_OTHERS || Out::INTEGERS > 0) } || has_integers && !K::IS_FORMULA {
+        if const { K::IS_SCALAR || !K::IS_FORMULA && (P::HAS_OTHERS || Out::INTEGERS > 0) }
+            || has_integers && !K::IS_FORMULA
+        {
             return Err(Error::PlainRust { kernel });
         }
-        let (asked, mut counts) = (Asked(std::vec![Cell::new(usize::MAX); arguments.len()]), std::vec![0..; arguments.len()]);
+        let (asked, mut counts) =
+            (Asked(std::vec![Cell::new(usize::MAX); arguments.len()]), std::vec![0..; arguments.len()]);
         let (graph, roots) = record(|| {
             let given = P::filled(0, &mut |argument| {
                 let word = Word { is_integer: false, position: counts[argument].next().unwrap_or(0) };
@@ -136,7 +154,11 @@ impl Traced {
             let ((lanes, integers), mut numbers) = (K::lanes(&given, &asked), Vec::new());
             each_word::<Out, _>(lanes, |_, word| numbers.push(word.0));
             let (mut numbers, mut integers) = (numbers.into_iter(), integers.as_ref().iter().map(|bits| bits.0));
-            result.leaves.iter().map(|leaf| if leaf.kind == Kind::Number { numbers.next() } else { integers.next() }).collect::<Option<Vec<Value>>>()
+            result
+                .leaves
+                .iter()
+                .map(|leaf| if leaf.kind == Kind::Number { numbers.next() } else { integers.next() })
+                .collect::<Option<Vec<Value>>>()
         });
         for (port, words) in arguments.iter_mut().zip(asked.0) {
             while let Outline::Array { length, part, stride } = port.outline
@@ -161,7 +183,9 @@ impl Traced {
     /// Its variables are `v1`, `v2` and so on, and it calls [`helpers`](super::backend::helpers).
     pub fn body(&self, read: impl Fn(Read<'_>) -> String) -> Body {
         let read = |operation: Operation, index: Option<&str>| match operation {
-            Operation::Read(argument, word) => read(Read::Leaf(argument, self.arguments[argument].position_of(word), index)),
+            Operation::Read(argument, word) => {
+                read(Read::Leaf(argument, self.arguments[argument].position_of(word), index))
+            }
             Operation::Length(argument) => read(Read::Length(argument)),
             _ => String::new(),
         };

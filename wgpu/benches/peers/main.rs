@@ -28,7 +28,10 @@ fn words<W, I>(items: &[I]) -> &[W] {
 }
 
 fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
-    assert!(found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < tolerance * (1.0 + b.abs())));
+    assert!(
+        found.len() == expected.len()
+            && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < tolerance * (1.0 + b.abs()))
+    );
 }
 
 /// The median of seven rounds on the host's clock, each of which is submitted at once and waited for.
@@ -50,18 +53,37 @@ fn ours(gpu: &WebGpu, mut run: impl FnMut() -> Result<(), Error>) -> Result<f64,
 
 /// What one run leaves in the third buffer, and its time.
 fn by_hand(gpu: &WebGpu, name: &str, threads: usize, contents: &[&[u8]]) -> Result<(Vec<f32>, f64), Error> {
-    let ((device, queue), usage) = (gpu.device_and_queue(), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST);
+    let ((device, queue), usage) = (
+        gpu.device_and_queue(),
+        wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST,
+    );
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
         module: &device.create_shader_module(wgpu::include_wgsl!("by_hand.wgsl")),
         entry_point: Some(name),
-        compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() },
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
         cache: None,
     });
-    let buffers = Vec::from_iter(contents.iter().map(|contents| device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })));
-    let entries = &Vec::from_iter(buffers.iter().zip(0..).map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }));
-    let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries });
+    let buffers = Vec::from_iter(
+        contents
+            .iter()
+            .map(|contents| device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })),
+    );
+    let entries = &Vec::from_iter(
+        buffers
+            .iter()
+            .zip(0..)
+            .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }),
+    );
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries,
+    });
     let submit = |runs: u32| {
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -81,7 +103,10 @@ fn main() -> Result<(), Error> {
     let (gpu, m) = (&WebGpu::open()?, random::<3, 3>());
     let (start, mut factors) = (Instant::now(), [svd3(Matrix::zero())]);
     gpu.run(svd3::entry(), (&[m],), &mut factors)?;
-    println!("{gpu:?}: the first 3x3 SVD takes {:.2?}\n\n| Kernel | Items | ms | By hand |\n|---|---|---|---|", start.elapsed());
+    println!(
+        "{gpu:?}: the first 3x3 SVD takes {:.2?}\n\n| Kernel | Items | ms | By hand |\n|---|---|---|---|",
+        start.elapsed()
+    );
     assert_close(factors[0].1.as_slice(), svd3(m).1.as_slice(), 1e-5);
 
     macro_rules! row {
@@ -100,19 +125,35 @@ fn main() -> Result<(), Error> {
     let filter = || (random::<6, 1>(), Cov6::from_matrix(random() + Matrix::<f32, 6, 6>::identity() * 7.0));
     row!("kalman", COUNT, step(filter, random, 0.1, [0.01, 0.02, 0.3], vector![0.5, 0.6, 0.7]));
     let splat = || (Quaternion::rotation_about(1.0, random()), random(), random::<3, 1>() + vector![0.0, 0.0, 4.0]);
-    row!("splat", COUNT, splat_backward(splat, random, vector![2.0, 3.0], matrix![1.0, 0.0, 0.0; 0.0, 0.8, -0.6; 0.0, 0.6, 0.8]));
+    row!(
+        "splat",
+        COUNT,
+        splat_backward(splat, random, vector![2.0, 3.0], matrix![1.0, 0.0, 0.0; 0.0, 0.8, -0.6; 0.0, 0.6, 0.8])
+    );
 
     let (corners, mut x, elements) = bench_mesh::cube(100, false);
     x.iter_mut().for_each(|node| *node += random() * 0.1);
     let mut expected = vec![Vector::zero(); x.len()];
-    let (theirs, their_time) = by_hand(gpu, "forces", elements.len(), &[words(&x), words(&elements), words(&expected), words(corners.as_slice())])?;
+    let (theirs, their_time) = by_hand(
+        gpu,
+        "forces",
+        elements.len(),
+        &[words(&x), words(&elements), words(&expected), words(corners.as_slice())],
+    )?;
     let mut totals = gpu.upload(&expected)?;
     forces::run(corners.gather(&x), &elements, 1.0, 4.0, corners.scatter_add(&mut expected))?;
-    let (count, corners, x, elements) = (elements.len(), gpu.upload_indices(&corners)?, gpu.upload(&x)?, gpu.upload(&elements)?);
-    let run = |totals: &mut _| gpu.run(forces::entry(), (corners.gather(&x), &elements, 1.0, 4.0), corners.scatter_add(totals));
+    let (count, corners, x, elements) =
+        (elements.len(), gpu.upload_indices(&corners)?, gpu.upload(&x)?, gpu.upload(&elements)?);
+    let run = |totals: &mut _| {
+        gpu.run(forces::entry(), (corners.gather(&x), &elements, 1.0, 4.0), corners.scatter_add(totals))
+    };
     run(&mut *totals)?;
     assert_close(words(&gpu.download(&totals)?), words(&expected), 1e-3);
-    assert_close(&Vec::from_iter(theirs.iter().map(|steps| steps.to_bits() as i32 as f32 / 65536.0)), words(&expected), 1e-3);
+    assert_close(
+        &Vec::from_iter(theirs.iter().map(|steps| steps.to_bits() as i32 as f32 / 65536.0)),
+        words(&expected),
+        1e-3,
+    );
     println!("| forces | {count} | {:.3} | {their_time:.3} |", ours(gpu, || run(&mut *totals))?);
 
     let motion = water(1_000_000);
@@ -120,6 +161,11 @@ fn main() -> Result<(), Error> {
     let times = [ours(gpu, || fluid.step(gpu))?, ours(gpu, || fluid.search(gpu))?];
     println!("| a fluid step; its pairs alone | 1000000 | {times:.3?} | |");
     host.step(&Cpu)?;
-    assert!(gpu.download(&fluid.pushes)?.iter().zip(&host.pushes).all(|(a, &b)| a.distance(b) < 0.01 * (1.0 + b.magnitude())));
+    assert!(
+        gpu.download(&fluid.pushes)?
+            .iter()
+            .zip(&host.pushes)
+            .all(|(a, &b)| a.distance(b) < 0.01 * (1.0 + b.magnitude()))
+    );
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Work past a device's limits is split or refused, and the device goes on.
 
 use crate::GPU;
-use conformance_kernels::runs::{exchanged, halvings, swapped, Tagged};
+use conformance_kernels::runs::{Tagged, exchanged, halvings, swapped};
 use smallmatrix::batch::{Buffer, Device, InPlace, sum};
 use smallmatrix::{Real, Vector, f16, formula, kernel, wgsl};
 use smallmatrix_wgpu::{Error, WebGpu, wgpu};
@@ -9,7 +9,10 @@ use smallmatrix_wgpu::{Error, WebGpu, wgpu};
 /// With WebGPU's default limits and no features.
 fn plain(limits: wgpu::Limits) -> WebGpu {
     let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
-    let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() })).unwrap();
+    let (device, queue) = pollster::block_on(
+        adapter.request_device(&wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() }),
+    )
+    .unwrap();
     WebGpu::new(device, queue)
 }
 
@@ -45,7 +48,10 @@ fn more_than_65535_workgroups_run() {
 fn limits_are_named() {
     let gpu = plain(wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, ..Default::default() });
     let (x, [a, b, c, d]) = ([1.0_f32; 3], &mut [[0.0; 3]; 4]);
-    assert_eq!(limit(gpu.run(five::entry(), (&x, &x, &x, &x, &x), (a, b, c, d))), "max_storage_buffers_per_shader_stage");
+    assert_eq!(
+        limit(gpu.run(five::entry(), (&x, &x, &x, &x, &x), (a, b, c, d))),
+        "max_storage_buffers_per_shader_stage"
+    );
     assert_eq!(limit(total(&gpu, &gpu.upload(&vec![1.0; 1 << 15]).unwrap())), "max_storage_buffer_binding_size");
     assert_eq!(limit(gpu.buffer(1 << 40, 0.0_f32)), "max_buffer_size");
     assert_eq!(gpu.run(doubled::entry(), (InPlace,), &mut [1.0_f64]), Err(Error::NoDoubles));
@@ -56,7 +62,10 @@ fn limits_are_named() {
 #[test]
 fn what_wgsl_cannot_say_is_refused() {
     assert_eq!(GPU.run(doubled::entry(), (InPlace,), &mut [f16::ONE]), Err(Error::Kernel(wgsl::Error::Element)));
-    assert_eq!(GPU.run(halvings::entry(), (&[1.0_f32],), &mut [(0.0, 0.0)]), Err(Error::Kernel(wgsl::Error::PlainRust { kernel: "halvings" })));
+    assert_eq!(
+        GPU.run(halvings::entry(), (&[1.0_f32],), &mut [(0.0, 0.0)]),
+        Err(Error::Kernel(wgsl::Error::PlainRust { kernel: "halvings" }))
+    );
     let outcome = GPU.run(swapped::entry(), (InPlace,), &mut [Tagged { value: [1.0_f32; 2], tag: 1 }]);
     assert_eq!(outcome, Err(Error::Kernel(wgsl::Error::Type { kernel: "swapped", name: "the result" })));
 }
@@ -75,7 +84,9 @@ fn a_lost_device_gives_errors() {
 fn wgpus_buffers_go_both_ways() {
     use wgpu::BufferUsages as Usages;
     let (device, queue) = GPU.device_and_queue();
-    let make = |usage| device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 12, usage, mapped_at_creation: false });
+    let make = |usage| {
+        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 12, usage, mapped_at_creation: false })
+    };
     let own = make(Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST);
     assert_eq!(GPU.adopt::<f32>(own.clone(), 4).err(), Some(Error::Unfit));
     assert_eq!(GPU.adopt::<f32>(make(Usages::STORAGE), 1).err(), Some(Error::Unfit));

@@ -25,26 +25,36 @@ fn skewed<const N: usize>(count: usize, table: u32) -> Vec<[u32; N]> {
 fn sinks<T: Real + Debug + Send + Sync, D: Device>(device: &D, length: usize) -> Result<Record, D::Error> {
     let (mut record, corners) = (Record::new(), device.indices(&skewed::<3>(length, 500), 500)?);
     let (x, mut forces, mut each) = (device.upload(&whole(500))?, device.upload(&whole(500))?, whole(length));
-    let (materials, weights, mut total, mut top) = (whole(length), device.upload(&numbers(length))?, device.value(T::ONE)?, T::ONE);
+    let (materials, weights, mut total, mut top) =
+        (whole(length), device.upload(&numbers(length))?, device.value(T::ONE)?, T::ONE);
     let sinks = (corners.scatter_add(&mut forces), &mut each, sum(&mut total), maximum(&mut top));
     device.run(triangle::entry(), (corners.gather(&x), &materials, &weights, T::ONE), sinks)?;
     note(&mut record, (device.download(&forces)?, &each, device.read(&total)?, top));
     let (mut pair, mut copies) = (Vector::zero(), device.buffer(length, T::ONE)?);
     let sinks = (corners.scatter(&mut forces), sum(&mut pair), minimum(&mut top), &mut copies);
     device.run(triangle::entry(), (corners.gather(&x), &materials, &weights, &device.value(T::HALF)?), sinks)?;
-    note(&mut record, (device.download(&forces)?, pair, top, device.download(&copies)?, device.download_indices(&corners)?));
+    note(
+        &mut record,
+        (device.download(&forces)?, pair, top, device.download(&copies)?, device.download_indices(&corners)?),
+    );
 
     let mut items = device.upload(&whole(length))?;
     device.group(|| {
         device.copy(&weights, &mut copies)?;
-        (0..70).try_for_each(|_| device.run(exchanged::entry(), (InPlace, InPlace, Vector::ones()), (&mut copies, &mut items)))
+        (0..70).try_for_each(|_| {
+            device.run(exchanged::entry(), (InPlace, InPlace, Vector::ones()), (&mut copies, &mut items))
+        })
     })?;
     note(&mut record, (device.download(&copies)?, device.download(&items)?));
     let mut items = whole::<T, 3, 1>(length);
     for odd in [0.0, f64::INFINITY, f64::NAN] {
         items.iter_mut().skip(length / 3).step_by(length / 4 + 1).for_each(|item| item[1] = T::from_f64(odd));
         let (mut low, mut high, mut first, mut last) = (Vector::ones(), Vector::ones(), 7, device.value(7)?);
-        device.run(spread::entry(), (&items,), (minimum(&mut low), maximum(&mut high), arg_minimum(&mut first), arg_maximum(&mut last)))?;
+        device.run(
+            spread::entry(),
+            (&items,),
+            (minimum(&mut low), maximum(&mut high), arg_minimum(&mut first), arg_maximum(&mut last)),
+        )?;
         note(&mut record, (low, high, first, device.read(&last)?));
     }
     Ok(record)
@@ -70,18 +80,23 @@ fn flipped<T: Real>(flag: bool, x: T) -> bool {
 }
 
 fn links<T: Real>(length: usize) -> Vec<Link<T>> {
-    whole(length).into_iter().map(|weight| Link { next: fastrand::u32(..length as u32), weight, is_last: fastrand::u8(..4) == 0 }).collect()
+    whole(length)
+        .into_iter()
+        .map(|weight| Link { next: fastrand::u32(..length as u32), weight, is_last: fastrand::u8(..4) == 0 })
+        .collect()
 }
 
 fn integers<T: Real + Debug + Send + Sync, D: Device>(device: &D, length: usize) -> Result<Record, D::Error> {
     let (mut record, mut flags) = (Record::new(), device.buffer(length, true)?);
     device.run(flipped::entry(), (InPlace, &numbers::<T>(length)), &mut flags)?;
-    let (mut found, mut drawn, mut cells, mut triples) = (vec![(T::ZERO, [0; 2], [false; 3]); length], numbers(length), vec![[0; 2]; length], vec![[true; 3]; length]);
+    let (mut found, mut drawn, mut cells, mut triples) =
+        (vec![(T::ZERO, [0; 2], [false; 3]); length], numbers(length), vec![[0; 2]; length], vec![[true; 3]; length]);
     device.run(digits::entry(), (count(length), &flags, 7), &mut found)?;
     device.run(digits::entry::<T>(), (count(length), &flags, 8), (&mut drawn, &mut cells, &mut triples))?;
     note(&mut record, (found, drawn, cells, triples, device.download(&flags)?));
 
-    let (table, mut starts) = (device.upload(&links::<T>(40))?, Vec::from_iter((0..length.min(5000)).map(|_| fastrand::u32(..40))));
+    let (table, mut starts) =
+        (device.upload(&links::<T>(40))?, Vec::from_iter((0..length.min(5000)).map(|_| fastrand::u32(..40))));
     for bad in [starts.len() / 2, starts.len()] {
         starts.iter_mut().skip(bad).step_by(997).for_each(|start| *start += 40);
         let mut found = device.buffer(starts.len(), Matrix::ones())?;
@@ -99,19 +114,30 @@ fn sorted(mut pairs: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
 
 fn neighbours<T: Real + Debug + Send + Sync, D: Device>(device: &D, length: usize) -> Result<Record, D::Error> {
     let (mut record, length) = (Record::new(), length.min(3000));
-    let mut points = Vec::from_iter((0..length).map(|_| Vector::<T, 3>::from_fn(|_, _| T::from_f64(fastrand::i8(-9..9).into()))));
-    let (x, weights, mut forces) = (device.upload(&points)?, device.upload(&numbers(length))?, device.upload(&whole(length))?);
+    let mut points =
+        Vec::from_iter((0..length).map(|_| Vector::<T, 3>::from_fn(|_, _| T::from_f64(fastrand::i8(-9..9).into()))));
+    let (x, weights, mut forces) =
+        (device.upload(&points)?, device.upload(&numbers(length))?, device.upload(&whole(length))?);
     let (near, [mut total, mut least, mut most]) = (device.pairs(&x, T::from_f64(3.0))?, [T::ONE; 3]);
     let sinks = (near.add_to_own(&mut forces), sum(&mut total), minimum(&mut least), maximum(&mut most));
     device.run(pull::entry(), (near.own(&x), near.other(&x), near.other(&weights), T::ONE), sinks)?;
     note(&mut record, (device.download(&forces)?, total, least, most, sorted(device.download_pairs(&near)?)));
     let (mut near, number) = (near, T::from_f64);
     for (scale, shift) in [(1.0, 0.0), (64.0, 1e9), (1.0 / 1024.0, -3.0)] {
-        let moved = Vec::from_iter(points.iter().zip([shift, 0.0].into_iter().cycle()).map(|(&x, shift)| x * number(scale) + Vector::uniform(number(shift))));
+        let moved = Vec::from_iter(
+            points
+                .iter()
+                .zip([shift, 0.0].into_iter().cycle())
+                .map(|(&x, shift)| x * number(scale) + Vector::uniform(number(shift))),
+        );
         device.rebuild_pairs(&mut near, &moved, number(2.0 * scale))?;
         note(&mut record, sorted(device.download_pairs(&near)?));
     }
-    device.rebuild_pairs(&mut near, &points, Reach::periodic(number(2.5), Vector::uniform(number(-8.0)), Vector::uniform(number(8.0))))?;
+    device.rebuild_pairs(
+        &mut near,
+        &points,
+        Reach::periodic(number(2.5), Vector::uniform(number(-8.0)), Vector::uniform(number(8.0))),
+    )?;
     note(&mut record, sorted(device.download_pairs(&near)?));
     let flat = Vec::from_iter(points.iter().map(|x| Vector::new([[x.x], [x.y]])));
     for (owns, others) in [(length / 3, length), (length, 0)] {
@@ -124,11 +150,23 @@ fn neighbours<T: Real + Debug + Send + Sync, D: Device>(device: &D, length: usiz
     note(&mut record, device.pairs(&points, T::ONE).err().map(|error| error.to_string()));
 
     let listed = device.listed_pairs(&skewed::<2>(length, 50), [50, 90])?;
-    let (flags, others, table) = (device.upload(&[true, true, false, true, false].repeat(10))?, device.upload(&links::<f32>(90))?, numbers::<f32>(90));
+    let (flags, others, table) = (
+        device.upload(&[true, true, false, true, false].repeat(10))?,
+        device.upload(&links::<f32>(90))?,
+        numbers::<f32>(90),
+    );
     let mut totals = device.buffer(50, 1.0)?;
-    device.run(by_kind::entry(), (listed.own(&flags), listed.other(&others), &table), listed.add_to_own(&mut totals))?;
+    device.run(
+        by_kind::entry(),
+        (listed.own(&flags), listed.other(&others), &table),
+        listed.add_to_own(&mut totals),
+    )?;
     note(&mut record, device.download(&totals)?);
-    let outcome = device.run(by_kind::entry(), (listed.own(&flags), listed.other(&others), &table[..60]), listed.add_to_own(&mut totals));
+    let outcome = device.run(
+        by_kind::entry(),
+        (listed.own(&flags), listed.other(&others), &table[..60]),
+        listed.add_to_own(&mut totals),
+    );
     note(&mut record, outcome.map_err(|error| error.to_string()));
     Ok(record)
 }
@@ -161,11 +199,18 @@ programs! {
 
 fn newton_step<D: Device>(device: &D) -> Result<Vec<Vector<f32, 3>>, D::Error> {
     fastrand::seed(2);
-    let (corners, x) = (device.indices(&skewed::<4>(900, 60), 60)?, device.upload(&Vec::from_iter(whole::<f32, 3, 1>(60).into_iter().map(|x| x * 0.2)))?);
+    let (corners, x) = (
+        device.indices(&skewed::<4>(900, 60), 60)?,
+        device.upload(&Vec::from_iter(whole::<f32, 3, 1>(60).into_iter().map(|x| x * 0.2)))?,
+    );
     let (mut gradient, mut step) = (device.buffer(60, Vector::zero())?, device.buffer(60, Vector::zero())?);
     let mut matrix = BlockMatrix::for_indices(device, &corners)?;
     matrix.hold(device, &Vec::from_iter((0..60).map(|node| [node == 1, node % 7 == 1, node == 1])))?;
-    device.run(tetrahedron::entry(), (corners.gather(&x),), (corners.scatter_add(&mut gradient), corners.scatter_blocks(&mut matrix)))?;
+    device.run(
+        tetrahedron::entry(),
+        (corners.gather(&x),),
+        (corners.scatter_add(&mut gradient), corners.scatter_blocks(&mut matrix)),
+    )?;
     conjugate_gradient(device, &matrix, &gradient, &mut step, Limits { iterations: 200, tolerance: 1e-6 })?;
     device.download(&step)
 }
@@ -174,6 +219,9 @@ fn newton_step<D: Device>(device: &D) -> Result<Vec<Vector<f32, 3>>, D::Error> {
 fn a_step_of_newtons_method_agrees_and_repeats() {
     let (found, expected) = (newton_step(&*GPU).unwrap(), newton_step(&Cpu).unwrap());
     assert!(expected.iter().any(|step| step.magnitude() > 0.1));
-    found.iter().zip(expected).for_each(|(&found, expected)| assert!(found.distance(expected) < 1e-3, "{found:?}, {expected:?}"));
+    found
+        .iter()
+        .zip(expected)
+        .for_each(|(&found, expected)| assert!(found.distance(expected) < 1e-3, "{found:?}, {expected:?}"));
     assert_eq!(newton_step(&*GPU).unwrap(), found);
 }

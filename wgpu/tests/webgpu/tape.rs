@@ -18,7 +18,9 @@ impl<T> Tape<T> {
 
     pub fn put<V: Copy>(&mut self, value: V) {
         // SAFETY: they also put nothing else.
-        self.output.extend((0..size_of::<V>() / size_of::<T>()).map(|k| unsafe { (&raw const value).cast::<T>().add(k).read() }));
+        self.output.extend(
+            (0..size_of::<V>() / size_of::<T>()).map(|k| unsafe { (&raw const value).cast::<T>().add(k).read() }),
+        );
     }
 }
 

@@ -8,11 +8,27 @@ use smallmatrix_wgpu::wgpu;
 /// What the body leaves in `out`.
 fn evaluated(functions: &str, body: &str) -> Vec<f32> {
     let ((device, queue), out) = (GPU.device_and_queue(), GPU.buffer(8, 0.0).unwrap());
-    let text = format!("{functions}\n@group(0) @binding(0) var<storage, read_write> out: array<f32>;\n@compute @workgroup_size(1) fn main() {{ {body} }}");
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) });
-    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor { label: None, layout: None, module, entry_point: None, compilation_options: Default::default(), cache: None });
+    let text = format!(
+        "{functions}\n@group(0) @binding(0) var<storage, read_write> out: array<f32>;\n@compute @workgroup_size(1) fn main() {{ {body} }}"
+    );
+    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(text.into()),
+    });
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module,
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
     let entries = &[wgpu::BindGroupEntry { binding: 0, resource: out.as_wgpu().as_entire_binding() }];
-    let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries });
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries,
+    });
     let mut encoder = device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);
@@ -44,7 +60,8 @@ fn sample<T: Real>(x: T, #[uniform] table: &[Vector<T, 2>]) -> T {
     table[cell].lerp(table[cell + 1], x - cell as T).y * (x - x).exp()
 }
 
-const TABLE: &str = "fn sample_table(k: u32) -> vec2f { return vec2f(0, f32(k * k)); } fn sample_table_length() -> u32 { return 4; }";
+const TABLE: &str =
+    "fn sample_table(k: u32) -> vec2f { return vec2f(0, f32(k * k)); } fn sample_table_length() -> u32 { return 4; }";
 
 #[kernel]
 fn values<T: Real>(m: Matrix3x3<T>) -> Vector<T, 3> {
@@ -53,7 +70,12 @@ fn values<T: Real>(m: Matrix3x3<T>) -> Vector<T, 3> {
 
 #[test]
 fn functions_stand_side_by_side_with_wgsls_types() {
-    let texts = [wgsl::function(filter::entry::<f32>()), wgsl::function(sample::entry::<f32>()), wgsl::function(values::entry::<f32>()), wgsl::function_named(values::entry::<f32>(), "again")];
+    let texts = [
+        wgsl::function(filter::entry::<f32>()),
+        wgsl::function(sample::entry::<f32>()),
+        wgsl::function(values::entry::<f32>()),
+        wgsl::function_named(values::entry::<f32>(), "again"),
+    ];
     let found = evaluated(
         &(String::from_iter(texts.map(Result::unwrap)) + TABLE),
         "let r = filter_(mat3x2f(1, 4, 2, 5, 3, 6), vec3f(1, 10, 100), filter__Spring(vec2f(0.5, 0.25), 2, true));
@@ -83,7 +105,8 @@ fn chromium_accepts_the_text() {
     macro_rules! texts {
         ($($kernel:ident)*) => { [$(wgsl::function($kernel::entry::<f32>()).unwrap()),*].concat() };
     }
-    let text = texts!(filter sample values escape normal tetrahedron eigen to_grid strain_terms motion_terms step) + TABLE;
+    let text =
+        texts!(filter sample values escape normal tetrahedron eigen to_grid strain_terms motion_terms step) + TABLE;
     let script = format!(
         "<script>(async () => {{
             const device = await (await navigator.gpu.requestAdapter()).requestDevice();
@@ -94,8 +117,16 @@ fn chromium_accepts_the_text() {
     let page = concat!(env!("CARGO_TARGET_TMPDIR"), "/page.html");
     std::fs::write(page, script).unwrap();
     let flags = "60 chromium --headless --no-sandbox --disable-background-networking --enable-unsafe-webgpu --use-webgpu-adapter=swiftshader --enable-logging=stderr --remote-debugging-port=0";
-    let mut browser = std::process::Command::new("timeout").args(flags.split(' ')).arg(page).stderr(std::process::Stdio::piped()).spawn().unwrap();
-    let outcome = std::io::BufReader::new(browser.stderr.take().unwrap()).lines().map(Result::unwrap).find(|line| line.contains("outcome: "));
+    let mut browser = std::process::Command::new("timeout")
+        .args(flags.split(' '))
+        .arg(page)
+        .stderr(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    let outcome = std::io::BufReader::new(browser.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap)
+        .find(|line| line.contains("outcome: "));
     std::process::Command::new("kill").arg(browser.id().to_string()).status().unwrap();
     browser.wait().unwrap();
     assert!(outcome.as_ref().is_some_and(|line| line.contains("outcome: []")), "{outcome:?}");

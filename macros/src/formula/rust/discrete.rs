@@ -57,7 +57,10 @@ impl Evaluator<'_> {
         let whole = place;
         let length = |each: usize| {
             let own = quote!(#arithmetic.table_length(#whole.len() * #each));
-            argument.map_or(own.clone(), |argument| quote!(#private::Outside::length(#outside, #argument, #each).unwrap_or(#own)))
+            argument.map_or(
+                own.clone(),
+                |argument| quote!(#private::Outside::length(#outside, #argument, #each).unwrap_or(#own)),
+            )
         };
         let (mut place, mut each) = (place.clone(), 1);
         while let Some(parts) = template.parts_read_apart() {
@@ -84,8 +87,7 @@ impl Evaluator<'_> {
         let numbers = state(&Vec::from_iter(roots.iter().map(|&root| emitter.value(root))), reals.len());
         let (body, [count, reader]) =
             (emitter.finish(numbers), inputs.map(|input| name(&self.graph, input).into_token_stream()));
-        let closure =
-            quote!(&#arithmetic.reader(#parts, #[inline(always)] |#index| { let #entry = #read; #body }));
+        let closure = quote!(&#arithmetic.reader(#parts, #[inline(always)] |#index| { let #entry = #read; #body }));
         vec![(count, length), (reader, closure)]
     }
 

@@ -25,8 +25,10 @@ fn assembles_without_stack_frames() {
         assert!(functions.len() >= ptx.matches(".entry").count() && functions.len() > at_least);
         // These are past the sizes that the promise reaches. Their algorithms are functions of their own, or their result,
         // a 12x12 matrix of `f64`, is more than the registers hold.
-        let is_exempt =
-            |text: &str| ["huge", "large_", "strain_terms_f64"].iter().any(|name| text.starts_with(name)) || text.contains("factor5large");
+        let is_exempt = |text: &str| {
+            ["huge", "large_", "strain_terms_f64"].iter().any(|name| text.starts_with(name))
+                || text.contains("factor5large")
+        };
         let framed = functions.iter().filter(|text| !is_exempt(text) && !text.contains(" 0 bytes stack frame"));
         let framed: Vec<&str> = framed.map(|text| text.split(',').next().unwrap()).collect();
         assert!(framed.is_empty(), "sm_{sm}: {framed:#?}");
