@@ -8,6 +8,7 @@
 //! rounds' sums in order.
 
 #![allow(missing_docs, reason = "only the devices see it")]
+#![cfg_attr(not(feature = "std"), allow(dead_code, reason = "the host searches only with `std`"))]
 
 use crate::Real;
 use crate::arch::Primitive;
@@ -21,7 +22,6 @@ pub type Cursor = [u32; 2];
 pub const START: Cursor = [0, 0];
 pub const END: Cursor = [u32::MAX, 0];
 /// Its windows, up to one without bits if there is room, and last the cursor of the next round.
-#[cfg(feature = "std")]
 pub type Round = [[u32; 2]; WINDOWS + 1];
 /// Beyond this many cells from the origin, rounding could move a point by more than the cells' margin.
 const FARTHEST: f64 = (1_u64 << 45) as f64;
