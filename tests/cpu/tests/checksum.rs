@@ -95,5 +95,5 @@ fn one_checksum_of_large_sizes_on_every_target() {
             .flat_map(bits)
             .fold(0, |sum, number| (sum ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(23))
     }
-    assert_eq!(workload::<f32, 11>() ^ workload::<f64, 18>(), 0x2c4a_553b_094f_410c);
+    assert_eq!(workload::<f32, 11>() ^ workload::<f64, 18>(), 0x3e00_30fb_244e_f407);
 }

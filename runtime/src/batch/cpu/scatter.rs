@@ -182,6 +182,8 @@ impl<E: Item, I: Corners<E, N>, const N: usize> Write<I> for Adding<E, N> {
 
 /// To the scatter within it, each block is an item.
 #[derive(Clone, Copy)]
+// rustdoc panics on working out its auto traits.
+#[doc(hidden)]
 pub struct AddingBlocks<T: Real, const B: usize, const N: usize>(pub Adding<Matrix<T, B, B>, 1>);
 
 impl<T: Real, const B: usize, const N: usize> AddingBlocks<T, B, N> {
