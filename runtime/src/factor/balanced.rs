@@ -31,26 +31,25 @@ pub fn solution<T: RealOrComplex, const N: usize, const K: usize>(
     out_of_line!(T, {
         let scales = Scales::best(&a.0);
         let (a, (sides, units)) = (scales.apply(a), scales.apply_to_sides(b));
-        let mut is_settled = <T::Condition>::uniform(true);
+        let mut is_kept = <T::Condition>::uniform(true);
         // A right-hand side that has underflowed keeps none of its digits.
-        seldom!(i < N, k < K, { is_settled = is_settled & (is_zero(b.0[i][k]) | !is_zero(sides.0[i][k])) });
+        seldom!(i < N, k < K, { is_kept = is_kept & (is_zero(b.0[i][k]) | !is_zero(sides.0[i][k])) });
         let (pivoted, is_clear) = factor(&a.0);
         let solve = pivoted.solver();
-        let x = map_columns(
+        let (x, is_settled) = map_columns(
             sides,
             inlined!(|side| {
-                let (x, is_done) = refine::solution(a, side, solve);
-                is_settled = is_settled & is_done;
+                let (x, mut is_settled) = refine::solution(a, side, solve);
                 let noise = a.map(size) * x.map(size) * <T::Part>::EPSILON.sqrt();
                 seldom!(i < N, {
                     // A zero has no digits, and is held to those of the largest, which is near 1.
                     let limit = Real::select(is_zero(side[i]), Element::ONE, size(side[i]));
                     is_settled = is_settled & noise[i].less(limit);
                 });
-                x
+                (x, is_settled)
             }),
         );
-        (scales.apply_to_solution(x, units), or_regular(is_clear | is_settled, &pivoted))
+        (scales.apply_to_solution(x, units), or_regular(is_clear | is_kept & is_settled, &pivoted))
     })
 }
 

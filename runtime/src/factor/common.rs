@@ -1,7 +1,7 @@
 //! What several factorisations share.
 
-use crate::number::parts;
-use crate::{Element, Matrix, RealOrComplex, Vector};
+use crate::number::{Both, Entries, Flags, parts, sweeps};
+use crate::{Element, Mask, Matrix, RealOrComplex, Vector};
 
 /// The real type in which `T` is computed on.
 pub type WidePart<T> = <<T as Element>::Wide as Element>::Part;
@@ -16,18 +16,26 @@ pub fn narrow_checked<T: RealOrComplex, const R: usize, const C: usize>(
     (result, valid & parts::all_finite(&result.widen().0))
 }
 
-/// Replaces each column, with one copy of `work`. The columns move past it, since an index that
-/// changed would need a stack frame on a GPU.
+/// Replaces each column, with one copy of `work`, and tells whether its condition held for all. The columns move past it, since
+/// an index that changed would need a stack frame on a GPU.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn map_columns<T: Element, const N: usize, const K: usize>(
-    mut m: Matrix<T, N, K>,
-    mut work: impl FnMut(Vector<T, N>) -> Vector<T, N>,
-) -> Matrix<T, N, K> {
-    for _ in 0..K {
-        let done = work(m.column(0));
-        m = Matrix(build!(i < N, k < K, if k + 1 < K { m.0[i][k + 1] } else { done[i] }));
-    }
-    m
+pub fn map_columns<T: RealOrComplex, const N: usize, const K: usize>(
+    m: Matrix<T, N, K>,
+    work: impl Fn(Vector<T, N>) -> (Vector<T, N>, T::Condition),
+) -> (Matrix<T, N, K>, T::Condition) {
+    let mut state = Both(Entries(m), Flags([Mask::uniform(true)]));
+    sweeps::<T::Part, _>(
+        K,
+        &mut state,
+        inlined!(|Both(Entries(m), Flags([all]))| {
+            let (done, holds) = work(m.column(0));
+            *m = Matrix(build!(i < N, k < K, if k + 1 < K { m.0[i][k + 1] } else { done[i] }));
+            *all = *all & holds;
+            Mask::uniform(true)
+        }),
+    );
+    let Both(Entries(m), Flags([all])) = state;
+    (m, all)
 }
 
 /// `Clone`, `Copy`, and a `Debug` that shows only the name, since the storage is private.

@@ -3,7 +3,7 @@
 use crate::number::parts::{
     all_finite, binade, binade_of, constant, from_real, larger, peak, scaled, scaled_twice, size,
 };
-use crate::number::{Peek, Selectable, sweeps};
+use crate::number::{Both, Entries, Peek, sweeps};
 use crate::shape::Square;
 use crate::{Element, Mask, Matrix, Real, RealOrComplex};
 
@@ -34,32 +34,18 @@ impl<T: Element, const R: usize, const C: usize> Matrix<T, R, C> {
     }
 }
 
-/// What a loop carries: a matrix, a number for each row, and a count.
-#[derive(Clone, Copy)]
-struct State<T: RealOrComplex, const N: usize>(Matrix<T, N, N>, [T::Part; N], T::Part);
-
-impl<T: RealOrComplex, const N: usize> Selectable<T::Condition> for State<T, N> {
-    fn selected(mask: T::Condition, yes: Self, no: Self) -> Self {
-        Self(
-            Matrix::select(mask, yes.0, no.0),
-            Selectable::selected(mask, yes.1, no.1),
-            Real::select(mask, yes.2, no.2),
-        )
-    }
-}
-
 #[cfg_attr(not(unoptimised), inline(always))]
 fn exponential<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T, N, N> {
     let (one, is_large) = (<T::Part>::ONE, <T::Part>::from_f64(BALANCED).less(binade_of(&a.0)));
-    let mut balanced = State(a, [one; N], one);
+    let mut balanced = Both(Entries(a), [one; N]);
     if is_large.anywhere() {
         sweeps::<T::Part, _>(
             MAX_SWEEPS,
             &mut balanced,
-            inlined!(|State(a, units, _)| balance(&mut a.0, units, is_large)),
+            inlined!(|Both(Entries(a), units)| balance(&mut a.0, units, is_large)),
         );
     }
-    let State(a, units, _) = balanced;
+    let Both(Entries(a), units) = balanced;
     let mut result = by_squaring(a);
     if is_large.anywhere() {
         seldom!(i < N, j < N, { result.0[i][j] = scaled_twice(result.0[i][j], units[i], one / units[j]) });
@@ -130,11 +116,11 @@ fn by_squaring<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
         excess = times(first, weights[0]) + rest;
     }
     // Adding a diagonal's one would round a slow rate away. So each stays apart, until its entry has fallen to a half.
-    let mut state = State(excess, [one; N], halvings);
+    let mut state = Both(Entries(excess), ([one; N], halvings));
     sweeps::<T::Part, _>(
         MAX_HALVINGS,
         &mut state,
-        inlined!(|State(excess, ones, halvings)| {
+        inlined!(|Both(Entries(excess), (ones, halvings))| {
             let is_due = <T::Part>::ZERO.less(*halvings);
             each!(k < N, {
                 let joining =
@@ -148,7 +134,7 @@ fn by_squaring<T: RealOrComplex, const N: usize>(a: Matrix<T, N, N>) -> Matrix<T
             is_due
         }),
     );
-    state.0
+    state.0.0
 }
 
 /// The largest sum of a row.

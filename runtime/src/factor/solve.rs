@@ -53,13 +53,11 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
     if takes!(Closed | Generic: T, FirstAttempt, N, K) {
         let (inverse, is_good) = inverse::quick(a);
         if is_good.anywhere() {
-            is_safe = is_good;
-            quick = map_columns(
+            (quick, is_safe) = map_columns(
                 b,
                 inlined!(|side| {
                     let (x, is_done) = refine::solution(a, side, inlined!(|rest| inverse * rest));
-                    is_safe = is_safe & is_done & all_finite(&x.0);
-                    x
+                    (x, is_good & is_done & all_finite(&x.0))
                 }),
             );
         }

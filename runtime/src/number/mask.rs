@@ -72,6 +72,13 @@ pub struct Permit(());
 
 pub trait Sealed {
     fn holds_in_a_lane(self, _: Permit) -> bool;
+
+    fn chosen(mask: Self, yes: Self, no: Self) -> Self
+    where
+        Self: Mask,
+    {
+        mask & yes | !mask & no
+    }
 }
 
 /// For skipping work that would change no lane.

@@ -17,12 +17,12 @@ pub mod integers;
 pub mod literal;
 pub mod mask;
 pub mod parts;
+mod sweeps;
 mod traits;
 
 pub use cast::{Cast, SameAs, Widen};
 pub use floats::Floats;
 pub use literal::Literal;
 pub use mask::{Mask, Peek, Selectable};
-pub use traits::{
-    Commutative, Element, Field, Float, IntegersOf, Real, RealOrComplex, Scalar, fraction, sweeps, whole,
-};
+pub use sweeps::{Both, Entries, Flags, sweeps};
+pub use traits::{Commutative, Element, Field, Float, IntegersOf, Real, RealOrComplex, Scalar, fraction, whole};

@@ -514,36 +514,6 @@ pub trait Real:
     }
 }
 
-/// Takes up to `most` steps, while some lane needs another. A further step must change nothing in a lane that needs none.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn sweeps<P: Real, S: Selectable<P::Mask>>(most: usize, state: &mut S, step: impl Fn(&mut S) -> P::Mask) {
-    if const { P::IS_RECORDED } {
-        return recorded_sweeps::<P, S>(most, state, step);
-    }
-    for _ in 0..most {
-        if !step(state).anywhere() {
-            break;
-        }
-    }
-}
-
-fn recorded_sweeps<P: Real, S: Selectable<P::Mask>>(most: usize, state: &mut S, step: impl Fn(&mut S) -> P::Mask) {
-    #[derive(Clone, Copy)]
-    struct Counted<S, P>(S, P);
-
-    impl<P: Real, S: Selectable<P::Mask>> Selectable<P::Mask> for Counted<S, P> {
-        fn selected(mask: P::Mask, yes: Self, no: Self) -> Self {
-            Self(S::selected(mask, yes.0, no.0), P::select(mask, yes.1, no.1))
-        }
-    }
-
-    let counted = |Counted(mut state, taken): Counted<S, P>| {
-        let goes_on = step(&mut state) & taken.less(P::from_f64(most as f64));
-        (Counted(state, taken + P::ONE), goes_on)
-    };
-    *state = P::repeat(Counted(*state, P::ONE), counted).0;
-}
-
 /// An integer for each lane of `T`.
 pub type IntegersOf<T> = <<T as Real>::Mask as Mask>::Integers;
 

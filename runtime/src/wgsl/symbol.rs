@@ -132,6 +132,10 @@ impl Sealed for Condition {
     fn holds_in_a_lane(self, _: Permit) -> bool {
         self.0 != Value::Flag(false) && !with_graph(|graph| graph.is_full())
     }
+
+    fn chosen(mask: Self, yes: Self, no: Self) -> Self {
+        Self(chosen(mask.0, yes.0, no.0))
+    }
 }
 
 impl Mask for Condition {
@@ -236,18 +240,22 @@ impl<F: Float> Field for Symbol<F> {
     }
 
     fn choose(condition: Condition, yes: Self, no: Self) -> Self {
-        let exchanged = with_graph(|graph| {
-            let Exchange { taken, given } = graph.exchange.as_mut()?;
-            taken.push(yes.0);
-            Some(given.get(taken.len() - 1).copied().unwrap_or(yes.0))
-        });
-        Self::of(exchanged.unwrap_or_else(|| select(condition.0, yes.0, no.0)))
+        Self::of(chosen(condition.0, yes.0, no.0))
     }
 }
 
 impl<F: Float> RealOrComplex for Symbol<F> {
     type WideFloat = Self;
     type RealPart = Self;
+}
+
+fn chosen(condition: Value, yes: Value, no: Value) -> Value {
+    let exchanged = with_graph(|graph| {
+        let Exchange { taken, given } = graph.exchange.as_mut()?;
+        taken.push(yes);
+        Some(given.get(taken.len() - 1).copied().unwrap_or(yes))
+    });
+    exchanged.unwrap_or_else(|| select(condition, yes, no))
 }
 
 /// The state with the `given` numbers, and those that it had.
