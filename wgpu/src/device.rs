@@ -62,17 +62,23 @@ impl Device for WebGpu {
         let earlier = found.take();
         *found = Some(self.call(|call| match search.cells.dimensions {
             0 => call.listed(&call.span_of(&search.others)?, search.cells.others as usize, search.lengths),
-            _ => call.search::<T>(search, earlier),
+            _ => call.search::<T>(search, earlier.as_ref()),
         })?);
         Ok(())
     }
 
     fn list_of(&self, found: &Option<Found>) -> Result<Vec<[u32; 2]>, Error> {
-        let Some(Found { owns, starts, others, order }) = found else { return Ok(Vec::new()) };
-        let [owns, starts, others, order] =
-            self.call(|call| Ok([call.words(owns)?, call.words(starts)?, call.words(others)?, call.words(order)?]))?;
-        let owns = starts.windows(2).zip(owns).flat_map(|(ends, own)| (ends[0]..ends[1]).map(move |_| own));
-        Ok(owns.zip(others).map(|(own, other)| [own, order[other as usize]]).collect())
+        let Some(Found { owns, starts, windows, order }) = found else { return Ok(Vec::new()) };
+        let [owns, starts, windows, order] =
+            self.call(|call| Ok([call.words(owns)?, call.words(starts)?, call.words(windows)?, call.words(order)?]))?;
+        let mut pairs = Vec::new();
+        for (ends, own) in starts.windows(2).zip(owns) {
+            let list = windows.as_chunks().0[ends[0] as usize..ends[1] as usize].iter();
+            for &[first, bits] in list.take_while(|[_, bits]| *bits != 0) {
+                pairs.extend((0..32).filter(|k| bits >> k & 1 == 1).map(|k| [own, order[(first + k) as usize]]));
+            }
+        }
+        Ok(pairs)
     }
 
     fn fill<I: Copy>(

@@ -40,6 +40,8 @@ pub struct State {
     pub runs: HashMap<(TypeId, Form), ComputePipeline>,
     pub tasks: HashMap<(&'static str, bool), ComputePipeline>,
     scratch: Vec<wgpu::Buffer>,
+    /// Dispatches in a row share one, since each costs time on both sides.
+    pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
     held: usize,
     /// They go to their buffer at once, just before the work that reads them.
@@ -242,6 +244,7 @@ impl Call<'_> {
 
     fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.state.held += 1;
+        self.state.pass = None;
         self.state.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
     }
 
@@ -254,6 +257,7 @@ impl Call<'_> {
         }
         uniforms.clear();
         *held = 0;
+        self.state.pass = None;
         self.state.encoder.take().into_iter().for_each(|encoder| _ = self.gpu.queue.submit([encoder.finish()]));
     }
 
@@ -421,7 +425,10 @@ impl Call<'_> {
         let wanted =
             wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries };
         let group = self.gpu.checked(|| Ok(device.create_bind_group(&wanted)))?;
-        let mut pass = self.encoder().begin_compute_pass(&Default::default());
+        let open = self.state.pass.take();
+        let encoder = self.encoder();
+        let pass = open.unwrap_or_else(|| encoder.begin_compute_pass(&Default::default()).forget_lifetime());
+        let pass = self.state.pass.insert(pass);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(across as u32, groups.div_ceil(across) as u32, 1);

@@ -47,13 +47,13 @@ pub struct Lists {
     pub levels: usize,
 }
 
-/// What `Pairs` hold: the own points in the order of their lists, where each list starts, and the other points in those. These
-/// are positions in `order`, which puts points that are near each other together.
+/// What `Pairs` hold: the own points in the order of their lists, where each list starts, and the *windows* in those. A window is
+/// a position in `order`, and a bit for it and each of the next 31. One without bits ends its list early.
 #[derive(Debug)]
 pub struct Found {
     pub owns: Span,
     pub starts: Span,
-    pub others: Span,
+    pub windows: Span,
     pub order: Span,
 }
 

@@ -1,4 +1,4 @@
-//! Finds pairs, and stores a list for each own point. The other points are sorted by a hash of their cell.
+//! Finds pairs, and stores a list of windows for each own point. The other points are sorted by a hash of their cell.
 //!
 //! A GPU may lack `f64`, so a cell can be rounded wrongly. But it never falls as a coordinate grows, and a point searches from
 //! the cell of its least neighbour to that of its greatest.
@@ -22,7 +22,7 @@ struct Grid { low: vec4<{T}>, high: vec4<{T}>, period: vec4<{T}>, width: {T}, sc
 @ read> grid: Grid;
 fn cell_of(x: vec3<{T}>) -> vec3<{T}> { return floor(clamp(max(x, vec3({T}(-3e38))) * grid.scale, vec3({T}(-1e30)), vec3({T}(1e30)))); }
 fn wrapped(cell: vec3<{T}>) -> vec3u { return bitcast<vec3u>(vec3i(cell - 0x1p30 * trunc(cell * 0x1p-30))); }
-fn bucket_of(cell: vec3u) -> u32 { return (cell.x + cell.y * ((0xc13fa9a9u >> given.y) | 1u) + cell.z * ((0x91e10da5u >> given.y) | 1u)) & (0xffffffffu >> given.y); }",
+fn bucket_of(cell: vec3u) -> u32 { return (cell.x + cell.y * (0xc13fa9a9u >> given.y) + cell.z * (0x91e10da5u >> given.y)) & (0xffffffffu >> given.y); }",
             $text
         )
     };
@@ -34,7 +34,7 @@ const PLACE: &str = with_cells!(
 @ read> points: array<{T}>;
 @ read_write> placed: array<vec4<{T}>>;
 @ read_write> keys: array<u32>;
-@ read_write> report: atomic<u32>;
+@ read_write> report: array<atomic<u32>, 2>;
 MAIN
 if item >= given.x { return; }
 var point: vec4<{T}>;
@@ -44,20 +44,27 @@ for (var k = 0u; k < given.z; k++) {
     if grid.period[k] > 0 && (x < grid.low[k] || x > grid.high[k]) {
         point[k] = clamp(x - grid.period[k] * floor((x - grid.low[k]) / grid.period[k]), grid.low[k], grid.high[k]);
     }
-    if !$is_finite(x) { atomicMin(&report, item | given.w); }
+    if !$is_finite(x) {
+        atomicMin(&report[1], item | given.w);
+        point[k] = {T}(0);
+    }
 }
 placed[item] = point;
 keys[item] = bucket_of(wrapped(cell_of(point.xyz)));"
 );
 
-/// Counts each own point's others, or with `w` lists them. `z` is the dimensions, plus 4 if there is one set.
+/// Counts the windows that each own point must test, or with `w` fills them. `z` is the dimensions, plus 4 if there is one set.
 const SEARCH: &str = with_cells!(
     "
 @ read> owns: array<vec4<{T}>>;
 @ read> sorted: array<vec4<{T}>>;
 @ read> buckets: array<u32>;
 @ read_write> starts: array<u32>;
-@ read_write> others: array<u32>;
+@ read_write> windows: array<vec2u>;
+fn hit(at: u32, own: vec3<{T}>, shift: vec3<{T}>) -> u32 {
+    let offset = max(sorted[at].xyz - own, vec3({T}(-3e38))) - shift;
+    return u32(dot(offset, offset) < grid.square);
+}
 MAIN
 if item >= given.x { return; }
 let own = owns[item].xyz;
@@ -76,28 +83,42 @@ for (var image = 0u; image < select(1u, 27u, any(grid.period.xyz > vec3({T}(0)))
         let cell = wrapped(least) + vec3(0u, row % extent.y, row / extent.y);
         let bucket = bucket_of(cell);
         let end = buckets[bucket + extent.x];
-        for (var next = buckets[bucket]; next < end; next++) {
-            let at = min(next, next - total);
-            let other = sorted[at].xyz;
-            let offset = max(other - own, vec3({T}(-3e38))) - shift;
-            // Two rows may share a bucket.
-            if dot(offset, offset) < grid.square && at != itself && all(((wrapped(cell_of(other)) ^ cell).yz << vec2(2u)) == vec2(0u)) {
-                if given.w == 1u { others[slot] = at; }
+        var next = buckets[bucket];
+        if given.w == 0u {
+            slot += (end - next + 31u) / 32u + u32(next < total && total < end);
+            continue;
+        }
+        while next < end {
+            let first = min(next, next - total);
+            let count = min(min(end - next, total - first), 32u);
+            var bits = 0u;
+            for (var k = 0u; k < count; k += 4u) {
+                let at = min(vec4(first + k) + vec4(0u, 1u, 2u, 3u), vec4(total - 1u));
+                bits |= (hit(at.x, own, shift) | (hit(at.y, own, shift) << 1u) | (hit(at.z, own, shift) << 2u) | (hit(at.w, own, shift) << 3u)) << k;
+            }
+            bits &= (0xffffffffu >> (32u - count)) & ~select(0u, 1u << ((itself - first) % 32u), itself - first < 32u);
+            // Rounding can make a larger block, in which two rows may share a bucket.
+            for (var k = 0u; k < count && any(extent > vec3(3u)); k++) {
+                bits &= ~(u32(any(((wrapped(cell_of(sorted[first + k].xyz)) ^ cell).yz << vec2(2u)) != vec2(0u))) << k);
+            }
+            if bits != 0u {
+                windows[slot] = vec2(first, bits);
                 slot++;
             }
+            next += count;
         }
     }
 }
-if given.w == 0u { starts[item] = slot; }"
+if given.w == 0u { starts[item] = slot; } else if slot < starts[item + 1u] { windows[slot] = vec2(0u); }"
 );
 
-/// For each of `x` items, `y` words from the byte `w` of an entry of `z` bytes. Those past its end are left as they are.
+/// For each of `x` items, `y` words from an entry of `z` bytes. Those past its end are left as they are.
 const GATHER: &str = "
 @ read> entries: array<u32>;
 @ read> order: array<u32>;
 @ read_write> words: array<u32>;
 MAIN
-let start = given.w + item % given.y * 4u;
+let start = item % given.y * 4u;
 if item / given.y >= given.x || start >= given.z { return; }
 let byte = order[item / given.y] * given.z + start;
 var word = entries[byte / 4u] >> (byte % 4u * 8u);
@@ -113,6 +134,14 @@ MAIN
 if item >= given.x { return; }
 keys[item] = pairs[item].x;
 if any(pairs[item] >= given.yz) { atomicMin(&report, 2u * item + u32(pairs[item].x < given.y)); }";
+
+/// Gives each listed pair a window of its own.
+const SINGLES: &str = "
+@ read> pairs: array<vec2u>;
+@ read> order: array<u32>;
+@ read_write> windows: array<vec2u>;
+MAIN
+if item < given.x { windows[item] = vec2(pairs[order[item]].y, 1u); }";
 
 const IN_ORDER: &str = "
 @ read_write> order: array<u32>;
@@ -134,32 +163,44 @@ impl Call<'_> {
     }
 
     pub fn listed(&mut self, pairs: &Span, count: usize, lengths: [usize; 2]) -> Result<Found, Error> {
-        let (keys, report, others) =
-            (self.scratch(4 * count)?, self.upload(bytes_of(&u32::MAX))?, self.new_span(4 * count)?);
+        let (keys, report, windows) =
+            (self.scratch(4 * count)?, self.upload(bytes_of(&u32::MAX))?, self.new_span(8 * count.max(1))?);
         self.task(OWNS, false, [count, lengths[0], lengths[1], 0], &[pairs, &keys, &report], count)?;
         let slot = self.words(&report)?[0] as usize;
         if slot != u32::MAX as usize {
             return Err(RunError::index(slot / 2, self.words(pairs)?[slot], lengths[slot % 2]).into());
         }
         let Sorted { order, starts, .. } = self.sort(&keys, count, lengths[0], 1)?;
-        self.task(GATHER, false, [count, 1, 8, 4], &[pairs, &order, &others], count)?;
+        self.task(SINGLES, false, [count, 0, 0, 0], &[pairs, &order, &windows], count)?;
         Ok(Found {
             owns: self.in_order(lengths[0])?,
             starts: self.kept(&starts)?,
-            others,
+            windows,
             order: self.in_order(lengths[1])?,
         })
     }
 
-    /// It takes over the room of an earlier search's lists, if that is enough.
-    pub fn search<T: Real>(&mut self, search: Search<Place<'_, Wgpu>>, earlier: Option<Found>) -> Result<Found, Error> {
+    /// The earlier span if that has room, and otherwise one that has some to spare.
+    fn reused(&self, earlier: Option<&Span>, size: usize) -> Result<Span, Error> {
+        let room = match earlier.filter(|room| self.own(room).is_ok() && room.buffer.size() >= size as u64) {
+            Some(room) => room.clone(),
+            None => self.new_span(size + size / 8).or_else(|_| self.new_span(size))?,
+        };
+        Ok(Span { size, ..room })
+    }
+
+    pub fn search<T: Real>(
+        &mut self,
+        search: Search<Place<'_, Wgpu>>,
+        earlier: Option<&Found>,
+    ) -> Result<Found, Error> {
         let Search { cells, lengths: [count, table], others, owns } = search;
         let (is_double, point, dimensions) = (size_of::<T>() == 8, 4 * size_of::<T>(), cells.dimensions as usize);
         let rows = [cells.low, cells.high, cells.period, [cells.width, cells.scale.min(1e37), cells.square]];
         let grid = self.upload(bytes_of(
             &rows.map(|[x, y, z]| [T::from_f64(x), T::from_f64(y), T::from_f64(z), T::TWO * T::EPSILON]),
         ))?;
-        let (report, buckets) = (self.upload(bytes_of(&u32::MAX))?, table.next_power_of_two().max(64));
+        let (report, buckets) = (self.upload(bytes_of(&[0, u32::MAX]))?, cells.buckets as usize);
         let zeros = 32 - buckets.ilog2() as usize;
         let mut place = |points: &Place<'_, Wgpu>, count: usize, mark: u32| {
             let (points, placed, keys) =
@@ -177,14 +218,19 @@ impl Call<'_> {
             (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
         let Sorted { order, starts: bounds, .. } = self.sort(&keys, table, buckets, 16)?;
         let sorted = self.sorted_copy(&placed, &order, point)?;
-        let (starts, mode) = (self.new_span(4 * count + 4)?, dimensions + 4 * usize::from(apart.is_none()));
-        let pass = |call: &mut Self, others: &Span, lists: usize| {
+        let order =
+            self.reused(earlier.map(|found| &found.order), 4 * table).inspect(|to| self.copy_from(&order, 0, to))?;
+        let starts = self.reused(earlier.map(|found| &found.starts), 4 * count + 4)?;
+        let mode = dimensions + 4 * usize::from(apart.is_none());
+        let pass = |call: &mut Self, windows: &Span, fills: usize| {
             let spans =
-                [&grid, apart.as_ref().map_or(&sorted, |[placed, _]| placed), &sorted, &bounds, &starts, others];
-            call.task(SEARCH, is_double, [count, zeros, mode, lists], &spans, if table > 0 { count } else { 0 })
+                [&grid, apart.as_ref().map_or(&sorted, |[placed, _]| placed), &sorted, &bounds, &starts, windows];
+            call.task(SEARCH, is_double, [count, zeros, mode, fills], &spans, count)
         };
-        // Points that are not finite may all share a bucket, and would take quadratic time.
-        let first = self.words(&report)?[0];
+        pass(self, &report, 0).and_then(|()| self.scan(&starts))?;
+        self.copy_from(&starts, 4 * count, &Span { size: 4, ..report.clone() });
+        let report = self.words(&report)?;
+        let (total, first) = (report[0] as usize, report[1]);
         if first != u32::MAX {
             let name = if apart.is_none() {
                 "`points`"
@@ -195,19 +241,8 @@ impl Call<'_> {
             };
             return Err(RunError::point(name, (first % OTHERS) as usize).into());
         }
-        pass(self, &report, 0).and_then(|()| self.scan(&starts))?;
-        self.copy_from(&starts, 4 * count, &report);
-        let size = 4 * self.words(&report)?[0] as usize;
-        let room = match earlier
-            .map(|found| found.others)
-            .filter(|room| self.own(room).is_ok() && room.buffer.size() >= size as u64)
-        {
-            Some(room) => room,
-            None => self.new_span(size + size / 8).or_else(|_| self.new_span(size))?,
-        };
-        let others = Span { size, ..room };
-        pass(self, &others, 1)?;
-        let order = self.kept(&order)?;
-        Ok(Found { owns: if apart.is_some() { self.in_order(count)? } else { order.clone() }, starts, others, order })
+        let windows = self.reused(earlier.map(|found| &found.windows), 8 * total.max(1))?;
+        pass(self, &windows, 1)?;
+        Ok(Found { owns: if apart.is_some() { self.in_order(count)? } else { order.clone() }, starts, windows, order })
     }
 }

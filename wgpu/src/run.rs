@@ -70,7 +70,7 @@ impl Call<'_> {
                     (Source::Slice, Some(place), None)
                 }
                 Origin::Side { table, pairs: own, is_other } => {
-                    pairs = own.as_ref().map(|found| [&found.owns, &found.starts, &found.others]);
+                    pairs = own.as_ref().map(|found| [&found.owns, &found.starts, &found.windows]);
                     let found = own.as_ref().filter(|_| *is_other);
                     bound.spans.extend(
                         found

@@ -65,6 +65,17 @@ pub struct Form {
     pub parts: Vec<([usize; 2], Target)>,
 }
 
+/// Opens a loop over the `other` points of a list. It is one flat loop, so that threads with different windows stay in step.
+const EACH_OTHER: &str = "var slot = starts[list];
+let end = starts[list + 1u];
+var window = vec2(0u);
+loop {
+if window.y == 0u && slot < end { window = windows[slot]; slot++; }
+if window.y == 0u { break; }
+let other = window.x + firstTrailingBit(window.y);
+window.y &= window.y - 1u;
+";
+
 /// The start of every entry point. It has `item`, the index of its thread.
 pub fn entry_point() -> String {
     format!(
@@ -149,7 +160,8 @@ impl Form {
             entries.push(own);
         }
         if self.is_over_pairs() {
-            ["owns", "starts", "others"].into_iter().for_each(|name| declared.bind(name, "read", "array<u32>"));
+            ["owns", "starts"].into_iter().for_each(|name| declared.bind(name, "read", "array<u32>"));
+            declared.bind("windows", "read", "array<vec2u>");
         }
         let read = |argument: usize, leaf: Leaf, index: Option<&str>| {
             let (own, name) = (&entries[argument], format!("a{argument}"));
@@ -262,8 +274,7 @@ impl Form {
         }
         match self.is_over_pairs() {
             true => format!(
-                "let list = item;\n{{\nlet item = owns[list];\nlet end = starts[list + 1u];\n{starts}\
-                for (var slot = starts[list]; slot < end; slot++) {{\nlet other = others[slot];\n{body}{steps}}}\n{stores}}}\n"
+                "let list = item;\n{{\nlet item = owns[list];\n{starts}{EACH_OTHER}{body}{steps}}}\n{stores}}}\n"
             ),
             false => format!("{body}{stores}"),
         }
