@@ -183,21 +183,26 @@ impl Form {
                 Source::InPlace(part) => own.read_at(&format!("out{part}"), "item", leaf),
             }
         };
-        // Each leaf is loaded once, before any store.
-        let arguments = kernel.arguments.iter().enumerate().filter(|&(k, _)| self.sources[k] != Source::Slice);
-        let load =
-            |k: usize, (position, &leaf): (usize, &Leaf)| format!("let a{k}_{position} = {};\n", read(k, leaf, None));
-        let loads = String::from_iter(
-            arguments.flat_map(|(k, port)| port.leaves.iter().enumerate().map(move |leaf| load(k, leaf))),
-        );
+        // Each leaf is loaded once, before any store, and before a loop over pairs if it can be.
+        let [loads, of_other] = [false, true].map(|is_other| {
+            let is_due =
+                |source: Source| source != Source::Slice && (source == Source::Side { is_other: true }) == is_other;
+            let arguments = kernel.arguments.iter().enumerate().filter(|&(k, _)| is_due(self.sources[k]));
+            let load = |k: usize, (position, &leaf): (usize, &Leaf)| {
+                format!("let a{k}_{position} = {};\n", read(k, leaf, None))
+            };
+            String::from_iter(
+                arguments.flat_map(|(k, port)| port.leaves.iter().enumerate().map(move |leaf| load(k, leaf))),
+            )
+        });
         let Body { statements, results, has_failed } = kernel.body(|wanted| match wanted {
             Read::Length(argument) => format!("given.length{argument}.x"),
             Read::Leaf(argument, position, None) => format!("a{argument}_{position}"),
             Read::Leaf(argument, position, index) => read(argument, kernel.arguments[argument].leaves[position], index),
         });
         let failing = has_failed.map(|has_failed| format!("if {has_failed} {{ atomicMin(&report, item); return; }}\n"));
-        let body = format!("{loads}{statements}{}", failing.as_deref().unwrap_or_default());
-        let work = self.with_sinks(kernel, &body, results, &mut declared);
+        let body = format!("{of_other}{statements}{}", failing.as_deref().unwrap_or_default());
+        let work = self.with_sinks(kernel, [&loads, &body], results, &mut declared);
         failing.iter().for_each(|_| declared.bind("report", "read_write", "atomic<u32>"));
         let head = format!("struct Given {{ {uniforms} }}\n@group(0) @binding(0) var<uniform> given: Given;\n");
         let Declarations { text, before, after, most_staged, .. } = declared;
@@ -209,7 +214,13 @@ impl Form {
         )
     }
 
-    fn with_sinks(&self, kernel: &Traced, body: &str, results: Vec<String>, declared: &mut Declarations) -> String {
+    fn with_sinks(
+        &self,
+        kernel: &Traced,
+        [loads, body]: [&str; 2],
+        results: Vec<String>,
+        declared: &mut Declarations,
+    ) -> String {
         let (leaves, element) = (&kernel.result.leaves, if kernel.is_double { "f64" } else { "f32" });
         let scatters =
             self.parts.iter().enumerate().filter(|(_, (_, target))| matches!(target, Target::Scatter { .. }));
@@ -274,9 +285,9 @@ impl Form {
         }
         match self.is_over_pairs() {
             true => format!(
-                "let list = item;\n{{\nlet item = owns[list];\n{starts}{EACH_OTHER}{body}{steps}}}\n{stores}}}\n"
+                "let list = item;\n{{\nlet item = owns[list];\n{loads}{starts}{EACH_OTHER}{body}{steps}}}\n{stores}}}\n"
             ),
-            false => format!("{body}{stores}"),
+            false => format!("{loads}{body}{stores}"),
         }
     }
 }

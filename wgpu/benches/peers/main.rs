@@ -34,17 +34,21 @@ fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
     );
 }
 
-/// The median of seven rounds on the host's clock, each of which is submitted at once and waited for.
+/// The median of 21 rounds on the host's clock, after a second that brings the GPU to full speed.
 fn milliseconds(gpu: &WebGpu, mut round: impl FnMut() -> Result<(), Error>) -> Result<f64, Error> {
-    let time = |_| {
+    let mut time = || {
         let start = Instant::now();
         round()?;
         gpu.device_and_queue().0.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| Error::Lost)?;
-        Ok(1e3 * start.elapsed().as_secs_f64() / f64::from(RUNS))
+        Ok::<f64, Error>(1e3 * start.elapsed().as_secs_f64() / f64::from(RUNS))
     };
-    let mut times = (0..7).map(time).collect::<Result<Vec<f64>, Error>>()?;
+    let start = Instant::now();
+    while start.elapsed().as_secs() < 1 {
+        time()?;
+    }
+    let mut times = (0..21).map(|_| time()).collect::<Result<Vec<f64>, Error>>()?;
     times.sort_by(f64::total_cmp);
-    Ok(times[3])
+    Ok(times[10])
 }
 
 fn ours(gpu: &WebGpu, mut run: impl FnMut() -> Result<(), Error>) -> Result<f64, Error> {
