@@ -17,8 +17,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use wgpu::{BufferUsages, ComputePipeline};
 
 const USAGES: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
-/// A longer group is submitted in parts, so that the GPU need not wait for all of it.
-const MAX_HELD: usize = 8;
+/// Work is submitted in parts, so that the GPU need not wait for all of it. After a wait it is idle, so they start small.
+const MAX_HELD: usize = 16;
 /// The room for the uniforms of what is not yet submitted.
 const UNIFORM_BYTES: usize = 1 << 16;
 /// The threads in each workgroup.
@@ -44,6 +44,8 @@ pub struct State {
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
     held: usize,
+    /// The commands since the last wait.
+    submitted: usize,
     /// They go to their buffer at once, just before the work that reads them.
     uniforms: Vec<MaybeUninit<u8>>,
     uniform_buffer: Option<wgpu::Buffer>,
@@ -133,7 +135,7 @@ impl WebGpu {
         let mut call = Call { gpu: self, state: &mut self.state(), scratch_taken: 0 };
         let outcome = self.checked(|| {
             let outcome = work(&mut call);
-            if call.state.groups == 0 || call.state.held >= MAX_HELD {
+            if call.state.groups == 0 {
                 call.submit();
             }
             outcome
@@ -249,14 +251,14 @@ impl Call<'_> {
     }
 
     pub fn submit(&mut self) {
-        let State { held, uniforms, uniform_buffer, .. } = self.state;
+        let State { held, submitted, uniforms, uniform_buffer, .. } = self.state;
         if let Some((buffer, size)) = uniform_buffer.as_ref().zip(wgpu::BufferSize::new(uniforms.len() as u64))
             && let Some(mut view) = self.gpu.queue.write_buffer_with(buffer, 0, size)
         {
             write(view.slice(..), uniforms);
         }
         uniforms.clear();
-        *held = 0;
+        *submitted = submitted.saturating_add(std::mem::take(held));
         self.state.pass = None;
         self.state.encoder.take().into_iter().for_each(|encoder| _ = self.gpu.queue.submit([encoder.finish()]));
     }
@@ -288,6 +290,7 @@ impl Call<'_> {
             room.buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
             self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|_| Error::Lost)
         })?;
+        self.state.submitted = 0;
         receiver.recv().ok().and_then(Result::ok).ok_or(Error::Lost)?;
         let view = room.buffer.get_mapped_range(..).map_err(|_| Error::Lost)?;
         if view[from.padded() as usize] != 0 {
@@ -432,6 +435,9 @@ impl Call<'_> {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(across as u32, groups.div_ceil(across) as u32, 1);
+        if self.state.held >= self.state.submitted.clamp(1, MAX_HELD) {
+            self.submit();
+        }
         Ok(())
     }
 }

@@ -69,8 +69,9 @@ pub struct Form {
 const EACH_OTHER: &str = "var slot = starts[list];
 let end = starts[list + 1u];
 var window = vec2(0u);
+var ahead = windows[min(slot, arrayLength(&windows) - 1u)];
 loop {
-if window.y == 0u && slot < end { window = windows[slot]; slot++; }
+if window.y == 0u && slot < end { window = ahead; slot++; ahead = windows[min(slot, end - 1u)]; }
 if window.y == 0u { break; }
 let other = window.x + firstTrailingBit(window.y);
 window.y &= window.y - 1u;
