@@ -1,4 +1,5 @@
-//! Finds pairs, and stores a list of windows for each own point. The other points are sorted by a hash of their cell.
+//! Finds pairs, and stores a list of windows for each own point. The other points are sorted by a hash of their cell, which as
+//! on the host is four times as fine along x.
 //!
 //! A GPU may lack `f64`, so a cell can be rounded wrongly. But it never falls as a coordinate grows, and a point searches from
 //! the cell of its least neighbour to that of its greatest.
@@ -20,7 +21,7 @@ macro_rules! with_cells {
             "
 struct Grid { low: vec4<{T}>, high: vec4<{T}>, period: vec4<{T}>, width: {T}, scale: {T}, square: {T}, slack: {T} }
 @ read> grid: Grid;
-fn cell_of(x: vec3<{T}>) -> vec3<{T}> { return floor(clamp(max(x, vec3({T}(-3e38))) * grid.scale, vec3({T}(-1e30)), vec3({T}(1e30)))); }
+fn cell_of(x: vec3<{T}>) -> vec3<{T}> { return floor(clamp(max(x, vec3({T}(-3e38))) * grid.scale, vec3({T}(-1e30)), vec3({T}(1e30))) * vec3<{T}>(4, 1, 1)); }
 fn wrapped(cell: vec3<{T}>) -> vec3u { return bitcast<vec3u>(vec3i(cell - 0x1p30 * trunc(cell * 0x1p-30))); }
 fn bucket_of(cell: vec3u) -> u32 { return (cell.x + cell.y * (0xc13fa9a9u >> given.y) + cell.z * (0x91e10da5u >> given.y)) & (0xffffffffu >> given.y); }",
             $text
@@ -78,7 +79,7 @@ for (var image = 0u; image < select(1u, 27u, any(grid.period.xyz > vec3({T}(0)))
     let shift = select(select(vec3({T}(0)), grid.period.xyz, side == vec3(1u)), -grid.period.xyz, side == vec3(2u));
     let reach = select(vec3(grid.width), vec3(grid.width, grid.width, 0), given.z % 4u == 2u) + abs(shift) * grid.slack;
     let least = cell_of(own + shift - reach);
-    let extent = vec3u(min(cell_of(own + shift + reach) - least, vec3({T}(14)))) + 1u;
+    let extent = vec3u(min(cell_of(own + shift + reach) - least, vec3<{T}>(62, 14, 14))) + 1u;
     for (var row = 0u; row < extent.y * extent.z; row++) {
         let cell = wrapped(least) + vec3(0u, row % extent.y, row / extent.y);
         let bucket = bucket_of(cell);
@@ -98,7 +99,7 @@ for (var image = 0u; image < select(1u, 27u, any(grid.period.xyz > vec3({T}(0)))
             }
             bits &= (0xffffffffu >> (32u - count)) & ~select(0u, 1u << ((itself - first) % 32u), itself - first < 32u);
             // Rounding can make a larger block, in which two rows may share a bucket.
-            for (var k = 0u; k < count && any(extent > vec3(3u)); k++) {
+            for (var k = 0u; k < count && any(extent > vec3(15u, 3u, 3u)); k++) {
                 bits &= ~(u32(any(((wrapped(cell_of(sorted[first + k].xyz)) ^ cell).yz << vec2(2u)) != vec2(0u))) << k);
             }
             if bits != 0u {
@@ -216,7 +217,7 @@ impl Call<'_> {
         };
         let ([placed, keys], apart) =
             (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
-        let Sorted { order, starts: bounds, .. } = self.sort(&keys, table, buckets, 16)?;
+        let Sorted { order, starts: bounds, .. } = self.sort(&keys, table, buckets, 64)?;
         let sorted = self.sorted_copy(&placed, &order, point)?;
         let order =
             self.reused(earlier.map(|found| &found.order), 4 * table).inspect(|to| self.copy_from(&order, 0, to))?;

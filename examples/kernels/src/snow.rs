@@ -2,14 +2,18 @@
 
 use smallmatrix::{Item, Matrix3x3, Real, Vector, formula, kernel, vector};
 
-/// A bit of snow. `strain` is the elastic part of its deformation, and `packing` the volume that the rest has left it.
+/// A bit of snow.
 #[derive(Clone, Copy, Debug, Item)]
-#[allow(missing_docs)]
 pub struct Grain<T> {
+    /// Its position.
     pub x: Vector<T, 3>,
+    /// The grid's velocity there.
     pub velocity: Vector<T, 3>,
+    /// The gradient of that.
     pub swirl: Matrix3x3<T>,
+    /// The elastic part of its deformation.
     pub strain: Matrix3x3<T>,
+    /// The volume that the rest has left it.
     pub packing: T,
 }
 
@@ -25,15 +29,16 @@ fn offset(k: u32, side: u32) -> u32 {
     k % 3 + side * (k / 3 % 3 + side * (k / 9))
 }
 
+#[formula]
+fn spline<T: Real>(from: T, step: u32) -> T {
+    [0.5 * (1.5 - from).powi(2), 0.75 - (from - 1).powi(2), 0.5 * (from - 0.5).powi(2)][step]
+}
+
 /// The weight of one of the 27 nodes around a point, and the way to it.
 #[formula]
 fn node<T: Real>(x: Vector<T, 3>, k: u32) -> (T, Vector<T, 3>) {
     let (steps, from) = (vector![k % 3, k / 3 % 3, k / 9], x - (x - vector![0.5, 0.5, 0.5]).floor());
-    let weights = from
-        .map(|f| 0.5 * (1.5 - f).powi(2))
-        .hcat(from.map(|f| 0.75 - (f - 1).powi(2)))
-        .hcat(from.map(|f| 0.5 * (f - 0.5).powi(2)));
-    (weights[(0, steps.x)] * weights[(1, steps.y)] * weights[(2, steps.z)], steps.cast::<T>() - from)
+    (spline(from.x, steps.x) * spline(from.y, steps.y) * spline(from.z, steps.z), steps.cast::<T>() - from)
 }
 
 /// The first of a grain's nodes.
@@ -78,16 +83,11 @@ pub fn to_grid<T: Real>(grain: Grain<T>, #[uniform] stiffness: T, #[uniform] dt:
 /// A node's velocity and mass, from the shares that the cells around it have summed. It sticks to the walls.
 #[kernel]
 #[formula]
-pub fn on_grid<T: Real>(
-    node: u32,
-    #[uniform] cells: &[Shares<T>],
-    #[uniform] side: u32,
-    #[uniform] fall: T,
-) -> Node<T> {
-    let (place, mut total) = (vector![node % side, node / side % side, node / side / side], vector![0, 0, 0, 0]);
+pub fn on_grid<T: Real>(at: u32, #[uniform] cells: &[Shares<T>], #[uniform] side: u32, #[uniform] fall: T) -> Node<T> {
+    let (place, mut total) = (vector![at % side, at / side % side, at / side / side], vector![0, 0, 0, 0]);
     if place.x.min(place.y).min(place.z) >= 3 && place.x.max(place.y).max(place.z) < side - 3 {
         for k in 0..27 {
-            total += cells[node - offset(k, side)][k];
+            total += cells[at - offset(k, side)][k];
         }
         total = (total.truncate() / total.w.max(1e-30) - vector![0, 0, fall]).extend(total.w);
     }
@@ -97,18 +97,9 @@ pub fn on_grid<T: Real>(
 /// Snow yields past a little stretch or squeeze.
 #[kernel]
 #[formula]
-pub fn to_grain<T: Real>(
-    grain: Grain<T>,
-    #[uniform] grid: &[Node<T>],
-    #[uniform] side: u32,
-    #[uniform] dt: T,
-) -> Grain<T> {
-    let grain = moved(grain, grid, side, dt);
-    let factors = grain.strain.svd();
+pub fn follow<T: Real>(old: Grain<T>, #[uniform] grid: &[Node<T>], #[uniform] side: u32, #[uniform] dt: T) -> Grain<T> {
+    let grain = moved(old, grid, side, dt);
+    let (factors, volume) = (grain.strain.svd(), grain.packing * grain.strain.determinant());
     let kept = Matrix3x3::from_diagonal(factors.values.map(|stretch| stretch.clamp(0.975, 1.0075)));
-    Grain {
-        strain: factors.u * kept * factors.v.transpose(),
-        packing: grain.packing * grain.strain.determinant() / kept.determinant(),
-        ..grain
-    }
+    Grain { strain: factors.u * kept * factors.v.transpose(), packing: volume / kept.determinant(), ..grain }
 }

@@ -1,8 +1,8 @@
 //! How every device finds the neighbours of a point, and so the order of pairs.
 //!
-//! Space is cut into cells a little wider than the radius. A linear hash of a cell gives its *bucket*, so memory does not
-//! depend on where the points are, and three cells in a row have three buckets in a row. The points are sorted by bucket,
-//! and an own point tests those of nine such rows. Each 32 that have a hit among them make a *window*.
+//! Space is cut into cells a little wider than the radius, and each cell into four *slices* along x. A linear hash of a slice gives
+//! its *bucket*, so memory does not depend on where the points are, and the nine slices around a point have buckets in a row. The
+//! points are sorted by bucket, and an own point tests those of nine such rows. Each 32 that have a hit among them make a *window*.
 //!
 //! A *round* is an own point's next 24 windows. Only the first is kept. A round's results are added in order, and then the
 //! rounds' sums in order.
@@ -14,6 +14,10 @@ use crate::Real;
 use crate::arch::Primitive;
 use crate::number::Float;
 
+/// A row of whole cells would have a third more points to test.
+const SLICES: u32 = 4;
+/// The buckets in a row.
+pub const ROW: u32 = 2 * SLICES + 1;
 pub const WINDOWS: usize = 24;
 /// The position of a sorted point, and a bit for it and each of the next 31.
 pub type Window = [u32; 2];
@@ -71,10 +75,10 @@ pub fn excess<F: Real>(other: [F; 3], own: [F; 3], shift: [F; 3], square: F) -> 
 }
 
 impl Cells {
-    /// How many entries the buckets' starts have. The last four go on past the end, as if the points began again.
+    /// How many entries the buckets' starts have. Those of the last row go on past the end, as if the points began again.
     #[inline(always)]
     pub const fn starts(&self) -> usize {
-        self.buckets as usize + 4
+        self.buckets as usize + ROW as usize
     }
 
     /// The point within the periodic box, or `None` if it is not finite.
@@ -102,7 +106,8 @@ impl Cells {
     pub fn bucket<F: Float>(&self, point: [F; 3], shift: [F; 3]) -> u32 {
         let [x, y, z] = build!(k < 3, {
             let scaled = ((Primitive::to_double(point[k]) + Primitive::to_double(shift[k])) * self.scale)
-                .clamp(-FARTHEST, FARTHEST);
+                .clamp(-FARTHEST, FARTHEST)
+                * if k == 0 { f64::from(SLICES) } else { 1.0 };
             (scaled as i64 - i64::from(scaled < scaled as i64 as f64)) as u32
         });
         let [across, up] = self.strides();
@@ -150,12 +155,12 @@ impl Cells {
         let images = if self.period[0] + self.period[1] + self.period[2] > 0.0 { 27 } else { 1 };
         for image in first_row / 16..images {
             let Some(shift) = self.shift(point, image) else { continue };
-            let corner = self.bucket(point, shift).wrapping_sub(1 + across + if rows == 9 { up } else { 0 });
+            let corner = self.bucket(point, shift).wrapping_sub(SLICES + across + if rows == 9 { up } else { 0 });
             for row in first_row.saturating_sub(16 * image)..rows {
                 let bucket =
                     corner.wrapping_add(row % 3 * across).wrapping_add((row / 3).wrapping_mul(up)) & (self.buckets - 1);
                 let (start, end) =
-                    if is_listed { (starts(own), starts(own + 1)) } else { (starts(bucket), starts(bucket + 3)) };
+                    if is_listed { (starts(own), starts(own + 1)) } else { (starts(bucket), starts(bucket + ROW)) };
                 let mut next = start.max(core::mem::take(&mut resumed));
                 while next < end {
                     let first = if next < self.others { next } else { next - self.others };

@@ -4,7 +4,7 @@ use super::call::{Cores, Sent};
 use crate::Real;
 use crate::arch::{Job, Lanes, Register};
 use crate::batch::RunError;
-use crate::batch::cells::{Cells, Cursor, END, Round, START, Search, WINDOWS, excess};
+use crate::batch::cells::{Cells, Cursor, END, ROW, Round, START, Search, WINDOWS, excess};
 use crate::number::Float;
 use core::slice;
 use std::vec::Vec;
@@ -62,7 +62,7 @@ impl Sorted {
             starts[key as usize] -= 1;
             order[starts[key as usize] as usize] = place(index, starts[key as usize] as usize);
         }
-        (1..4).for_each(|k| starts[buckets + k] = starts[buckets] + starts[k]);
+        (1..ROW as usize).for_each(|k| starts[buckets + k] = starts[buckets] + starts[k]);
         Ok(())
     }
 
@@ -236,8 +236,8 @@ impl<F: Float> Job<F> for Finding<'_> {
             let (others, mut bits) = (build!(k < 3, &others[k][first..first + PADDING]), 0);
             let [point, shift] = [build!(k < 3, Lanes::splat(point[k])), build!(k < 3, Lanes::splat(shift[k]))];
             each_of!(part, PADDING / R::WIDTH, {
-                // A second register is cheaper than the branch that would skip it.
-                if part < 2 || part * R::WIDTH < count {
+                // A branch for each register would be hard to predict.
+                if part * R::WIDTH < 16 || count > 16 {
                     let others = build!(k < 3, Lanes::<R>::load(&others[k][part * R::WIDTH..]));
                     bits |= R::signs(excess(others, point, shift, square).0) << (part * R::WIDTH);
                 }

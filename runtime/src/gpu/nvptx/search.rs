@@ -5,7 +5,7 @@
 use super::sorting::first_from;
 use super::staging::thread_index;
 use crate::arch::nvptx::warp::lower_at;
-use crate::batch::cells::{Cells, END, START, WINDOWS, excess};
+use crate::batch::cells::{Cells, END, ROW, START, WINDOWS, excess};
 use crate::gpu::tasks::Finding;
 use crate::number::Float;
 
@@ -55,7 +55,7 @@ unsafe extern "ptx-kernel" fn smallmatrix_find_starts(
     let bucket = thread_index();
     // SAFETY: the launch's promises.
     unsafe {
-        if bucket < buckets + 4 {
+        if bucket < buckets + ROW as usize {
             let lap = if bucket < buckets { 0 } else { length };
             starts.add(bucket).write((lap + first_from(keys, 0, length, bucket & (buckets - 1))) as u32);
         }
