@@ -11,7 +11,7 @@ use super::sorting::{NOTHING, Plan};
 use super::tasks::{Number, copy, partials, reduce, rows};
 use smallmatrix::__private::CHUNK;
 use smallmatrix::__private::tasks::{
-    BLOCK_THREADS, MAX_INLINE, Task, WARP_THREADS, WATCHED_BYTES, Walk, Work, sums_in_registers,
+    BLOCK_THREADS, MAX_INLINE, Task, WARP_THREADS, WATCHED_BYTES, Walk, Work, adds_in_registers, sums_in_registers,
 };
 use smallmatrix::Real;
 use smallmatrix::batch::RunError;
@@ -22,6 +22,8 @@ use std::sync::Arc;
 const MIN_IN_REGISTERS: usize = 1 << 18;
 /// Fewer bytes of results stay in the cache, where staging them is quicker still.
 const MIN_BYTES_IN_REGISTERS: usize = 1 << 23;
+/// A thread takes a whole list of a scatter, which has up to 64 items.
+const MIN_ADDED_IN_REGISTERS: usize = 1 << 18;
 
 /// A kernel without its types.
 #[derive(Debug)]
@@ -31,6 +33,7 @@ pub struct Description {
     /// Those of the arguments, and then of the result.
     layouts: Vec<Layout>,
     sums_in_registers: bool,
+    adds_in_registers: bool,
     has_tables: bool,
 }
 
@@ -42,12 +45,14 @@ impl Description {
             .find(|[element, _]| *element == number.name)
             .ok_or(Error::NotBuiltFor { kernel: K::NAME, element: number.name })?;
         P::layouts(&mut |layout| layouts.push(layout));
+        let item = layouts.iter().filter(|layout| !layout.is_uniform).map(|layout| layout.size).sum();
         layouts.push(const { Layout::of::<Out>() });
         Ok(Self {
             symbol,
             number,
             layouts,
             sums_in_registers: sums_in_registers::<Out>() && !P::HAS_TABLES,
+            adds_in_registers: adds_in_registers::<Out>(item) && number.name == "f32" && !P::HAS_TABLES,
             has_tables: P::HAS_TABLES,
         })
     }
@@ -91,6 +96,8 @@ enum Form<'a> {
     /// Of so many chunks.
     Sums(usize),
     Pairs(&'a Found),
+    /// In place of this task, which would spread staged results.
+    Adds(Task),
 }
 
 /// # Safety
@@ -188,6 +195,21 @@ impl Run<'_> {
                 let tasks = reduce(Work::Join, Reduction::Sum, rows(sums, 0, size, chunks), to, number, scratch);
                 (self.kernel(Form::Sums(chunks), [sums, report], scratch)?, vec![tasks])
             }
+            [Part { action: Action::ScatterAdd(lists @ Lists { corners: 1, .. }, 0), size, to, .. }]
+                if size == stride
+                    && self.kernel.adds_in_registers
+                    && length >= MIN_ADDED_IN_REGISTERS
+                    && to.is_multiple_of(16)
+                    && !self.arguments.iter().any(|given| matches!(given, Given::Gather { .. })) =>
+            {
+                let (tasks, mut launches) =
+                    (lists.scatter_add(rows(0, size, size, length), to, number, scratch), Vec::new());
+                let (lists, strands): (Vec<Task>, _) = tasks.into_iter().partition(|task| task.work == Work::Spread);
+                for task in lists.into_iter().filter(|task| task.length > 0) {
+                    launches.extend(self.kernel(Form::Adds(task), [to, report], scratch)?);
+                }
+                (launches, vec![strands])
+            }
             _ => {
                 let staged = scratch.take(length.saturating_mul(stride));
                 let tasks = |&Part { offset, size, ref action, to }: &Part<'_>| {
@@ -283,18 +305,24 @@ impl Run<'_> {
                 },
             }
         }
-        parameters.push(results);
+        match form {
+            Form::Adds(task) => parameters.push(task),
+            _ => parameters.push(results),
+        }
         let (suffix, threads) = match form {
             Form::Sums(chunks) => ("_sum", chunks * WARP_THREADS),
             Form::Stores => (if is_plain { "" } else { "_run" }, self.length),
             Form::Pairs(_) => ("_pairs", self.length),
+            Form::Adds(task) => ("_add", task.length as usize),
         };
         let symbol = self.kernel.symbol;
         let function = self.code.function(&[symbol, suffix].concat(), || Error::NoEntryPoint(symbol))?;
         let shared_bytes = if self.kernel.has_tables { WATCHED_BYTES } else { 0 };
         let mut launch = Launch { shared_bytes, ..Launch::new(function, threads, BLOCK_THREADS, parameters)? };
         let Form::Pairs(found) = form else {
-            launch.parameters.push(self.length);
+            if !matches!(form, Form::Adds(_)) {
+                launch.parameters.push(self.length);
+            }
             launches.push(launch);
             return Ok(launches);
         };

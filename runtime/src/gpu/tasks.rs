@@ -3,6 +3,7 @@
 pub use crate::arch::WATCHED_BYTES;
 use crate::item::order::{CHUNK, Reduction};
 pub use crate::item::sums_in_registers;
+use crate::item::{Item, Number, is_flat};
 
 /// Threads per block in a kernel's launch, and the most that the staged load and store allow.
 pub const BLOCK_THREADS: u32 = 128;
@@ -28,6 +29,17 @@ pub const DIGITS: usize = 256;
 pub const WARP_TILE: usize = 8 * WARP_THREADS;
 #[allow(missing_docs)]
 pub const SORTED_TILE: usize = 8 * BLOCK_THREADS as usize;
+
+/// Whether a kernel can add up a scatter's lists as it goes, given the bytes of its item. That pays where staging would move far
+/// more than is read, and other results do not get the entry point, which takes time to build.
+#[must_use]
+pub const fn adds_in_registers<I: Item>(item: usize) -> bool {
+    I::HAS_LANES
+        && is_flat::<I>()
+        && size_of::<Number<I>>() == 4
+        && matches!(I::WORDS, 49..=128)
+        && 2 * item <= size_of::<I>()
+}
 
 /// One round of a run over pairs. Each round has a row for each window, with an entry for each sorted own point.
 #[derive(Clone, Copy, Debug)]

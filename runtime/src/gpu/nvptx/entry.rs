@@ -12,8 +12,8 @@ pub const fn fits_parameters(mut layouts: &[core::alloc::Layout]) -> bool {
     bytes.next_multiple_of(8) + 16 <= limit
 }
 
-/// A kernel's plain entry point, its general one for gathers and values, one that sums, and one for pairs. Each is safe under the
-/// promises that `smallmatrix-cuda` keeps: blocks of `BLOCK_THREADS`, and buffers of the stated lengths.
+/// A kernel's plain entry point, its general one for gathers and values, one that sums, one for pairs, and one that adds up lists.
+/// Each is safe under the promises that `smallmatrix-cuda` keeps: blocks of `BLOCK_THREADS`, and buffers of the stated lengths.
 ///
 /// All inputs are requested before any is waited for. The comment in the assembly tells the host which layouts the function was compiled for.
 #[doc(hidden)]
@@ -97,6 +97,18 @@ macro_rules! __gpu_entry {
                     }
                 }
             }
+
+            #[allow(improper_ctypes_definitions)]
+            #[unsafe(export_name = ::core::concat!($symbol, "_add"))]
+            unsafe extern "ptx-kernel" fn __add($($name: $crate::__gpu_entry!(@general $role $type),)* task: $crate::__private::tasks::Task) {
+                if const { !$has_tables && $crate::__private::tasks::adds_in_registers::<$output>(0 $(+ $crate::__gpu_entry!(@bytes $role $type))*) } {
+                    $(let $name = $crate::__gpu_entry!(@share $role $name);)*
+                    // SAFETY: the launch's promises.
+                    unsafe {
+                        $crate::device::add_results::<$output>(&task, #[inline(always)] |item| $function($($crate::__gpu_entry!(@item $role item $name)),*))
+                    }
+                }
+            }
         };
     };
     (@describe $symbol:literal $role:ident $type:ty) => {
@@ -139,6 +151,11 @@ macro_rules! __gpu_entry {
     // SAFETY: the launch's promises.
     (@wait slice $warp:ident $name:ident) => { unsafe { $name.for_item($warp.item()) } };
     (@wait $role:ident $warp:ident $name:ident) => { $name };
+    (@bytes each $type:ty) => { $crate::__private::size_of::<$type>() };
+    (@bytes $role:ident $type:ty) => { 0 };
+    (@item each $item:ident $name:ident) => { $name.at($item) };
+    (@item slice $item:ident $name:ident) => { $name.for_item($item) };
+    (@item $role:ident $item:ident $name:ident) => { $name };
     (@paired each $type:ty) => { $crate::device::Side<$type> };
     (@paired $role:ident $type:ty) => { $crate::__gpu_entry!(@general $role $type) };
     (@start each $own:ident $name:ident) => { $name.start($own) };

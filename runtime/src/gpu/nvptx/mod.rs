@@ -38,5 +38,6 @@ pub use {
     pairs::Side,
     plain::{Contents, Otherwise},
     reductions::sum_results,
+    scatters::add_results,
     staging::Warp,
 };

@@ -48,6 +48,16 @@ impl<I: Item> Origin<I> {
         core::ptr::eq(self.items, results)
     }
 
+    /// It has that item, and no indices.
+    #[inline(always)]
+    pub unsafe fn at(&self, item: usize) -> I {
+        if const { I::INTEGERS == 1 && size_of::<I>() == 4 } && self.items.is_null() {
+            return Pending(Stage::Counted(item as u32)).wait();
+        }
+        // SAFETY: the caller's promise.
+        unsafe { load(global_address(self.items) + item * size_of::<I>()) }
+    }
+
     /// The buffers have the warp's items, every index is in range, and a table and its indices each start an allocation.
     /// That promise also covers the `wait`.
     #[inline(always)]

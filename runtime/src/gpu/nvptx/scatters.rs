@@ -1,7 +1,10 @@
 //! Adds up the lists of a scatter, in the order that `item/order.rs` defines. A thread takes `V` numbers of one list.
 
 use super::reductions::tree;
+use super::staging::thread_index;
+use crate::arch::keep_rolled;
 use crate::gpu::tasks::Task;
+use crate::item::Item;
 use crate::{Element, Real};
 use core::ops::Range;
 
@@ -102,6 +105,42 @@ pub unsafe fn spread<T: Real, const V: usize>(task: &Task, thread: usize) {
                 totals
             }),
         );
+    }
+}
+
+/// Like `spread`, for results that are never staged. A thread takes a whole list, and `kernel` gives it an item's result.
+///
+/// # Safety
+/// The launch's promises. The item is nothing but `f32`, and the totals start at a multiple of 16.
+#[inline(always)]
+pub unsafe fn add_results<I: Item>(task: &Task, kernel: impl Fn(usize) -> I) {
+    let list = thread_index();
+    if list >= task.length as usize {
+        return;
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        let ([mut next, end], is_partial) = ((task.bounds as *const [u32; 2]).add(list).read(), task.entries == 0);
+        let place = if is_partial { list } else { (task.entries as *const u32).add(list).read() as usize };
+        let mut totals = [-0.0_f32; 128];
+        let slot = inlined!(|position: u32| (task.slots as *const u32).add(position as usize).read() as usize);
+        if next == end {
+            return;
+        }
+        let (mut ahead, to) = (slot(next), (task.to as *mut I).add(place).cast::<f32>());
+        if const { I::WORDS.is_multiple_of(4) } {
+            core::hint::assert_unchecked(to.addr().is_multiple_of(16));
+        }
+        if !is_partial {
+            each_of_many!(k, I::WORDS, { totals[k] = to.add(k).read() });
+        }
+        while next < end {
+            keep_rolled();
+            next += 1;
+            let result = kernel(core::mem::replace(&mut ahead, slot(next.min(end - 1))));
+            each_of_many!(k, I::WORDS, { totals[k] += (&raw const result).cast::<f32>().add(k).read() });
+        }
+        each_of_many!(k, I::WORDS, { to.add(k).write(totals[k]) });
     }
 }
 

@@ -56,6 +56,19 @@ pub fn skewed(index: u32, #[uniform] table: u32) -> [u32; 2] {
     [a % table, (b % table) >> (a >> 27)]
 }
 
+/// Its result is large enough for a scatter to add it in registers.
+#[kernel]
+pub fn spread_out<T: Real>(column: Vector<T, 7>, #[uniform] row: Matrix<T, 1, 7>) -> Matrix<T, 7, 7> {
+    column * row
+}
+
+/// The same from a count, and in whole units of 16 bytes.
+#[kernel]
+#[formula]
+pub fn drawn_out<T: Real>(index: u32, #[uniform] row: Matrix<T, 1, 26>) -> Matrix<T, 2, 26> {
+    vector![random::uniform::<T>(5, index, 0), -1] * row
+}
+
 #[kernel(gpu(f32, f64))]
 pub fn pull<T: Real>(
     own: Vector<T, 3>,

@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::newton::{projections, solves};
-use crate::particles::{indices as built, loops, pairs, tables};
+use crate::particles::{indices as built, large_scatters, loops, pairs, tables};
 use crate::runs::{indices, random};
 use conformance_kernels::runs::*;
 use smallmatrix::batch::*;
@@ -114,6 +114,7 @@ pub fn check_programs(module: &Module) -> Outcome<usize> {
             check!(length, projections[] solves[]);
         }
     }
+    check!((1 << 18) + 77, large_scatters[]);
     check!((1 << 21) + 1025, extremes[f32] built[]);
     Ok(count)
 }

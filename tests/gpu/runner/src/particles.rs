@@ -67,6 +67,20 @@ pub fn indices<D: Device>(device: &D, length: usize) -> Result<Record, D::Error>
     Ok(record)
 }
 
+/// Large results, into lists of every length.
+pub fn large_scatters<D: Device>(device: &D, length: usize) -> Result<Record, D::Error> {
+    let (mut record, columns) = (Record::new(), device.upload(&random::<f32, 7, 1>(length))?);
+    for table in [1, 20_000] {
+        let homes = Vec::from_iter((0..length).map(|_| fastrand::u32(..table as u32) >> fastrand::u32(..4).pow(2)));
+        let (homes, mut odd, mut even) =
+            (device.indices(&homes, table)?, device.upload(&random(table))?, device.upload(&random(table))?);
+        device.run(spread_out::entry(), (&columns, random(1)[0]), homes.scatter_add(&mut odd))?;
+        device.run(drawn_out::entry::<f32>(), (count(length), random(1)[0]), homes.scatter_add(&mut even))?;
+        note(&mut record, (device.download(&odd)?, device.download(&even)?));
+    }
+    Ok(record)
+}
+
 fn pulled<T: Real + Debug + Send + Sync, D: Device>(
     device: &D,
     near: &Pairs<D>,
