@@ -1,6 +1,6 @@
 //! What several factorisations share.
 
-use crate::number::{Both, Entries, Flags, parts, sweeps};
+use crate::number::{Both, Entries, Flags, parts, times};
 use crate::{Element, Mask, Matrix, RealOrComplex, Vector};
 
 /// The real type in which `T` is computed on.
@@ -24,14 +24,13 @@ pub fn map_columns<T: RealOrComplex, const N: usize, const K: usize>(
     work: impl Fn(Vector<T, N>) -> (Vector<T, N>, T::Condition),
 ) -> (Matrix<T, N, K>, T::Condition) {
     let mut state = Both(Entries(m), Flags([Mask::uniform(true)]));
-    sweeps::<T::Part, _>(
+    times::<T::Part, _>(
         K,
         &mut state,
         inlined!(|Both(Entries(m), Flags([all]))| {
             let (done, holds) = work(m.column(0));
             *m = Matrix(build!(i < N, k < K, if k + 1 < K { m.0[i][k + 1] } else { done[i] }));
             *all = *all & holds;
-            Mask::uniform(true)
         }),
     );
     let Both(Entries(m), Flags([all])) = state;

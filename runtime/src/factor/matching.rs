@@ -4,7 +4,7 @@
 //! Indices are numbers here, since they differ from lane to lane.
 
 use crate::number::parts::{larger, peak};
-use crate::number::{Both, Flags, sweeps};
+use crate::number::{Both, Flags, sweeps, times};
 use crate::{Mask, Real, RealOrComplex};
 
 /// Counts from 1, so that zero means none.
@@ -39,14 +39,13 @@ pub fn least_row_scales<T: RealOrComplex<RealPart = P>, P: Real, const N: usize>
 ) -> [[P; N]; 2] {
     // The owners are the rows that the columns are matched to.
     let mut state = ([[P::ONE; N]; 2], [P::ZERO; N], P::ZERO);
-    sweeps::<P, _>(
+    times::<P, _>(
         N,
         &mut state,
         inlined!(|(scales, owners, start)| {
             *start += P::ONE;
             let (column, sources) = search(a, is_transposed, scales, *owners, P::select(is_wanted, *start, P::ZERO));
             *owners = along_path(*owners, column, sources);
-            Mask::uniform(true)
         }),
     );
     state.0

@@ -57,9 +57,10 @@ fn checked<T: RealOrComplex, const N: usize, const K: usize>(
                 b,
                 inlined!(|side| {
                     let (x, is_done) = refine::solution(a, side, inlined!(|rest| inverse * rest));
-                    (x, is_good & is_done & all_finite(&x.0))
+                    (x, is_done & all_finite(&x.0))
                 }),
             );
+            is_safe = is_safe & is_good;
         }
     }
     if is_safe.everywhere() {

@@ -24,5 +24,5 @@ pub use cast::{Cast, SameAs, Widen};
 pub use floats::Floats;
 pub use literal::Literal;
 pub use mask::{Mask, Peek, Selectable};
-pub use sweeps::{Both, Entries, Flags, sweeps};
+pub use sweeps::{Both, Entries, Flags, sweeps, times};
 pub use traits::{Commutative, Element, Field, Float, IntegersOf, Real, RealOrComplex, Scalar, fraction, whole};

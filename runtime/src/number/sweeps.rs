@@ -7,13 +7,28 @@ use crate::Matrix;
 /// Takes up to `most` steps, while some lane needs another. A further step must change nothing in a lane that needs none.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn sweeps<P: Real, S: Selectable<P::Mask>>(most: usize, state: &mut S, step: impl Fn(&mut S) -> P::Mask) {
-    if const { P::IS_RECORDED } && most > 1 {
+    if const { P::IS_RECORDED } {
         return recorded::<P, S>(most, state, step);
     }
-    for _ in 0..most {
+    // The optimiser would unroll a short `0..most`, which costs `solve` a tenth of its speed.
+    for _ in 1..=most {
         if !step(state).anywhere() {
             break;
         }
+    }
+}
+
+/// Takes exactly so many steps.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn times<P: Real, S: Selectable<P::Mask>>(count: usize, state: &mut S, step: impl Fn(&mut S)) {
+    if const { P::IS_RECORDED } && count > 1 {
+        return recorded::<P, S>(count, state, |state| {
+            step(state);
+            Mask::uniform(true)
+        });
+    }
+    for _ in 0..count {
+        step(state);
     }
 }
 

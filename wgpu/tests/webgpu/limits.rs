@@ -111,3 +111,13 @@ fn a_long_loop_is_right_or_an_error() {
     let outcome = WebGpu::open().unwrap().run(counted::entry(), (InPlace,), &mut x);
     assert!(matches!(outcome, Ok(()) | Err(Error::CutShort)) && x == [100_000.0], "{outcome:?}, {x:?}");
 }
+
+#[test]
+#[ignore = "needs a GPU with memory of its own, and takes all of that"]
+fn a_full_device_gives_an_error_and_goes_on() {
+    let (gpu, mut held) = (WebGpu::open().unwrap(), Vec::new());
+    let failure = (0..500).find_map(|_| gpu.buffer(1 << 28, 1.0_f32).map(|buffer| held.push(buffer)).err());
+    assert_eq!(failure, Some(Error::OutOfMemory), "after {} GiB", held.len());
+    held.truncate(1);
+    assert_eq!(total(&gpu, &held[0]), Ok(2_f32.powi(29)));
+}
