@@ -23,7 +23,7 @@ impl Device for WebGpu {
         self.call(|call| {
             let span = call.new_span(count.saturating_mul(size_of::<I>()))?;
             // At once, so that an error is this call's, and no buffer is left without its items.
-            call.fill(&span, bytes_of(&item)).inspect(|()| call.submit()).map(|()| span.into_buffer(count))
+            call.fill(&span, bytes_of(&item)).inspect(|()| _ = call.submit()).map(|()| span.into_buffer(count))
         })
     }
 

@@ -1,8 +1,10 @@
 //! [`WebGpu`] is a `smallmatrix::batch::Device` on any GPU that wgpu reaches. It writes each kernel as WGSL when that first runs.
 
+mod buffers;
 mod canary;
 mod cells;
 mod device;
+mod dispatch;
 mod error;
 mod gpu;
 mod lists;

@@ -54,7 +54,7 @@ placed[item] = point;
 keys[item] = bucket_of(wrapped(cell_of(point.xyz)));"
 );
 
-/// Counts the windows that each own point must test, or with `w` fills them. `z` is the dimensions, plus 4 if there is one set.
+/// Counts the windows that each own point must test, or with `w` fills them if there is room. `z` is the dimensions, plus 4 if there is one set.
 const SEARCH: &str = with_cells!(
     "
 @ read> owns: array<vec4<{T}>>;
@@ -67,7 +67,7 @@ fn hit(at: u32, own: vec3<{T}>, shift: vec3<{T}>) -> u32 {
     return u32(dot(offset, offset) < grid.square);
 }
 MAIN
-if item >= given.x { return; }
+if item >= given.x || (given.w == 1u && starts[given.x] > arrayLength(&windows)) { return; }
 let own = owns[item].xyz;
 let total = arrayLength(&sorted);
 let itself = select(0xffffffffu, item, given.z >= 4u);
@@ -181,15 +181,7 @@ impl Call<'_> {
         })
     }
 
-    /// The earlier span if that has room, and otherwise one that has some to spare.
-    fn reused(&self, earlier: Option<&Span>, size: usize) -> Result<Span, Error> {
-        let room = match earlier.filter(|room| self.own(room).is_ok() && room.buffer.size() >= size as u64) {
-            Some(room) => room.clone(),
-            None => self.new_span(size + size / 8).or_else(|_| self.new_span(size))?,
-        };
-        Ok(Span { size, ..room })
-    }
-
+    /// It takes over the room of an earlier search.
     pub fn search<T: Real>(
         &mut self,
         search: Search<Place<'_, Wgpu>>,
@@ -219,9 +211,15 @@ impl Call<'_> {
             (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
         let Sorted { order, starts: bounds, .. } = self.sort(&keys, table, buckets, 64)?;
         let sorted = self.sorted_copy(&placed, &order, point)?;
-        let order =
-            self.reused(earlier.map(|found| &found.order), 4 * table).inspect(|to| self.copy_from(&order, 0, to))?;
-        let starts = self.reused(earlier.map(|found| &found.starts), 4 * count + 4)?;
+        let exact = |earlier: Option<&Span>, size: usize| match earlier.filter(|room| room.size == size) {
+            Some(room) if self.own(room).is_ok() => Ok(room.clone()),
+            _ => self.new_span(size),
+        };
+        let (kept, starts) = (
+            exact(earlier.map(|found| &found.order), 4 * table)?,
+            exact(earlier.map(|found| &found.starts), 4 * count + 4)?,
+        );
+        self.copy_from(&order, 0, &kept);
         let mode = dimensions + 4 * usize::from(apart.is_none());
         let pass = |call: &mut Self, windows: &Span, fills: usize| {
             let spans =
@@ -230,8 +228,12 @@ impl Call<'_> {
         };
         pass(self, &report, 0).and_then(|()| self.scan(&starts))?;
         self.copy_from(&starts, 4 * count, &Span { size: 4, ..report.clone() });
-        let report = self.words(&report)?;
-        let (total, first) = (report[0] as usize, report[1]);
+        // The earlier room is nearly always enough, so the GPU need not idle until that is known.
+        let (room, mut read) = (earlier.map(|found| &found.windows).filter(|room| self.own(room).is_ok()), [0_u32; 2]);
+        // SAFETY: those are its bytes, and any bits make a `u32`.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(read.as_mut_ptr().cast(), size_of_val(&read)) };
+        self.read_while(&report, bytes, |call| room.map_or(Ok(()), |room| pass(call, room, 1)))?;
+        let [total, first] = read;
         if first != u32::MAX {
             let name = if apart.is_none() {
                 "`points`"
@@ -242,8 +244,12 @@ impl Call<'_> {
             };
             return Err(RunError::point(name, (first % OTHERS) as usize).into());
         }
-        let windows = self.reused(earlier.map(|found| &found.windows), 8 * total.max(1))?;
-        pass(self, &windows, 1)?;
-        Ok(Found { owns: if apart.is_some() { self.in_order(count)? } else { order.clone() }, starts, windows, order })
+        let size = 8 * total.max(1) as usize;
+        let windows = match room.filter(|room| room.size >= size) {
+            Some(room) => room.clone(),
+            None => self.roomy_span(size).and_then(|room| pass(self, &room, 1).map(|()| room))?,
+        };
+        let owns = if apart.is_some() { self.in_order(count)? } else { kept.clone() };
+        Ok(Found { owns, starts, windows, order: kept })
     }
 }
