@@ -62,9 +62,17 @@ const SEARCH: &str = with_cells!(
 @ read> buckets: array<u32>;
 @ read_write> starts: array<u32>;
 @ read_write> windows: array<vec2u>;
-fn hit(at: u32, own: vec3<{T}>, shift: vec3<{T}>) -> u32 {
-    let offset = max(sorted[at].xyz - own, vec3({T}(-3e38))) - shift;
-    return u32(dot(offset, offset) < grid.square);
+fn hits(first: u32, count: u32, own: vec3<{T}>, shift: vec3<{T}>, is_shifted: bool) -> u32 {
+    var bits = 0u;
+    for (var k = 0u; k < count; k += 4u) {
+        for (var j = 0u; j < 4u; j++) {
+            var offset = sorted[min(first + k + j, arrayLength(&sorted) - 1u)].xyz - own;
+            // The bound keeps a compiler from regrouping, so that a pair is one from either side.
+            if is_shifted { offset = max(offset, vec3({T}(-3e38))) - shift; }
+            bits |= u32(dot(offset, offset) < grid.square) << (k + j);
+        }
+    }
+    return bits;
 }
 MAIN
 if item >= given.x || (given.w == 1u && starts[given.x] > arrayLength(&windows)) { return; }
@@ -92,11 +100,8 @@ for (var image = 0u; image < select(1u, 27u, any(grid.period.xyz > vec3({T}(0)))
         while next < end {
             let first = min(next, next - total);
             let count = min(min(end - next, total - first), 32u);
-            var bits = 0u;
-            for (var k = 0u; k < count; k += 4u) {
-                let at = min(vec4(first + k) + vec4(0u, 1u, 2u, 3u), vec4(total - 1u));
-                bits |= (hit(at.x, own, shift) | (hit(at.y, own, shift) << 1u) | (hit(at.z, own, shift) << 2u) | (hit(at.w, own, shift) << 3u)) << k;
-            }
+            var bits: u32;
+            if image == 0u { bits = hits(first, count, own, shift, false); } else { bits = hits(first, count, own, shift, true); }
             bits &= (0xffffffffu >> (32u - count)) & ~select(0u, 1u << ((itself - first) % 32u), itself - first < 32u);
             // Rounding can make a larger block, in which two rows may share a bucket.
             for (var k = 0u; k < count && any(extent > vec3(15u, 3u, 3u)); k++) {

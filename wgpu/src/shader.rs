@@ -133,7 +133,7 @@ impl Form {
         !self.is_over_pairs()
             && !kernel.is_double
             && !cells.is_packed()
-            && cells.size > if cells.is_wide() { 64 } else { 16 }
+            && cells.size > if cells.is_wide() { 48 } else { 16 }
     }
 
     pub fn shader(&self, kernel: &Traced) -> String {
