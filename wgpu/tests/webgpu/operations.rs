@@ -104,6 +104,34 @@ fn checked_calls_report_bad_input() {
 }
 
 #[test]
+fn badly_scaled_systems_take_the_careful_path_in_a_short_text() {
+    #[kernel]
+    fn solved<T: Real>(a: Matrix<T, 4, 4>, b: Matrix<T, 4, 2>) -> (Matrix<T, 4, 2>, Matrix<T, 4, 2>) {
+        let ((x, is_solved), (inverse, is_inverted)) = (a.solve_masked(b), a.try_inverse_masked());
+        (Matrix::select(is_solved, x, Matrix::zero()), Matrix::select(is_inverted, inverse * b, Matrix::zero()))
+    }
+    assert!(smallmatrix::wgsl::function(solved::entry::<f32>()).unwrap().lines().count() < 7000);
+    fastrand::seed(1);
+    let (mut a, mut b, mut units) = (Vec::new(), Vec::new(), Vec::new());
+    let x = Matrix::<f32, 4, 2>::from_fn(|i, j| (1 + i + 4 * j) as f32);
+    for _ in 0..200 {
+        let ([rows, columns], shift) =
+            ([(); 2].map(|()| [(); 4].map(|()| 2_f32.powi(fastrand::i32(-45..45)))), fastrand::usize(..4));
+        let plain =
+            Matrix::<f32, 4, 4>::from_fn(|i, j| if (i + shift) % 4 == j { 5.0 } else { fastrand::i8(-1..2).into() });
+        a.push(Matrix::from_fn(|i, j| plain[(i, j)] * rows[i] * columns[j]));
+        b.push(Matrix::from_fn(|i, j| (plain * x)[(i, j)] * rows[i]));
+        units.push(columns);
+    }
+    let mut found = vec![(x, x); a.len()];
+    GPU.run(solved::entry(), (&a, &b), &mut found).unwrap();
+    for (item, ((solution, product), columns)) in found.into_iter().zip(units).enumerate() {
+        let error = |found: Matrix<f32, 4, 2>| (Matrix::from_fn(|i, j| found[(i, j)] * columns[i]) - x).magnitude();
+        assert!(error(solution) < 1e-4 && error(product) < 1e-3, "{item}: {solution} {product}");
+    }
+}
+
+#[test]
 fn elementary_functions_hold_over_their_whole_range() {
     #[kernel]
     fn functions<T: Real>(x: T) -> Vector<T, 10> {
