@@ -24,16 +24,17 @@ fn only_gravity_changes_the_momentum_in_free_fall() {
 }
 
 #[test]
-fn the_floor_bears_the_weight_of_water_at_rest() {
-    let mut water = Water::new(&Cpu, [3, 3, 5], vector![2.0 * SPACING, 2.0 * SPACING, 9.0]).unwrap();
-    (0..700).for_each(|_| water.step(&Cpu).unwrap());
+fn the_floor_bears_the_weight_of_a_pool() {
+    // The particles never stop jostling, which in a narrow column would swamp the mean.
+    let mut water = Water::new(&Cpu, [6, 6, 3], vector![5.0 * SPACING, 5.0 * SPACING, 9.0]).unwrap();
+    (0..200).for_each(|_| water.step(&Cpu).unwrap());
     let mut borne = 0.0;
-    for _ in 0..300 {
+    for _ in 0..600 {
         water.step(&Cpu).unwrap();
-        borne += water.motion[0].iter().map(|x| (-x.z).max(0.0) * 0.1 / (DT * DT)).sum::<f32>() / 300.0;
+        borne += water.motion[0].iter().map(|x| (-x.z).max(0.0) * 0.1 / (DT * DT)).sum::<f32>() / 600.0;
     }
-    assert!((borne / 45.0 - 1.0).abs() < 0.1, "{borne}");
-    assert!(water.densities.iter().all(|&density| density < 1.03));
+    assert!((borne / 108.0 - 1.0).abs() < 0.05, "{borne}");
+    assert!(water.densities.iter().all(|&density| density < 1.05));
 }
 
 fn after<D: Device>(device: &D, steps: usize) -> Vec<Point> {

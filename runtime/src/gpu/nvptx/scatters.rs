@@ -122,7 +122,7 @@ pub unsafe fn add_results<I: Item>(task: &Task, kernel: impl Fn(usize) -> I) {
     unsafe {
         let ([mut next, end], is_partial) = ((task.bounds as *const [u32; 2]).add(list).read(), task.entries == 0);
         let place = if is_partial { list } else { (task.entries as *const u32).add(list).read() as usize };
-        let mut totals = [-0.0_f32; 128];
+        let mut totals = [0.0_f32; 128];
         let slot = inlined!(|position: u32| (task.slots as *const u32).add(position as usize).read() as usize);
         if next == end {
             return;
@@ -131,7 +131,9 @@ pub unsafe fn add_results<I: Item>(task: &Task, kernel: impl Fn(usize) -> I) {
         if const { I::WORDS.is_multiple_of(4) } {
             core::hint::assert_unchecked(to.addr().is_multiple_of(16));
         }
-        if !is_partial {
+        if is_partial {
+            each_of_many!(k, I::WORDS, { totals[k] = -0.0 });
+        } else {
             each_of_many!(k, I::WORDS, { totals[k] = to.add(k).read() });
         }
         while next < end {
