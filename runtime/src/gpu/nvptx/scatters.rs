@@ -6,6 +6,7 @@ use crate::arch::keep_rolled;
 use crate::gpu::tasks::Task;
 use crate::item::Item;
 use crate::{Element, Real};
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 /// An even count of numbers fills 16 bytes, and is moved by one instruction.
@@ -114,35 +115,41 @@ pub unsafe fn spread<T: Real, const V: usize>(task: &Task, thread: usize) {
 /// The launch's promises. The item is nothing but `f32`, and the totals start at a multiple of 16.
 #[inline(always)]
 pub unsafe fn add_results<I: Item>(task: &Task, kernel: impl Fn(usize) -> I) {
-    let list = thread_index();
+    // SAFETY: the caller's promise.
+    unsafe {
+        if const { I::WORDS.is_multiple_of(4) } {
+            add_list::<I, 4>(task, kernel)
+        } else {
+            add_list::<I, 1>(task, kernel)
+        }
+    }
+}
+
+/// The totals are moved `V` numbers at a time.
+#[inline(always)]
+unsafe fn add_list<I: Item, const V: usize>(task: &Task, kernel: impl Fn(usize) -> I) {
+    let (list, mut room) = (thread_index(), MaybeUninit::<I>::uninit());
     if list >= task.length as usize {
         return;
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller's promise; and no list is empty.
     unsafe {
         let ([mut next, end], is_partial) = ((task.bounds as *const [u32; 2]).add(list).read(), task.entries == 0);
         let place = if is_partial { list } else { (task.entries as *const u32).add(list).read() as usize };
-        let mut totals = [0.0_f32; 128];
+        let (to, totals) = (task.to + (place * size_of::<I>()) as u64, room.as_mut_ptr().cast::<f32>());
+        each_of_many!(k, I::WORDS / V, {
+            let first = if is_partial { [-0.0; V] } else { read::<f32, V>(to as usize, k) };
+            each!(j < V, { totals.add(k * V + j).write(first[j]) });
+        });
         let slot = inlined!(|position: u32| (task.slots as *const u32).add(position as usize).read() as usize);
-        if next == end {
-            return;
-        }
-        let (mut ahead, to) = (slot(next), (task.to as *mut I).add(place).cast::<f32>());
-        if const { I::WORDS.is_multiple_of(4) } {
-            core::hint::assert_unchecked(to.addr().is_multiple_of(16));
-        }
-        if is_partial {
-            each_of_many!(k, I::WORDS, { totals[k] = -0.0 });
-        } else {
-            each_of_many!(k, I::WORDS, { totals[k] = to.add(k).read() });
-        }
+        let mut ahead = slot(next);
         while next < end {
             keep_rolled();
             next += 1;
             let result = kernel(core::mem::replace(&mut ahead, slot(next.min(end - 1))));
-            each_of_many!(k, I::WORDS, { totals[k] += (&raw const result).cast::<f32>().add(k).read() });
+            each_of_many!(k, I::WORDS, { *totals.add(k) += (&raw const result).cast::<f32>().add(k).read() });
         }
-        each_of_many!(k, I::WORDS, { to.add(k).write(totals[k]) });
+        each_of_many!(k, I::WORDS / V, { write(to, k, build!(j < V, totals.add(k * V + j).read())) });
     }
 }
 
