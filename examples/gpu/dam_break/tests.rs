@@ -34,7 +34,7 @@ fn the_floor_bears_the_weight_of_a_pool() {
         borne += water.motion[0].iter().map(|x| (-x.z).max(0.0) * 0.1 / (DT * DT)).sum::<f32>() / 600.0;
     }
     assert!((borne / 108.0 - 1.0).abs() < 0.05, "{borne}");
-    assert!(water.densities.iter().all(|&density| density < 1.05));
+    assert!(water.densities.iter().all(|&density| density < 1.03));
 }
 
 fn after<D: Device>(device: &D, steps: usize) -> Vec<Point> {
