@@ -61,7 +61,7 @@ pub struct Indices<const N: usize, D: Device = Cpu> {
 
 /// Each *own* point with every *other* point near it. A kernel over pairs describes one of them.
 ///
-/// Its memory grows with the points, however far apart they are and however many pairs they make.
+/// Its memory grows with the points, however far apart they are. Only on wgpu does it also grow with the pairs.
 ///
 /// ```
 /// use smallmatrix::batch::{Cpu, Device};
@@ -105,7 +105,7 @@ impl<D: Device> Pairs<D> {
     }
 }
 
-/// Runs kernels, and holds their data: [`Cpu`], `Threads`, or the `Module` of `smallmatrix-cuda`.
+/// Runs kernels, and holds their data: [`Cpu`], `Threads`, the `Module` of `smallmatrix-cuda`, or the `WebGpu` of `smallmatrix-wgpu`.
 ///
 /// A call that returns an error for its lengths, its buffers or the room that it needs has written nothing.
 ///
