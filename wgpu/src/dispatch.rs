@@ -104,9 +104,8 @@ impl Call<'_> {
         spans: &[&Span],
         threads: usize,
     ) -> Result<(), Error> {
-        let (device, groups) = (&self.gpu.device, threads.div_ceil(THREADS));
-        let (limits, across) =
-            (device.limits(), groups.min(device.limits().max_compute_workgroups_per_dimension as usize));
+        let (device, limits, groups) = (&self.gpu.device, self.gpu.device.limits(), threads.div_ceil(THREADS));
+        let across = groups.min(limits.max_compute_workgroups_per_dimension as usize);
         if groups == 0 {
             return Ok(());
         }

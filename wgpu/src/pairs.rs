@@ -193,6 +193,7 @@ impl Call<'_> {
         earlier: Option<&Found>,
     ) -> Result<Found, Error> {
         let Search { cells, lengths: [count, table], others, owns } = search;
+        let earlier = earlier.filter(|found| self.own(&found.order).is_ok());
         let (is_double, point, dimensions) = (size_of::<T>() == 8, 4 * size_of::<T>(), cells.dimensions as usize);
         let rows = [cells.low, cells.high, cells.period, [cells.width, cells.scale.min(1e37), cells.square]];
         let grid = self.upload(bytes_of(
@@ -216,9 +217,8 @@ impl Call<'_> {
             (place(&others, table, OTHERS)?, owns.map(|owns| place(&owns, count, 0)).transpose()?);
         let Sorted { order, starts: bounds, .. } = self.sort(&keys, table, buckets, 64)?;
         let sorted = self.sorted_copy(&placed, &order, point)?;
-        let exact = |earlier: Option<&Span>, size: usize| match earlier.filter(|room| room.size == size) {
-            Some(room) if self.own(room).is_ok() => Ok(room.clone()),
-            _ => self.new_span(size),
+        let exact = |earlier: Option<&Span>, size: usize| {
+            earlier.filter(|room| room.size == size).cloned().map_or_else(|| self.new_span(size), Ok)
         };
         let (kept, starts) = (
             exact(earlier.map(|found| &found.order), 4 * table)?,
@@ -234,7 +234,7 @@ impl Call<'_> {
         pass(self, &report, 0).and_then(|()| self.scan(&starts))?;
         self.copy_from(&starts, 4 * count, &Span { size: 4, ..report.clone() });
         // The earlier room is nearly always enough, so the GPU need not idle until that is known.
-        let (room, mut read) = (earlier.map(|found| &found.windows).filter(|room| self.own(room).is_ok()), [0_u32; 2]);
+        let (room, mut read) = (earlier.map(|found| &found.windows), [0_u32; 2]);
         // SAFETY: those are its bytes, and any bits make a `u32`.
         let bytes = unsafe { std::slice::from_raw_parts_mut(read.as_mut_ptr().cast(), size_of_val(&read)) };
         self.read_while(&report, bytes, |call| room.map_or(Ok(()), |room| pass(call, room, 1)))?;

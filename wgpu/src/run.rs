@@ -123,16 +123,15 @@ impl Call<'_> {
         let (report, mut failed) = (kernel.may_fail().then(|| self.upload(bytes_of(&u32::MAX))).transpose()?, u32::MAX);
         if length > 0 {
             let (key, all) = ((key, form), Vec::from_iter(spans.iter().chain(&written).chain(&report)));
-            if !self.state.runs.contains_key(&key) {
-                let pipeline = self.compile(
-                    &key.1.shader(kernel),
-                    kernel.is_double,
-                    kernel.has_loops(),
-                    [spans.len(), all.len()],
-                )?;
-                self.state.runs.insert(key.clone(), pipeline);
-            }
-            self.dispatch(&self.state.runs[&key].clone(), &uniforms, &all, length)?;
+            let pipeline = match self.state.runs.get(&key) {
+                Some(known) => known.clone(),
+                None => {
+                    let counts = [spans.len(), all.len()];
+                    let new = self.compile(&key.1.shader(kernel), kernel.is_double, kernel.has_loops(), counts)?;
+                    self.state.runs.entry(key).or_insert(new).clone()
+                }
+            };
+            self.dispatch(&pipeline, &uniforms, &all, length)?;
         }
         if let Some(report) = report.filter(|_| !is_trusted) {
             failed = self.words(&report)?[0];

@@ -4,7 +4,7 @@ use crate::cells::Cells;
 use crate::gpu::THREADS;
 use crate::staging;
 use smallmatrix::batch::backend::Reduction;
-use smallmatrix::wgsl::backend::{Body, Leaf, Port, Read, Traced, helpers};
+use smallmatrix::wgsl::backend::{Body, Leaf, Port, Read, Traced, element_name, helpers};
 
 /// Each but the first two and `InPlace` binds its buffer, and `Gather` then its indices.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -222,7 +222,7 @@ impl Form {
         results: Vec<String>,
         declared: &mut Declarations,
     ) -> String {
-        let (leaves, element) = (&kernel.result.leaves, if kernel.is_double { "f64" } else { "f32" });
+        let (leaves, element) = (&kernel.result.leaves, element_name(kernel.is_double));
         let scatters =
             self.parts.iter().enumerate().filter(|(_, (_, target))| matches!(target, Target::Scatter { .. }));
         scatters.for_each(|(k, _)| declared.bind(&format!("lasts{k}"), "read", "array<u32>"));

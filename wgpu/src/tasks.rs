@@ -5,7 +5,7 @@ use crate::gpu::{Call, THREADS};
 use crate::memory::{Bytes, Span, bytes_of};
 use crate::shader::entry_point;
 use smallmatrix::batch::backend::Reduction;
-use smallmatrix::wgsl::backend::helpers;
+use smallmatrix::wgsl::backend::{element_name, helpers};
 
 /// The rows that one workgroup reduces.
 const ROWS: usize = 32 * THREADS;
@@ -77,7 +77,7 @@ impl Call<'_> {
             );
             let text = text
                 .replace("MAIN", &entry_point())
-                .replace("{T}", if is_double { "f64" } else { "f32" })
+                .replace("{T}", element_name(is_double))
                 .replace("{THREADS}", &THREADS.to_string());
             let pipeline = self.compile(
                 &helpers(&(text + "\n}\n"), "helper_", is_double),

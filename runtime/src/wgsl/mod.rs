@@ -35,6 +35,7 @@ pub use text::{function, function_named};
 #[doc(hidden)]
 pub mod backend {
     pub use super::library::helpers;
+    pub use super::print::element_name;
     pub use super::trace::{Body, Leaf, Port, Read, Traced};
     pub use crate::batch::signature::Role;
     pub use crate::item::Kind;

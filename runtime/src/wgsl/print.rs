@@ -7,6 +7,8 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
+/// The element's type in WGSL.
+#[must_use]
 pub const fn element_name(is_double: bool) -> &'static str {
     if is_double { "f64" } else { "f32" }
 }
